@@ -1,0 +1,227 @@
+/* vptrsan/abi.h: all that instrumented code knows of the runtime. Valid as C17 and as C++17.
+ * Internal: it may change in any release, together with VPTRSAN_ABI_VERSION. */
+#pragma once
+#include <assert.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Every module hands this number to the runtime, which refuses any other. */
+#define VPTRSAN_ABI_VERSION 1
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Shadow memory: the byte at (address >> 3) + offset describes 8 bytes. ---- */
+
+enum { VPTRSAN_SHADOW_SCALE = 3, VPTRSAN_GRANULE = 8, VPTRSAN_SHADOW_OFFSET = 0x7fff8000 };
+
+/* 0 means that all 8 bytes may be used, 1 to 7 that only so many leading bytes may. */
+enum vptrsan_shadow {
+  VPTRSAN_SHADOW_VPTR = 0x40, /* A flag: a live vptr starts here. Load checks ignore it. */
+  VPTRSAN_SHADOW_POISON = 0x80,
+  VPTRSAN_SHADOW_HEAP_REDZONE = 0x81,
+  VPTRSAN_SHADOW_HEAP_FREED = 0x82,
+  VPTRSAN_SHADOW_GLOBAL_REDZONE = 0x83,
+  VPTRSAN_SHADOW_POOL_RELEASED = 0x84,
+  VPTRSAN_SHADOW_USER_POISON = 0x85,
+  VPTRSAN_SHADOW_FRAME_HEADER = 0x91,
+  VPTRSAN_SHADOW_FRAME_REDZONE = 0x92,
+  VPTRSAN_SHADOW_FRAME_SCOPE = 0x93,
+  VPTRSAN_SHADOW_FRAME_RETURNED = 0x94,
+};
+
+/* ---- The registry of objects. The inline check of an object at `a`, holding `vptr`, is:
+ *
+ *   cells = __vptrsan_registry.cells[a >> 32];
+ *   cells && __vptrsan_registry.fits[column][cells[(uint32_t)a / 8] >> SHIFT] - vptr == key
+ *
+ * `column` and `key` stand for the class that the site expects. The slow path fills `fits`. ---- */
+
+enum {
+  VPTRSAN_REGION_BITS = 32,
+  VPTRSAN_REGIONS = 1 << 15,
+  VPTRSAN_CELL_ROW_SHIFT = 45,
+  VPTRSAN_FIT_ROWS = 1 << (64 - VPTRSAN_CELL_ROW_SHIFT),
+  VPTRSAN_FIT_COLUMNS = 16,
+};
+
+struct vptrsan_registry {
+  uint64_t *cells[VPTRSAN_REGIONS];
+  uint64_t fits[VPTRSAN_FIT_COLUMNS][VPTRSAN_FIT_ROWS];
+};
+extern struct vptrsan_registry __vptrsan_registry;
+
+/* ---- Classes. A record holds no pointer, so tools can read it from any ELF file. ---- */
+
+/* Which class this is, and how one file defines it. All are hashes. */
+struct vptrsan_identity {
+  uint64_t id;    /* The mangled name. */
+  uint32_t shape; /* Size, bases, virtual functions, and the members' offsets and sizes. */
+  uint32_t names; /* The members' names, as a set. */
+  uint32_t order; /* The members' names, in order. */
+  int32_t offset; /* Of this subobject in a complete object. */
+};
+
+/* A renamed member harms nobody; members that trade places do. */
+static inline int vptrsan_layouts_agree(const struct vptrsan_identity *a,
+                                        const struct vptrsan_identity *b) {
+  return a->shape == b->shape && (a->order == b->order || a->names != b->names);
+}
+
+/* Followed by `subobjects` identities (the class itself, then each base that has a vptr) and by
+ * lines of text that end in a zero byte. The text's fields are separated by tabs:
+ *
+ *   class    NAME
+ *   file     the source file that was being compiled
+ *   defined  FILE:LINE
+ *   size     BYTES
+ *   base     OFFSET  SIZE  NAME
+ *   vptr     OFFSET  SIZE  CLASS
+ *   member   OFFSET  SIZE  CLASS::NAME  TYPE
+ *   slot     INDEX   SIGNATURE
+ *
+ * Without the clang plugin there are no subobjects, and only the first line. */
+struct vptrsan_class {
+  uint32_t abi_version;
+  uint32_t record_size; /* With all that follows; a multiple of 8. */
+  uint32_t data_size;   /* sizeof, less tail padding; 0 if unknown. */
+  uint16_t subobjects;
+  uint8_t depth;    /* The length of the chain of primary bases. */
+  uint8_t internal; /* Has no linkage: other files may use the name for another class. */
+};
+#define VPTRSAN_CLASS_SECTION "vptrsan_classes"
+
+static inline const struct vptrsan_identity *vptrsan_class_subobjects(const struct vptrsan_class *c) {
+  return (const struct vptrsan_identity *)(c + 1);
+}
+static inline const char *vptrsan_class_text(const struct vptrsan_class *c) {
+  return (const char *)(vptrsan_class_subobjects(c) + c->subobjects);
+}
+
+/* ---- Tables that the linker gathers. A vptrsan_offset is the distance from the field to its
+ * target, so that no table needs relocation; 0 means none. ---- */
+
+typedef int64_t vptrsan_offset;
+
+/* One address point. It shares its vtable's COMDAT group, so it describes the copy that is kept. */
+struct vptrsan_vtable {
+  vptrsan_offset address_point;
+  vptrsan_offset definition; /* struct vptrsan_class */
+  int64_t destructor_slot;   /* The first of the two, or -1. */
+};
+#define VPTRSAN_VTABLE_SECTION "vptrsan_vtables"
+
+/* Entries are the vptrsan_offset of a vptr that static data holds, with no constructor run. */
+#define VPTRSAN_STATIC_OBJECT_SECTION "vptrsan_static_objects"
+
+struct vptrsan_global {
+  vptrsan_offset address;
+  vptrsan_offset description; /* Text: the name and where it is defined. */
+  uint64_t size, size_with_redzone;
+};
+#define VPTRSAN_GLOBAL_SECTION "vptrsan_globals"
+
+struct vptrsan_span {
+  const void *begin, *end;
+};
+
+/* One for each executable or shared library. `abi_version` stays first in every version. */
+struct vptrsan_module {
+  uint64_t abi_version;
+  struct vptrsan_span classes, vtables, static_objects, globals;
+  struct vptrsan_module *next; /* For the runtime. */
+};
+void __vptrsan_add_module(struct vptrsan_module *module);
+void __vptrsan_remove_module(struct vptrsan_module *module);
+/* Called once for each module that has such files. */
+void __vptrsan_add_full_mode(struct vptrsan_module *module);
+void __vptrsan_remove_full_mode(struct vptrsan_module *module);
+void __vptrsan_add_unoptimized(struct vptrsan_module *module);
+
+/* ---- Objects ---- */
+
+enum vptrsan_use {
+  VPTRSAN_USE_CALL,
+  VPTRSAN_USE_MEMBER_POINTER,
+  VPTRSAN_USE_MEMBER, /* A call of a function that is not virtual. */
+  VPTRSAN_USE_DESTRUCTOR,
+  VPTRSAN_USE_DELETE,
+  VPTRSAN_USE_DELETE_EXACT, /* No virtual destructor takes part: the class must be the very one. */
+  VPTRSAN_USE_DYNAMIC_CAST,
+  VPTRSAN_USE_TYPEID,
+  VPTRSAN_USE_VIRTUAL_BASE,
+  VPTRSAN_USE_DOWNCAST,
+};
+
+/* What a check is for. The function's name follows, and may be empty. */
+struct vptrsan_site {
+  int32_t expected; /* Distance from this field to a struct vptrsan_class, or 0 for any class. */
+  int32_t key;
+  int32_t slot; /* In the vtable, or -1. */
+  uint16_t use, column;
+};
+
+/* `builder` is the class of the calling constructor or destructor, or null if the vtable is not
+ * that class's own. Each is called just after its vptr is stored. */
+void __vptrsan_construct(void *object, const void *vptr, const struct vptrsan_class *builder);
+/* The same, where a base's constructor has probably begun the object. */
+void __vptrsan_construct_more(void *object, const void *vptr, const struct vptrsan_class *builder);
+void __vptrsan_destroy_begin(void *object, const void *vptr, const struct vptrsan_class *builder);
+void __vptrsan_destroy_end(void *object, size_t size);
+/* Before a class's own operator delete: ends an object that no destructor has ended. */
+void __vptrsan_release(void *object);
+
+/* -fvptrsan-bypass-pools. The first returns null, and the second 0, to leave it to the pool. */
+void *__vptrsan_bypass_new(size_t size, size_t alignment);
+int __vptrsan_bypass_delete(void *block);
+
+/* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks, and
+ * the runtime has one function for each size: __vptrsan_load1 to __vptrsan_store16. ---- */
+
+void __vptrsan_check_object(const void *object, const void *vptr, const struct vptrsan_site *site);
+void __vptrsan_load(const void *address, size_t size);
+void __vptrsan_store(void *address, size_t size);
+void __vptrsan_copy(void *to, const void *from, size_t size);
+
+/* Checked forms of the memory intrinsics. */
+void *__vptrsan_memcpy(void *to, const void *from, size_t size);
+void *__vptrsan_memmove(void *to, const void *from, size_t size);
+void *__vptrsan_memset(void *to, int byte, size_t size);
+
+/* ---- Frames: a function's guarded locals share one block, which starts with a header. ---- */
+
+enum {
+  VPTRSAN_FRAME_HEADER_SIZE = 32,
+  VPTRSAN_FRAME_UNIT = 64, /* A block's size is a multiple of this. */
+  VPTRSAN_MAX_SIDE_FRAME = 1 << 16,
+};
+
+struct vptrsan_variable {
+  uint32_t offset, size;
+  uint32_t line; /* Of the declaration, or 0. */
+};
+
+/* Followed by the variables, and then by strings: the function, its file, each variable's name. */
+struct vptrsan_frame {
+  uint32_t size, variables;
+};
+
+/* Each writes the header and returns the block to use; the caller writes the shadow. The second
+ * moves the block to the side stack if it can, where it outlives the call. */
+void *__vptrsan_enter_frame(const struct vptrsan_frame *frame, void *block);
+void *__vptrsan_enter_side_frame(const struct vptrsan_frame *frame, void *block);
+void __vptrsan_fill_shadow(void *shadow, int byte, size_t count);
+/* `variable` has a header before it, and after it a redzone to the second next multiple of 32. */
+void __vptrsan_enter_alloca(const struct vptrsan_frame *frame, void *variable, size_t size);
+void __vptrsan_leave_allocas(void *low, void *high);
+
+static_assert(sizeof(struct vptrsan_identity) == 24 && sizeof(struct vptrsan_class) == 16 &&
+                  sizeof(struct vptrsan_site) == 16 && sizeof(struct vptrsan_module) == 80,
+              "update the pass and VPTRSAN_ABI_VERSION");
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
