@@ -1,0 +1,142 @@
+/* wrapper/command.c: the part of clang's driver syntax that decides what to add to a command. */
+#include "wrapper/command.h"
+
+#include "common/match.h"
+
+static const char options_with_value[] =
+    "-A -B -D -F -G -I -L -T -U -b -e -l -o -u -x -z -MF -MJ -MQ -MT -Xanalyzer -Xassembler "
+    "-Xclang -Xclangas -Xcuda-fatbinary -Xcuda-ptxas -Xlinker -Xopenmp-target -Xpreprocessor "
+    "-arch -ccc-gcc-name -ccc-install-dir -cxx-isystem -dependency-dot -dependency-file -dumpdir "
+    "-fdebug-compilation-dir -fmodule-implementation-of -fmodules-user-build-path "
+    "-ftrapv-handler -gen-cdb-fragment-path -idirafter -iframework -imacros -imultilib -include "
+    "-include-pch -iprefix -iquote -isysroot -isystem -isystem-after -ivfsoverlay -iwithprefix "
+    "-iwithprefixbefore -iwithsysroot -meabi -mllvm -module-dependency-dir -mthread-model "
+    "-resource-dir -rpath -serialize-diagnostics -specs -stdlib++-isystem -target -vfsoverlay "
+    "-working-directory --analyzer-output --assert --config --define-macro --for-linker "
+    "--force-link --imacros --include --include-directory --include-directory-after "
+    "--include-prefix --include-with-prefix --include-with-prefix-after "
+    "--include-with-prefix-before --language --library-directory --no-system-header-prefix "
+    "--output --param --prefix --print-file-name --print-prog-name --rtlib "
+    "--serialize-diagnostics --specs --std --stdlib --sysroot --system-header-prefix "
+    "--undefine-macro --vfsoverlay";
+
+static const char options_without_link[] =
+    "-c -S -E -M -MM -r -emit-ast -extract-api -fmodule-header -fmodule-header=system "
+    "-fmodule-header=user -fsyntax-only -module-file-info -verify-pch --analyze --assemble "
+    "--compile --dependencies --emit-static-lib --precompile --preprocess --user-dependencies";
+
+static const char probes[] = "--version -help --help --help-hidden -dumpmachine -dumpversion";
+
+static const char source_suffixes[] =
+    "c i C cc CC cp cpp CPP cxx CXX c++ C++ ii ccm cppm cxxm c++m iim pcm m M mi mm mii S ll bc";
+static const char header_suffixes[] = "h H hh hpp hxx iih";
+
+/* These define malloc or operator new, so the runtime must come first. */
+static const char system_libraries[] = "c stdc++ c++ c++abi supc++";
+
+static const char *const heap_sanitizers[] = {"address", "hwaddress", "thread", "memory", "leak"};
+enum { HEAP_SANITIZERS = sizeof heap_sanitizers / sizeof *heap_sanitizers };
+
+struct reader {
+  struct command command;
+  const char *language; /* From the latest -x. */
+  bool sanitizers[HEAP_SANITIZERS];
+  bool linker_input, stops_early, probe;
+};
+
+bool command_takes_value(const char *option) {
+  return match_word(option, options_with_value) || match_prefix(option, "-Xarch_");
+}
+
+static void read_input(struct reader *reader, const char *path) {
+  bool header, source;
+  if (strcmp(reader->language, "none") != 0) {
+    header = strstr(reader->language, "-header") != NULL;
+    source = strcmp(reader->language, "assembler") != 0;
+  } else {
+    const char *dot = strrchr(path, '.');
+    header = dot && match_word(dot + 1, header_suffixes);
+    source = dot ? match_word(dot + 1, source_suffixes) : strcmp(path, "-") == 0;
+  }
+  reader->command.compiles |= header || source;
+  reader->linker_input |= !header;
+}
+
+static void read_sanitizers(struct reader *reader, const char *names, bool on) {
+  bool all = !on && match_listed(names, "all");
+  for (size_t i = 0; i < HEAP_SANITIZERS; i++)
+    if (all || match_listed(names, heap_sanitizers[i]))
+      reader->sanitizers[i] = on;
+  if (all || match_listed(names, "fuzzer"))
+    reader->command.fuzzer = on;
+}
+
+static void read_library(struct reader *reader, const char *name, size_t position) {
+  reader->linker_input = true;
+  if (match_word(name, system_libraries) && position < reader->command.runtime_position)
+    reader->command.runtime_position = position;
+}
+
+static void read_linker_options(struct reader *reader, const char *options) {
+  reader->linker_input = true;
+  reader->stops_early |= match_listed(options, "-r") || match_listed(options, "--relocatable");
+}
+
+static void read_pair(struct reader *reader, const char *option, const char *value,
+                      size_t position) {
+  if (match_word(option, "-x --language"))
+    reader->language = value;
+  else if (match_word(option, "-l"))
+    read_library(reader, value, position);
+  else if (match_word(option, "-Xlinker --for-linker"))
+    read_linker_options(reader, value);
+}
+
+static void read_option(struct reader *reader, const char *option, size_t position) {
+  const char *value;
+  if (match_word(option, options_without_link))
+    reader->stops_early = true;
+  else if (match_word(option, "-static --static -static-pie"))
+    reader->command.static_option = option;
+  else if ((value = match_prefix(option, "-x")) || (value = match_prefix(option, "--language=")))
+    reader->language = value;
+  else if ((value = match_prefix(option, "-l")))
+    read_library(reader, value, position);
+  else if ((value = match_prefix(option, "-Wl,")))
+    read_linker_options(reader, value);
+  else if ((value = match_prefix(option, "-fsanitize=")))
+    read_sanitizers(reader, value, true);
+  else if ((value = match_prefix(option, "-fno-sanitize=")))
+    read_sanitizers(reader, value, false);
+}
+
+static bool is_probe(const char *option) {
+  return match_word(option, probes) || match_prefix(option, "-print-") ||
+         match_prefix(option, "--print-");
+}
+
+struct command command_read(const struct list *arguments) {
+  struct reader reader = {.command.runtime_position = arguments->count, .language = "none"};
+  for (size_t i = 0; i < arguments->count; i++) {
+    const char *argument = arguments->items[i];
+    reader.probe |= is_probe(argument);
+    if (command_takes_value(argument)) {
+      /* Anything appended would become the missing value, and hide clang's complaint. */
+      if (i + 1 == arguments->count)
+        return (struct command){0};
+      read_pair(&reader, argument, arguments->items[i + 1], i);
+      i++;
+    } else if (argument[0] == '-' && argument[1]) {
+      read_option(&reader, argument, i);
+    } else if (argument[0]) {
+      read_input(&reader, argument);
+    }
+  }
+  if (reader.probe)
+    return (struct command){0};
+  reader.command.links = reader.linker_input && !reader.stops_early;
+  for (size_t i = 0; i < HEAP_SANITIZERS && !reader.command.heap_owner; i++)
+    if (reader.sanitizers[i])
+      reader.command.heap_owner = heap_sanitizers[i];
+  return reader.command;
+}
