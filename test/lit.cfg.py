@@ -1,0 +1,49 @@
+"""Configures lit: which files are tests, and the tools and substitutions that they may use."""
+
+import os
+import shlex
+import sys
+from typing import Any
+
+import lit.formats
+
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
+
+TIME_LIMIT_S = 300
+
+if not hasattr(config, "build_root"):
+    lit_config.fatal("run the tests with the `lit` in a build folder, such as build/lit")
+
+config.name = "vptrsan"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.excludes = ["Inputs", "unit"]
+config.test_source_root = f"{config.source_root}/test"
+config.test_exec_root = f"{config.build_root}/test"
+config.available_features.add(f"llvm-{config.llvm_version}")
+lit_config.maxIndividualTestTime = TIME_LIMIT_S
+sys.path.insert(0, f"{config.test_source_root}/corpus")
+
+bin_folder = f"{config.build_root}/bin"
+lib_folder = f"{config.build_root}/lib"
+llvm_bin = f"{config.llvm_prefix}/bin"
+plugin = f"{lib_folder}/VptrSanitizer.so"
+
+config.environment = {
+    name: value for name, value in config.environment.items() if not name.endswith("SAN_OPTIONS")
+}
+config.environment["PATH"] = os.pathsep.join([bin_folder, llvm_bin, config.environment["PATH"]])
+
+# They apply in order, so a name comes before any other that it starts with.
+commands = {
+    "%vptrsan_cxx": [f"{bin_folder}/vptrsan-clang++"],
+    "%vptrsan_cc": [f"{bin_folder}/vptrsan-clang"],
+    "%vptrsan": [f"{bin_folder}/vptrsan"],
+    "%plain_cxx": [f"{llvm_bin}/clang++"],
+    "%plain_cc": [f"{llvm_bin}/clang"],
+    "%opt": [f"{llvm_bin}/opt", "-load", plugin, "-load-pass-plugin", plugin],
+    "%lib": [lib_folder],
+    "%src": [config.source_root],
+}
+config.substitutions += [(name, shlex.join(words)) for name, words in commands.items()]

@@ -1,0 +1,6 @@
+foreach(module args response)
+  add_executable(wrapper_${module}_test ${module}_test.c)
+  target_link_libraries(wrapper_${module}_test PRIVATE wrapper_logic ${CMOCKA_LIBRARY})
+  set_target_properties(wrapper_${module}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+  add_test(NAME wrapper-${module} COMMAND wrapper_${module}_test)
+endforeach()

@@ -1,0 +1,176 @@
+/* Unit tests of the rewriting of a wrapper's arguments. */
+#include "wrapper/args.h"
+#include "wrapper/response.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define PASS(option) "-Xclang -mllvm -Xclang " option
+#define QUIET(flags) "--start-no-unused-arguments " flags " --end-no-unused-arguments"
+#define PLUGINS                                                             \
+  "-fplugin=/p/lib/VptrSanitizer.so -fpass-plugin=/p/lib/VptrSanitizer.so " \
+  "-fplugin=/p/lib/VptrSanitizerFrontend.so -fno-discard-value-names "      \
+  "-fno-omit-frame-pointer -D__SANITIZE_VPTR__ -idirafter /p/include "
+#define FULL QUIET(PLUGINS "-Xclang -fsanitize-address-use-after-scope " PASS("-vptrsan-mode=full"))
+#define OBJECTS QUIET(PLUGINS PASS("-vptrsan-mode=objects"))
+#define LINK(libraries) \
+  QUIET("-Wl,--push-state,--no-as-needed,-Bdynamic " libraries " -Wl,--pop-state,-rpath -Xlinker /p/lib")
+#define CORE LINK("-Xlinker /p/lib/libvptrsan_core.so")
+#define RUNTIME LINK("-Xlinker /p/lib/libvptrsan_heap.so -Xlinker /p/lib/libvptrsan_core.so")
+
+/* Returns the new command, or "error: " and the reason, until the next call. */
+static const char *rewrite_for(struct toolchain toolchain, const char *command) {
+  static char text[4096];
+  struct list in = {0}, out = {0};
+  response_split(command, &in);
+  char *error = args_rewrite(&toolchain, &in, &out);
+  text[0] = '\0';
+  if (error) snprintf(text, sizeof text, "error: %s", error);
+  for (size_t i = 0; i < out.count; i++) {
+    size_t used = strlen(text);
+    snprintf(text + used, sizeof text - used, "%s%s", i ? " " : "", out.items[i]);
+  }
+  free(error);
+  list_free(&in);
+  list_free(&out);
+  return text;
+}
+
+static const char *rewrite(const char *command) {
+  return rewrite_for((struct toolchain){"/p", 19}, command);
+}
+
+#define EXPECT(command, result) assert_string_equal(rewrite(command), result)
+#define EXPECT_PART(command, part) assert_non_null(strstr(rewrite(command), part))
+#define EXPECT_UNCHANGED(command) EXPECT(command, command)
+#define EXPECT_COMPILE(command) EXPECT(command, FULL " " command)
+#define EXPECT_LINK(command) EXPECT(command, command " " RUNTIME)
+#define EXPECT_BOTH(command) EXPECT(command, FULL " " command " " RUNTIME)
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+
+TEST(probes_pass_through) {
+  EXPECT_UNCHANGED("");
+  EXPECT_UNCHANGED("-v");
+  EXPECT_UNCHANGED("--version a.c");
+  EXPECT_UNCHANGED("-static -print-file-name=libc.a -lm");
+  EXPECT_UNCHANGED("-O2 -o out -I include -MF a.c");
+  EXPECT_UNCHANGED("-cc1 a.c");
+  EXPECT_UNCHANGED("a.c -o");
+  EXPECT("-fvptrsan=objects -dumpversion", "-dumpversion");
+}
+
+TEST(early_stops_get_no_runtime) {
+  EXPECT_COMPILE("-c a.c -o a.o");
+  EXPECT_COMPILE("-S a.cpp");
+  EXPECT_COMPILE("-E -");
+  EXPECT_COMPILE("-M a.c");
+  EXPECT_COMPILE("-MM a.c");
+  EXPECT_COMPILE("-fsyntax-only a.cc -lm");
+  EXPECT_COMPILE("-c -static a.S");
+  EXPECT_COMPILE("-r a.c");
+  EXPECT_UNCHANGED("-r a.o b.o");
+  EXPECT_UNCHANGED("-nostdlib -Wl,-r a.o");
+  EXPECT_UNCHANGED("-c a.s");
+  EXPECT_UNCHANGED("-c -x assembler a.c");
+}
+
+TEST(headers_are_not_linked) {
+  EXPECT_COMPILE("a.hpp -o a.pch");
+  EXPECT_COMPILE("-x c++-header a.cxx -o a.pch");
+  EXPECT_COMPILE("-xc-header a");
+  EXPECT_BOTH("-x c a.h");
+  EXPECT_BOTH("-x c-header a.h -x none b.o");
+}
+
+TEST(links_get_the_runtime) {
+  EXPECT_BOTH("a.c");
+  EXPECT_BOTH("-v -MD -x c++ -");
+  EXPECT_LINK("-shared a.o libb.so.1 -o liba.so");
+  EXPECT_LINK("-lmain");
+  EXPECT_LINK("-shared -Wl,--whole-archive,liba.a,--no-whole-archive");
+  EXPECT_LINK("-static-libstdc++ a.o");
+  EXPECT("-- a.o -c", "a.o ./-c " RUNTIME);
+}
+
+TEST(values_are_not_options) {
+  EXPECT_LINK("a.o -Xlinker -E -o -c");
+  EXPECT_LINK("a.o -o -fvptrsan=x");
+  EXPECT_BOTH("a.c -MT -static -Xclang -fsanitize=address");
+}
+
+TEST(runtime_precedes_system_libraries) {
+  EXPECT("a.o -ljemalloc -lstdc++ -lm -lc", "a.o -ljemalloc " RUNTIME " -lstdc++ -lm -lc");
+  EXPECT("a.o -lcurl -l c++abi", "a.o -lcurl " RUNTIME " -l c++abi");
+}
+
+TEST(our_flags_become_plugin_options) {
+  EXPECT("-fvptrsan=full -c a.c -fvptrsan=objects", OBJECTS " -c a.c");
+  EXPECT("-fvptrsan=objects -c a.c -fvptrsan=full", FULL " -c a.c");
+  EXPECT("-fvptrsan=objects -fvptrsan-bypass-pools a.o", "a.o " RUNTIME);
+  const char *both = PASS("-vptrsan-check-members") " -fplugin-arg-vptrsan-casts";
+  EXPECT_PART("-fvptrsan-check=casts,members a.c", both);
+  EXPECT_PART("-fvptrsan-check=members -fvptrsan-check=casts a.c", both);
+  EXPECT_PART("-fvptrsan-check=casts a.c", "=full -fplugin-arg-vptrsan-casts");
+  EXPECT_PART("-fvptrsan-bypass-pools a.c", PASS("-vptrsan-bypass-pools"));
+  EXPECT_PART("-fvptrsan-ignorelist=x -fvptrsan-ignorelist=y a.c",
+              PASS("-vptrsan-ignorelist=x") " " PASS("-vptrsan-ignorelist=y"));
+}
+
+TEST(asan_compat_defines_the_macro_once) {
+  const char *command = "-fvptrsan-asan-compat a.c";
+  EXPECT_PART(command, PASS("-vptrsan-asan-compat") " -fsanitize=kernel-address");
+  EXPECT_PART(command, PASS("-asan-globals=0") " -D__SANITIZE_ADDRESS__");
+  assert_non_null(strstr(rewrite_for((struct toolchain){"/p", 22}, command), "-asan-globals=0 --end"));
+}
+
+TEST(another_sanitizer_owns_the_heap) {
+  EXPECT("-fsanitize=undefined,address a.c", OBJECTS " -fsanitize=undefined,address a.c " CORE);
+  EXPECT("-fsanitize=leak,thread -fno-sanitize=thread a.o", "-fsanitize=leak,thread -fno-sanitize=thread a.o " CORE);
+  EXPECT_BOTH("-fsanitize=memory -fno-sanitize=vptr,memory a.c");
+  EXPECT_BOTH("-fsanitize=hwaddress -fno-sanitize=all a.c");
+  EXPECT_BOTH("-fsanitize=undefined -fsanitize-recover=address a.c");
+}
+
+TEST(fuzzer_hooks_are_wrapped) {
+  EXPECT_PART("-fsanitize=undefined,fuzzer a.o", "-Wl,--wrap=__sanitizer_set_death_callback");
+  EXPECT_PART("-fsanitize=fuzzer a.o", "-Wl,--wrap=__sanitizer_print_memory_profile");
+  EXPECT_COMPILE("-fsanitize=fuzzer -c a.c");
+  EXPECT_LINK("-fsanitize=fuzzer-no-link a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -fno-sanitize=fuzzer a.o");
+}
+
+TEST(refusals_name_the_cause) {
+  EXPECT_PART("-fvptrsan", "error: unknown flag '-fvptrsan'; the valid ones are");
+  EXPECT_PART("-fvptrsan=fast", "error: unknown mode 'fast'");
+  EXPECT_PART("-fvptrsan=", "error: unknown mode ''");
+  EXPECT_PART("-fvptrsan-check=members,cast", "error: unknown check 'cast'");
+  EXPECT_PART("-fvptrsan-check=members,", "error: unknown check ''");
+  EXPECT_PART("-fvptrsan-ignorelist=", "error: -fvptrsan-ignorelist= needs a file name");
+  EXPECT_PART("-static a.o", "error: -static is not supported");
+  EXPECT_PART("-static-pie a.c", "error: -static-pie is not supported");
+  EXPECT_PART("-fvptrsan=full -fsanitize=thread -c a.c", "error: -fvptrsan=full cannot be combined with -fsanitize=thread");
+  EXPECT_PART("-fvptrsan-asan-compat -fsanitize=address a.c", "error: -fvptrsan-asan-compat cannot");
+  assert_non_null(strstr(rewrite_for((struct toolchain){"/a:b", 19}, "a.o"), "colon in '/a:b'"));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(probes_pass_through),
+      cmocka_unit_test(early_stops_get_no_runtime),
+      cmocka_unit_test(headers_are_not_linked),
+      cmocka_unit_test(links_get_the_runtime),
+      cmocka_unit_test(values_are_not_options),
+      cmocka_unit_test(runtime_precedes_system_libraries),
+      cmocka_unit_test(our_flags_become_plugin_options),
+      cmocka_unit_test(asan_compat_defines_the_macro_once),
+      cmocka_unit_test(another_sanitizer_owns_the_heap),
+      cmocka_unit_test(fuzzer_hooks_are_wrapped),
+      cmocka_unit_test(refusals_name_the_cause),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
