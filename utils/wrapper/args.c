@@ -128,11 +128,6 @@ static void add_link_flags(const struct toolchain *toolchain, const struct comma
   list_add(out, "--end-no-unused-arguments");
 }
 
-static void add_range(const struct list *from, size_t begin, size_t end, struct list *out) {
-  for (size_t i = begin; i < end; i++)
-    list_add(out, from->items[i]);
-}
-
 static char *assemble(const struct toolchain *toolchain, const struct settings *settings,
                       const struct list *arguments, struct list *out) {
   struct command command = command_read(arguments);
@@ -141,17 +136,20 @@ static char *assemble(const struct toolchain *toolchain, const struct settings *
     return error;
   if (command.compiles)
     add_compile_flags(toolchain, settings, &command, out);
-  /* After the user's libraries, so that a program's own malloc wins. */
-  add_range(arguments, 0, command.runtime_position, out);
-  if (command.links)
-    add_link_flags(toolchain, &command, out);
-  add_range(arguments, command.runtime_position, arguments->count, out);
+  for (size_t i = 0; i <= arguments->count; i++) {
+    /* After the user's libraries, so that a program's own malloc wins. */
+    if (command.links && i == command.runtime_position)
+      add_link_flags(toolchain, &command, out);
+    if (i < arguments->count)
+      list_add(out, arguments->items[i]);
+  }
   return NULL;
 }
 
 char *args_rewrite(const struct toolchain *toolchain, const struct list *in, struct list *out) {
   if (in->count && match_prefix(in->items[0], "-cc1")) { /* Not a driver command. */
-    add_range(in, 0, in->count, out);
+    for (size_t i = 0; i < in->count; i++)
+      list_add(out, in->items[i]);
     return NULL;
   }
   struct settings settings = {0};
