@@ -14,6 +14,9 @@ TIME_LIMIT_S = 300
 
 if not hasattr(config, "build_root"):
     lit_config.fatal("run the tests with the `lit` in a build folder, such as build/lit")
+for folder in config.source_root, config.build_root:
+    if " " in folder:
+        lit_config.fatal(f"lit does not quote %s and %t, so '{folder}' must not hold a space")
 
 config.name = "vptrsan"
 config.test_format = lit.formats.ShTest()

@@ -78,5 +78,6 @@ setup_configure() {
 
 # Builds the named targets.
 setup_build() {
-  cmake --build "$build" --target "$@" < /dev/null | sed -u '/^ninja: no work to do/d' >&2
+  cmake --build "$build" --target "$@" < /dev/null |
+    sed -u '/^ninja: no work to do/d; /Re-checking globbed directories/d' >&2
 }
