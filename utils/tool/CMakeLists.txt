@@ -1,0 +1,14 @@
+add_library(tool_records STATIC records.c)
+target_include_directories(tool_records PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tool_records PUBLIC utils_common)
+
+# Layouts are drawn by the code that draws them in reports.
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+add_executable(vptrsan-tool
+  catalog.c layouts.c main.c options.c preload.c print.c program.c run.c scan.c
+  ${runtime}/base/text.c ${runtime}/objects/layout.c)
+set_target_properties(vptrsan-tool PROPERTIES OUTPUT_NAME vptrsan)
+target_include_directories(vptrsan-tool PRIVATE ${runtime})
+target_compile_definitions(vptrsan-tool PRIVATE TOOL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(vptrsan-tool PRIVATE tool_records elf)
+install(TARGETS vptrsan-tool DESTINATION bin)

@@ -1,0 +1,27 @@
+/* tool/catalog.h: the class definitions that were read from files. */
+#pragma once
+#include "vptrsan/abi.h"
+
+struct definition {
+  struct vptrsan_class *record;
+  char *origin;   /* FILE, or ARCHIVE(MEMBER). */
+  size_t ordinal; /* Its place in the order of reading. */
+};
+
+struct catalog { /* All zeroes is an empty catalog. It owns all that it points to. */
+  struct definition *definitions;
+  size_t count, capacity;
+  size_t without_layout; /* How many records were left out for having only a name. */
+};
+
+/* Copies a record that records_find has accepted. `bytes` need not be aligned. */
+void catalog_add(struct catalog *catalog, const void *bytes, const struct vptrsan_class *header,
+                 const char *origin);
+
+/* Makes each class's definitions adjacent, in the order of reading, and drops repeated ones. */
+void catalog_group(struct catalog *catalog);
+
+/* Returns the index that follows the group which starts at `first`. */
+size_t catalog_group_end(const struct catalog *catalog, size_t first);
+
+void catalog_free(struct catalog *catalog);

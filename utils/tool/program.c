@@ -1,0 +1,108 @@
+/* tool/program.c: finds a program, and tells whether a library can be preloaded into it. */
+#include "tool/program.h"
+
+#include "common/match.h"
+#include "common/memory.h"
+#include "tool/subcommands.h"
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+enum { MAX_SCRIPT_DEPTH = 5, MAX_SCRIPT_LINE = 256 }; /* The kernel's limits. */
+
+static bool is_executable(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && eaccess(path, X_OK) == 0;
+}
+
+char *program_find(const char *name) {
+  if (strchr(name, '/'))
+    return memory_require(strdup(name));
+  const char *folders = getenv("PATH");
+  for (const char *folder = folders ? folders : "/bin:/usr/bin";; folder++) {
+    int length = (int)strcspn(folder, ":");
+    char *path = memory_format("%.*s/%s", length ? length : 1, length ? folder : ".", name);
+    if (is_executable(path))
+      return path;
+    free(path);
+    folder += length;
+    if (!*folder)
+      errx(STATUS_NOT_FOUND, "error: there is no program '%s' in PATH", name);
+  }
+}
+
+/* Returns why the dynamic loader would never see LD_PRELOAD, or null. */
+static const char *judge_elf(Elf *elf) {
+  GElf_Ehdr header;
+  size_t segments;
+  if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &segments) != 0)
+    return "is a damaged ELF file";
+  if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64)
+    return "is not an x86-64 program";
+  if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+    return "is an ELF file but not a program";
+  for (size_t i = 0; i < segments; i++) {
+    GElf_Phdr segment;
+    if (!gelf_getphdr(elf, (int)i, &segment))
+      return "is a damaged ELF file";
+    if (segment.p_type == PT_INTERP)
+      return NULL;
+  }
+  return "is statically linked, so its malloc cannot be replaced; link it dynamically";
+}
+
+/* Returns why the dynamic loader would ignore LD_PRELOAD, or null. */
+static const char *judge_privileges(int file, mode_t mode) {
+  if (mode & S_ISUID)
+    return "is setuid, so the loader ignores LD_PRELOAD; run a copy without that bit";
+  if (mode & S_ISGID && mode & S_IXGRP)
+    return "is setgid, so the loader ignores LD_PRELOAD; run a copy without that bit";
+  if (getuid() != 0 && fgetxattr(file, "security.capability", NULL, 0) > 0)
+    return "has file capabilities, so the loader ignores LD_PRELOAD; run a copy without them";
+  return NULL;
+}
+
+static const char *judge_binary(int file, mode_t mode) {
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+  const char *reason = judge_elf(elf);
+  elf_end(elf);
+  return reason ? reason : judge_privileges(file, mode);
+}
+
+static void require(const char *path, int depth) {
+  const char *role = depth ? "the script's interpreter " : "";
+  int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  struct stat status;
+  char start[MAX_SCRIPT_LINE + 1] = {0};
+  if (file < 0 || fstat(file, &status) != 0 ||
+      (S_ISREG(status.st_mode) && read(file, start, MAX_SCRIPT_LINE) < 0))
+    err(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "error: cannot read %s'%s'", role,
+        path);
+
+  const char *reason = NULL;
+  if (!S_ISREG(status.st_mode)) {
+    reason = "is not a regular file";
+  } else if (match_prefix(start, ELFMAG)) {
+    reason = judge_binary(file, status.st_mode);
+  } else if (match_prefix(start, "#!")) {
+    char *interpreter = start + 2 + strspn(start + 2, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    if (strchr(interpreter, '\r'))
+      reason = "has a carriage return in its #! line, which the kernel takes as part of the name";
+    else if (depth == MAX_SCRIPT_DEPTH)
+      reason = "is a script too, and the chain of interpreters is too long";
+    else if (*interpreter)
+      require(interpreter, depth + 1);
+  }
+  if (reason)
+    errx(STATUS_CANNOT_RUN, "error: %s'%s' %s", role, path, reason);
+  close(file);
+}
+
+void program_require_preloadable(const char *path) { require(path, 0); }
