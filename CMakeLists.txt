@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.24)
 
 set(VPTRSAN_LLVM 19 CACHE STRING "Major version of the LLVM to build for: 19 or 22")
 set_property(CACHE VPTRSAN_LLVM PROPERTY STRINGS 19 22)

@@ -5,3 +5,4 @@ add_library(utils_common STATIC common/list.c common/memory.c common/prefix.c)
 target_include_directories(utils_common PUBLIC .)
 
 add_subdirectory(wrapper)
+add_subdirectory(tool)

@@ -93,7 +93,8 @@ struct vptrsan_class {
 };
 #define VPTRSAN_CLASS_SECTION "vptrsan_classes"
 
-static inline const struct vptrsan_identity *vptrsan_class_subobjects(const struct vptrsan_class *c) {
+static inline const struct vptrsan_identity *
+vptrsan_class_subobjects(const struct vptrsan_class *c) {
   return (const struct vptrsan_identity *)(c + 1);
 }
 static inline const char *vptrsan_class_text(const struct vptrsan_class *c) {
@@ -105,11 +106,13 @@ static inline const char *vptrsan_class_text(const struct vptrsan_class *c) {
 
 typedef int64_t vptrsan_offset;
 
-/* One address point. It shares its vtable's COMDAT group, so it describes the copy that is kept. */
+/* One table of a vtable group. It shares the vtable's COMDAT group, so it describes the copy that
+ * the linker kept. */
 struct vptrsan_vtable {
-  vptrsan_offset address_point;
+  vptrsan_offset begin;
   vptrsan_offset definition; /* struct vptrsan_class */
-  int64_t destructor_slot;   /* The first of the two, or -1. */
+  uint32_t size;
+  int32_t destructor; /* Bytes from `begin` to the first of its two slots, or -1. */
 };
 #define VPTRSAN_VTABLE_SECTION "vptrsan_vtables"
 
@@ -159,7 +162,7 @@ enum vptrsan_use {
 struct vptrsan_site {
   int32_t expected; /* Distance from this field to a struct vptrsan_class, or 0 for any class. */
   int32_t key;
-  int32_t slot; /* In the vtable, or -1. */
+  int32_t slot; /* In the vtable, or -1. For a downcast, the base's offset in `expected`. */
   uint16_t use, column;
 };
 
@@ -180,7 +183,7 @@ int __vptrsan_bypass_delete(void *block);
 /* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks, and
  * the runtime has one function for each size: __vptrsan_load1 to __vptrsan_store16. ---- */
 
-void __vptrsan_check_object(const void *object, const void *vptr, const struct vptrsan_site *site);
+void __vptrsan_check_object(const void *object, const struct vptrsan_site *site);
 void __vptrsan_load(const void *address, size_t size);
 void __vptrsan_store(void *address, size_t size);
 void __vptrsan_copy(void *to, const void *from, size_t size);
@@ -203,13 +206,15 @@ struct vptrsan_variable {
   uint32_t line; /* Of the declaration, or 0. */
 };
 
-/* Followed by the variables, and then by strings: the function, its file, each variable's name. */
+/* Followed by the variables, and then by two strings for each: its name, and its file or, if that
+ * is the same as the last one's, nothing. */
 struct vptrsan_frame {
   uint32_t size, variables;
 };
 
-/* Each writes the header and returns the block to use; the caller writes the shadow. The second
- * moves the block to the side stack if it can, where it outlives the call. */
+/* Each returns the block to use, and leaves that address in the first word of `block`; the caller
+ * writes the shadow. The second moves the block to the side stack if it can, where its poison
+ * outlives the call. */
 void *__vptrsan_enter_frame(const struct vptrsan_frame *frame, void *block);
 void *__vptrsan_enter_side_frame(const struct vptrsan_frame *frame, void *block);
 void __vptrsan_fill_shadow(void *shadow, int byte, size_t count);

@@ -6,7 +6,7 @@ target_link_libraries(tool_records PUBLIC utils_common)
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 add_executable(vptrsan-tool
   catalog.c layouts.c main.c options.c preload.c print.c program.c run.c scan.c
-  ${runtime}/base/text.c ${runtime}/objects/layout.c)
+  ${runtime}/base/bytes.c ${runtime}/base/text.c ${runtime}/objects/layout.c)
 set_target_properties(vptrsan-tool PROPERTIES OUTPUT_NAME vptrsan)
 target_include_directories(vptrsan-tool PRIVATE ${runtime})
 target_compile_definitions(vptrsan-tool PRIVATE TOOL_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,184 @@
+// FindAccesses.cpp: finds the memory accesses of an instruction that may be wrong.
+#include "Accesses.h"
+#include "ClassInfo.h"
+#include "RuntimeCalls.h"
+
+namespace vptrsan {
+namespace {
+
+bool isWithin(const Access &A, uint64_t Size) {
+  return A.Offset >= 0 && static_cast<uint64_t>(A.end()) <= Size;
+}
+
+bool isSafe(const Access &A, const Locals &Variables) {
+  const DataLayout &DL = A.I->getDataLayout();
+  const Value *Base = A.Base;
+  if (const auto *Alloca = dyn_cast<AllocaInst>(Base)) {
+    const std::optional<TypeSize> Size = Alloca->getAllocationSize(DL);
+    const Local *Guarded = Variables.find(Alloca);
+    const bool MayHitVptr =
+        A.watchesVptrs() && Guarded && (Guarded->HoldsObject || isa<MemIntrinsic>(A.I));
+    return Size && isWithin(A, Size->getFixedValue()) && !MayHitVptr;
+  }
+  if (const auto *Parameter = dyn_cast<Argument>(Base))
+    return Parameter->hasByValAttr() && isWithin(A, Parameter->getPassPointeeByValueCopySize(DL));
+  if (const auto *Call = dyn_cast<IntrinsicInst>(Base);
+      Call && Call->getIntrinsicID() == Intrinsic::threadlocal_address)
+    Base = Call->getArgOperand(0);
+  const auto *Global = dyn_cast<GlobalVariable>(Base);
+  if (!Global || !Global->getValueType()->isSized())
+    return false;
+  // A writable aggregate may be a pool, with vptrs and poison inside. Sections hold counters.
+  return Global->hasSection() || Global->getName().starts_with("__llvm") ||
+         ((Global->isConstant() || !Global->getValueType()->isAggregateType()) &&
+          isWithin(A, DL.getTypeAllocSize(Global->getValueType())));
+}
+
+Access makeAccess(Instruction &I, Value *Pointer, uint64_t Size, MaybeAlign Alignment,
+                  bool IsWrite) {
+  APInt Offset(64, 0);
+  Value *Base = Pointer->stripAndAccumulateConstantOffsets(I.getDataLayout(), Offset, true);
+  if (Base->getType() != Pointer->getType() || !Offset.isSignedIntN(40))
+    return {&I, Pointer, 0, Size, Alignment.valueOrOne(), IsWrite};
+  return {&I, Base, Offset.getSExtValue(), Size, Alignment.valueOrOne(), IsWrite};
+}
+
+bool isFlat(const Value *Pointer) { return Pointer->getType()->getPointerAddressSpace() == 0; }
+
+// Whether a marker has this for its vptr. Metadata would not survive the merging of instructions.
+bool isMarkedVptr(const Value &V, bool OfCheck) {
+  return isa<LoadInst>(V) && V.getType()->isPointerTy() && any_of(V.uses(), [&](const Use &U) {
+           const Marker Kind = markerOf(U.getUser());
+           return Kind != Marker::None && (Kind == Marker::Check) == OfCheck &&
+                  U.getOperandNo() == CheckedVptr;
+         });
+}
+
+class Finder {
+public:
+  Finder(Instruction &I, const Locals &Variables, SmallVectorImpl<Access> &Found)
+      : I(I), Variables(Variables), Found(Found) {}
+
+  void find() {
+    if (auto *Load = dyn_cast<LoadInst>(&I)) {
+      if (!isMarkedVptr(I, true))
+        add(Load->getPointerOperand(), sizeOf(&I), Load->getAlign(), false);
+    } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
+      Value *Stored = Store->getValueOperand();
+      const bool SetsVptr = vtableOf(Stored) || isMarkedVptr(*Stored, false);
+      add(Store->getPointerOperand(), sizeOf(Stored), Store->getAlign(), true, SetsVptr);
+    } else if (auto *Update = dyn_cast<AtomicRMWInst>(&I)) {
+      add(Update->getPointerOperand(), sizeOf(Update->getValOperand()), Update->getAlign(), true);
+    } else if (auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I)) {
+      add(Exchange->getPointerOperand(), sizeOf(Exchange->getNewValOperand()), Exchange->getAlign(),
+          true);
+    } else if (auto *Memory = dyn_cast<MemIntrinsic>(&I)) {
+      findInMemoryIntrinsic(*Memory);
+    } else if (auto *Call = dyn_cast<CallBase>(&I)) {
+      findInCall(*Call);
+    }
+  }
+
+private:
+  uint64_t sizeOf(const Value *V) const { return I.getDataLayout().getTypeStoreSize(V->getType()); }
+
+  void add(Value *Pointer, uint64_t Size, MaybeAlign Alignment, bool IsWrite, bool SetsVptr = false,
+           Value *CopiedFrom = nullptr) {
+    if (Size == 0 || !isFlat(Pointer) || Pointer->isSwiftError())
+      return;
+    Access A = makeAccess(I, Pointer, Size, Alignment, IsWrite);
+    A.SetsVptr = SetsVptr;
+    A.CopiedFrom = CopiedFrom;
+    if (!isSafe(A, Variables))
+      Found.push_back(A);
+  }
+
+  static std::optional<uint64_t> smallConstant(const Value *Length) {
+    const auto *Known = dyn_cast<ConstantInt>(Length);
+    return Known && Known->getValue().ule(MaxInlineSpan) ? std::optional(Known->getZExtValue())
+                                                         : std::nullopt;
+  }
+
+  void findInMemoryIntrinsic(MemIntrinsic &Call) {
+    const std::optional<uint64_t> Size = smallConstant(Call.getLength());
+    if (!Size)
+      return;
+    Value *Source = nullptr;
+    if (auto *Copy = dyn_cast<MemTransferInst>(&Call); Copy && isFlat(Copy->getRawSource())) {
+      Source = Copy->getRawSource();
+      add(Source, *Size, Copy->getSourceAlign(), false);
+    }
+    add(Call.getRawDest(), *Size, Call.getDestAlign(), true, false, Source);
+  }
+
+  // Each lane is checked at its own address or, when it is off, at address 0, which is never
+  // poison.
+  void findInLanes(CallBase &Call, bool IsWrite) {
+    const auto *Data =
+        dyn_cast<FixedVectorType>(IsWrite ? Call.getArgOperand(0)->getType() : Call.getType());
+    Value *Pointers = Call.getArgOperand(IsWrite ? 1 : 0);
+    Value *Mask = Call.getArgOperand(Call.arg_size() - (IsWrite ? 1 : 2));
+    if (!Data || !isFlat(Pointers))
+      return;
+    IRBuilder<> B(&Call);
+    for (unsigned Lane = 0; Lane < Data->getNumElements(); ++Lane) {
+      Value *Pointer = Pointers->getType()->isVectorTy()
+                           ? B.CreateExtractElement(Pointers, Lane)
+                           : B.CreateConstGEP1_64(Data->getElementType(), Pointers, Lane);
+      Value *IfOn = B.CreateSelect(B.CreateExtractElement(Mask, Lane), Pointer,
+                                   ConstantPointerNull::get(B.getPtrTy()));
+      add(IfOn, I.getDataLayout().getTypeStoreSize(Data->getElementType()), Align(1), IsWrite);
+    }
+  }
+
+  void findInCall(CallBase &Call) {
+    switch (Call.getIntrinsicID()) {
+    case Intrinsic::masked_load:
+    case Intrinsic::masked_gather:
+      return findInLanes(Call, false);
+    case Intrinsic::masked_store:
+    case Intrinsic::masked_scatter:
+      return findInLanes(Call, true);
+    default:
+      break;
+    }
+    for (unsigned Argument = 0; Argument < Call.arg_size(); ++Argument)
+      if (Call.isByValArgument(Argument))
+        add(Call.getArgOperand(Argument),
+            I.getDataLayout().getTypeAllocSize(Call.getParamByValType(Argument)), Align(1), false);
+    // The code generator expands these, out of the runtime's sight.
+    const StringRef Name = Call.getCalledOperand()->getName();
+    if ((Name == "memcmp" || Name == "bcmp") && Call.arg_size() == 3 && !Call.isNoBuiltin())
+      if (const auto *Size = dyn_cast<ConstantInt>(Call.getArgOperand(2));
+          Size && Size->getValue().ule(4 * MaxInlineSpan))
+        for (const unsigned Argument : {0, 1})
+          add(Call.getArgOperand(Argument), Size->getZExtValue(), Align(1), false);
+  }
+
+  Instruction &I;
+  const Locals &Variables;
+  SmallVectorImpl<Access> &Found;
+};
+
+} // namespace
+
+void findAccesses(Instruction &I, const Locals &Variables, SmallVectorImpl<Access> &Found) {
+  if ((I.mayReadOrWriteMemory() || isa<CallBase>(I)) && !isExemptAccess(I))
+    Finder(I, Variables, Found).find();
+}
+
+bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables) {
+  const auto *Copy = dyn_cast<MemTransferInst>(&Call);
+  if (isExemptAccess(Call) || !isFlat(Call.getRawDest()) || (Copy && !isFlat(Copy->getRawSource())))
+    return false;
+  const auto *Length = dyn_cast<ConstantInt>(Call.getLength());
+  if (!Length || !Length->getValue().isIntN(40))
+    return true;
+  const auto MayBeWrong = [&](Value *Pointer, bool IsWrite) {
+    return !isSafe(makeAccess(Call, Pointer, Length->getZExtValue(), {}, IsWrite), Variables);
+  };
+  return Length->getZExtValue() > MaxInlineSpan &&
+         (MayBeWrong(Call.getRawDest(), true) || (Copy && MayBeWrong(Copy->getRawSource(), false)));
+}
+
+} // namespace vptrsan

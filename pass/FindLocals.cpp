@@ -1,0 +1,151 @@
+// FindLocals.cpp: decides which of a function's locals need guards, and on which stack.
+#include "FindLocals.h"
+#include "RuntimeCalls.h"
+
+namespace vptrsan {
+namespace {
+
+// Follows a local's address through a function, and a little way into its callees.
+class UseWalker {
+public:
+  UseWalker(const DataLayout &DL, uint64_t Size) : DL(DL), Size(Size) {}
+
+  void walk(const Value *Pointer, std::optional<int64_t> Offset, unsigned Depth) {
+    if (Seen.insert(Pointer).second)
+      for (const Use &U : Pointer->uses())
+        visit(U, Offset, Depth);
+  }
+
+  bool IsUnsafe = false, IsCaptured = false, IsAccessed = false, IsMeasured = false,
+       HoldsObject = false;
+
+private:
+  static constexpr unsigned MaxDepth = 2, MaxValues = 200;
+
+  void access(std::optional<int64_t> Offset, std::optional<uint64_t> Bytes) {
+    IsAccessed = true;
+    IsUnsafe |= !Offset || !Bytes || *Offset < 0 || *Bytes > Size ||
+                static_cast<uint64_t>(*Offset) > Size - *Bytes;
+  }
+
+  void visit(const Use &U, std::optional<int64_t> Offset, unsigned Depth) {
+    const auto *I = cast<Instruction>(U.getUser());
+    if (const auto *Step = dyn_cast<GetElementPtrInst>(I)) {
+      APInt Distance(64, 0);
+      const bool IsKnown = Offset && Step->accumulateConstantOffset(DL, Distance);
+      walk(Step, IsKnown ? std::optional(*Offset + Distance.getSExtValue()) : std::nullopt, Depth);
+    } else if (isa<PHINode, SelectInst>(I)) {
+      walk(I, std::nullopt, Depth);
+    } else if (isa<LoadInst>(I)) {
+      access(Offset, DL.getTypeStoreSize(I->getType()));
+    } else if (isa<StoreInst>(I) && U.getOperandNo() == StoreInst::getPointerOperandIndex()) {
+      access(Offset, DL.getTypeStoreSize(I->getOperand(0)->getType()));
+    } else if (isa<ICmpInst, PtrToIntInst>(I)) {
+      IsMeasured = true;
+      IsUnsafe |= isa<PtrToIntInst>(I);
+    } else if (const auto *Call = dyn_cast<CallBase>(I); Call && Call->isArgOperand(&U)) {
+      visitCall(*Call, Call->getArgOperandNo(&U), Offset, Depth);
+    } else {
+      IsUnsafe = IsCaptured = true;
+    }
+  }
+
+  void visitCall(const CallBase &Call, unsigned Argument, std::optional<int64_t> Offset,
+                 unsigned Depth) {
+    if (Call.isLifetimeStartOrEnd() || Call.isDroppable())
+      return;
+    if (const auto *Memory = dyn_cast<MemIntrinsic>(&Call)) {
+      const auto *Length = dyn_cast<ConstantInt>(Memory->getLength());
+      return access(Offset, Length ? std::optional(Length->getZExtValue()) : std::nullopt);
+    }
+    if (Call.isByValArgument(Argument))
+      return access(Offset, DL.getTypeAllocSize(Call.getParamByValType(Argument)));
+    IsUnsafe = true;
+    HoldsObject |= Depth == 0 && markerOf(&Call) != Marker::None;
+    const Function *Callee = Call.getCalledFunction();
+    const bool IsVisible = Callee && !Callee->isDeclaration() && !Callee->hasOptNone() &&
+                           Argument < Callee->arg_size() && Depth < MaxDepth &&
+                           Seen.size() < MaxValues;
+    // Only a scalar can be a landmark, which is what a look inside the callee may show.
+    if (IsVisible && Size <= sizeof(void *) && !Callee->getReturnType()->isPointerTy())
+      walk(Callee->getArg(Argument), Offset, Depth + 1);
+    else
+      IsCaptured |= !Call.doesNotCapture(Argument);
+  }
+
+  const DataLayout &DL;
+  const uint64_t Size;
+  SmallPtrSet<const Value *, 16> Seen;
+};
+
+void gatherStaticAllocas(BasicBlock &Entry) {
+  const BasicBlock::iterator FirstOther = Entry.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(make_range(FirstOther, Entry.end())))
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I); Alloca && Alloca->isStaticAlloca())
+      Alloca->moveBefore(Entry, Entry.begin());
+}
+
+void addStatic(Locals &Result, AllocaInst &Alloca) {
+  constexpr uint64_t MaxSize = 1 << 28; // Offsets in a frame have 32 bits.
+  const DataLayout &DL = Alloca.getDataLayout();
+  const uint64_t Size =
+      Alloca.getAllocationSize(DL).value_or(TypeSize::getFixed(0)).getFixedValue();
+  if (Size == 0 || Size > MaxSize)
+    return;
+  UseWalker Uses(DL, Size);
+  Uses.walk(&Alloca, 0, 0);
+  if (!Uses.IsUnsafe)
+    return;
+  Local Variable;
+  Variable.Alloca = &Alloca;
+  Variable.Size = Size;
+  Variable.MayOutlive = Uses.IsCaptured;
+  Variable.IsLandmark = !Alloca.getAllocatedType()->isAggregateType() && !Uses.HoldsObject &&
+                        (!Uses.IsAccessed || (Uses.IsMeasured && !Uses.IsCaptured));
+  Variable.HoldsObject = Uses.HoldsObject;
+  Result.Index[&Alloca] = Result.Guarded.size();
+  Result.Guarded.push_back(std::move(Variable));
+}
+
+} // namespace
+
+Locals findLocals(Function &F) {
+  Locals Result;
+  gatherStaticAllocas(F.getEntryBlock());
+  if (F.isPresplitCoroutine()) // Its locals have yet to move to its frame on the heap.
+    return Result;
+  SmallVector<IntrinsicInst *> Markers;
+  for (Instruction &I : instructions(F)) {
+    if (I.isLifetimeStartOrEnd())
+      Markers.push_back(cast<IntrinsicInst>(&I));
+    auto *Alloca = dyn_cast<AllocaInst>(&I);
+    if (!Alloca || Alloca->isSwiftError() || Alloca->isUsedWithInAlloca() ||
+        Alloca->getAddressSpace() != 0)
+      continue;
+    if (Alloca->isStaticAlloca())
+      addStatic(Result, *Alloca);
+    else
+      Result.Dynamic.push_back(Alloca);
+  }
+
+  // A second return from setjmp re-enters scopes without passing their starts.
+  bool TrustsScopes = !F.callsFunctionThatReturnsTwice();
+  for (IntrinsicInst *Marker : Markers) {
+    const Value *Named = lifetimePointer(*Marker);
+    const auto *Alloca = dyn_cast<AllocaInst>(Named);
+    TrustsScopes &= Alloca || isa<UndefValue>(Named);
+    if (Alloca && Alloca->isStaticAlloca() && !Result.find(Alloca))
+      continue;
+    Result.Lifetimes.push_back(Marker);
+    if (Result.find(Alloca))
+      Result.Guarded[Result.Index[Alloca]].Scopes.push_back(Marker);
+  }
+  for (Local &Variable : Result.Guarded)
+    if (!TrustsScopes || none_of(Variable.Scopes, [](const IntrinsicInst *Marker) {
+          return Marker->getIntrinsicID() == Intrinsic::lifetime_start;
+        }))
+      Variable.Scopes.clear();
+  return Result;
+}
+
+} // namespace vptrsan

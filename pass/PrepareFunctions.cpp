@@ -1,0 +1,62 @@
+// PrepareFunctions.cpp: keeps the optimiser from hiding errors, or from making up accesses.
+#include "Options.h"
+#include "Passes.h"
+#include "RuntimeCalls.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+
+namespace vptrsan {
+namespace {
+
+constexpr StringLiteral Checked = "vptrsan.checked";
+
+bool optsOut(const Function &F) {
+  const DISubprogram *Source = F.getSubprogram();
+  return F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) ||
+         F.hasFnAttribute(Attribute::Naked) ||
+         (imitatesAsan() && !F.hasFnAttribute(Attribute::SanitizeAddress)) || isIgnored("fun", F) ||
+         isIgnored("src", F.getParent()->getSourceFileName()) ||
+         (Source && isIgnored("src", Source->getFilename()));
+}
+
+bool releasesMemory(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && (Callee->getName() == "free" || Callee->getName().starts_with("_Zdl") ||
+                    Callee->getName().starts_with("_Zda"));
+}
+
+} // namespace
+
+bool prepareFunction(Function &F) {
+  // Recorded stacks come from frame pointers, and a tail call would take the faulting frame.
+  F.addFnAttr("frame-pointer", "all");
+  F.addFnAttr("disable-tail-calls", "true");
+  const bool IsChecked = !optsOut(F);
+  for (Instruction &I : instructions(F)) {
+    if (!IsChecked && I.mayReadOrWriteMemory())
+      exemptAccess(I); // Even where it is inlined.
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && releasesMemory(*Call)) {
+      Call->setCannotMerge();
+      // Otherwise a block's last writes, and often the block itself, are optimised away.
+      if (isFullMode()) {
+        Call->removeFnAttr(Attribute::Builtin);
+        Call->addFnAttr(Attribute::NoBuiltin);
+      }
+    }
+  }
+  if (IsChecked) {
+    F.addFnAttr(Checked);
+    // This forbids speculative loads, which may touch memory that the source never does.
+    if (isFullMode())
+      F.addFnAttr(Attribute::SanitizeAddress);
+  }
+  return IsChecked;
+}
+
+void finishFunction(Function &F) {
+  if (isFullMode() || imitatesAsan())
+    F.removeFnAttr(Attribute::SanitizeAddress);
+}
+
+bool isChecked(const Function &F) { return F.hasFnAttribute(Checked); }
+
+} // namespace vptrsan

@@ -1,0 +1,62 @@
+// RuntimeCalls.h: declares the runtime's functions in a module, typed by their prototypes in abi.h.
+#pragma once
+#include "Compat.h"
+#include "vptrsan/abi.h"
+
+namespace vptrsan {
+
+template <class T> Type *irType(LLVMContext &Context) {
+  if constexpr (std::is_void_v<T>)
+    return Type::getVoidTy(Context);
+  else if constexpr (std::is_pointer_v<T>)
+    return PointerType::getUnqual(Context);
+  else
+    return Type::getIntNTy(Context, 8 * sizeof(T));
+}
+
+template <class Result, class... Parameters>
+FunctionType *irType(LLVMContext &Context, Result (* /*Prototype*/)(Parameters...)) {
+  return FunctionType::get(irType<Result>(Context), {irType<Parameters>(Context)...}, false);
+}
+
+Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type);
+
+#define RUNTIME_FUNCTION(M, NAME)                                                                  \
+  declareRuntime(M, #NAME, irType((M).getContext(), static_cast<decltype(&(NAME))>(nullptr)))
+
+// Calls a function that keeps every register.
+void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments);
+
+// Branches on `Condition` at B's position, to a cold block that rejoins there. Returns its end.
+Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition);
+
+// Where the shadow of `Address` (an integer) is, `Granules` further on.
+Value *shadowOf(IRBuilder<> &B, Value *Address, int64_t Granules = 0);
+
+// Gives the builder the location of `I` or, where the optimiser dropped that, of a neighbour.
+void locateAt(IRBuilder<> &B, const Instruction &I);
+
+// Markers are calls that stand for object events from before the optimiser until after it. They
+// touch only the object and the runtime's state, so they hinder it little.
+enum class Marker : uint8_t {
+  None,
+  Check,
+  Construct,
+  ConstructMore,
+  DestroyBegin,
+  DestroyEnd,
+  Release
+};
+
+// A Check's operands. It alone is no function of the runtime: it becomes the inline check.
+enum CheckOperand : uint8_t { CheckedObject, CheckedVptr, CheckedSite, CheckedClassId };
+
+Function *declareMarker(Module &M, Marker Kind);
+CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments);
+Marker markerOf(const Value *V);
+
+// An access that needs no shadow check: a marker covers it, or it reads a vtable.
+void exemptAccess(Instruction &I);
+bool isExemptAccess(const Instruction &I);
+
+} // namespace vptrsan

@@ -1,0 +1,121 @@
+// TrackLifetimes.cpp: marks where polymorphic objects begin, change class and end.
+#include "FindObjectUses.h"
+#include "Passes.h"
+#include "RuntimeCalls.h"
+
+namespace vptrsan {
+namespace {
+
+// The VTT argument of a base constructor or destructor, or null. Clang reloads it straight after
+// `this`, and no ordinary parameter so.
+Value *vttOf(Function &F) {
+  if (F.arg_size() < 2 || !F.getArg(1)->getType()->isPointerTy())
+    return nullptr;
+  auto *This = dyn_cast<LoadInst>(thisOf(F));
+  auto *Next = This ? dyn_cast<LoadInst>(This->getNextNode()) : nullptr;
+  const auto Spills = [&](const User *U) {
+    const auto *Store = dyn_cast<StoreInst>(U);
+    return Store && Store->getPointerOperand() == Next->getPointerOperand();
+  };
+  if (!Next || none_of(F.getArg(1)->users(), Spills))
+    return nullptr;
+  return F.getContext().shouldDiscardValueNames() || Next->getName().starts_with("vtt") ? Next
+                                                                                        : nullptr;
+}
+
+bool isVttEntry(const Value *V, const Value *Vtt) {
+  const auto *Entry = dyn_cast<LoadInst>(V);
+  return Vtt && Entry && Entry->getPointerOperand()->stripInBoundsConstantOffsets() == Vtt;
+}
+
+// Members are reached through their struct's type, and vptrs by bytes.
+bool isVptrOf(const Value *Pointer, const Value *This) {
+  while (const auto *Step = dyn_cast<GetElementPtrInst>(Pointer)) {
+    if (!Step->getSourceElementType()->isIntegerTy(8))
+      return false;
+    Pointer = Step->getPointerOperand();
+  }
+  return Pointer == This;
+}
+
+void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value *Vtt) {
+  bool BaseWasBuilt = false;
+  for (Instruction &I : instructions(F)) {
+    if (const auto *Call = dyn_cast<CallBase>(&I); Call && Is.Role == tag::Role::Constructor)
+      BaseWasBuilt |= !Call->arg_empty() && Info.methodOf(*Call).Role == tag::Role::Constructor &&
+                      isVptrOf(Call->getArgOperand(0), thisOf(F));
+    auto *Store = dyn_cast<StoreInst>(&I);
+    if (!Store || Store->getPointerAddressSpace() != 0)
+      continue;
+    Value *Vptr = Store->getValueOperand(), *Object = Store->getPointerOperand();
+    GlobalVariable *Vtable = vtableOf(Vptr);
+    if (!Vtable && !(isVttEntry(Vptr, Vtt) && isVptrOf(Object, thisOf(F))))
+      continue;
+    const Class *Builder = Vtable ? Info.classOf(*Vtable) : nullptr;
+    IRBuilder<> B(Store->getNextNode());
+    locateAt(B, *Store);
+    Marker Kind = BaseWasBuilt ? Marker::ConstructMore : Marker::Construct;
+    if (Is.isDestructor())
+      Kind = Marker::DestroyBegin;
+    emitMarker(B, Kind,
+               {Object, Vptr,
+                Builder ? static_cast<Constant *>(Builder->Record)
+                        : ConstantPointerNull::get(B.getPtrTy())});
+  }
+}
+
+// A deleting destructor (D0) ends after operator delete, when the storage is no longer its own.
+bool isDeletingDestructor(const Function &F) {
+  const StringRef Name = F.getName();
+  const size_t Last = Name.rfind("D0");
+  return Last != StringRef::npos && none_of(ArrayRef<StringRef>{"D1", "D2"}, [&](StringRef Other) {
+           const size_t At = Name.rfind(Other);
+           return At != StringRef::npos && At > Last;
+         });
+}
+
+void markDestructorEnds(Function &F) {
+  // This is the size without virtual bases, whose own destructors end them.
+  const uint64_t Size =
+      std::max({F.getParamDereferenceableBytes(0), F.getParamDereferenceableOrNullBytes(0),
+                uint64_t{sizeof(void *)}});
+  for (BasicBlock &Block : F)
+    if (Instruction *Exit = Block.getTerminator(); isa<ReturnInst, ResumeInst>(Exit)) {
+      IRBuilder<> B(Exit);
+      emitMarker(B, Marker::DestroyEnd, {F.getArg(0), B.getInt64(Size)});
+    }
+}
+
+bool isClassOperatorDelete(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && Callee->getName().starts_with("_ZN") && Callee->getName().contains("dlEPv") &&
+         !Call.arg_empty();
+}
+
+} // namespace
+
+void trackLifetimes(Function &F, ClassInfo &Info) {
+  if (F.getName().starts_with("_ZT")) // A thunk has its target's tags, but not its job.
+    return;
+  const Method &Is = Info.methodOf(F);
+  Value *Vtt = F.arg_empty() ? nullptr : vttOf(F);
+  // The bare plugin may not know the class: a base destructor need not name its vtable.
+  std::string Unused;
+  const Method Named = Vtt && !Is.isStructor() ? structorNamed(F.getName(), Unused) : Method();
+  const Method &Structor = Named.isStructor() ? Named : Is;
+  if (!Structor.isStructor())
+    Vtt = nullptr;
+
+  markVptrStores(F, Info, Structor, Vtt);
+  // A virtual base that is yet to be destroyed may share the vptr of a destructor with a VTT.
+  if (Is.isDestructor() && F.arg_size() == 1 && !isDeletingDestructor(F))
+    markDestructorEnds(F);
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && isClassOperatorDelete(*Call) && deletesWithoutDestructor(*Call)) {
+      IRBuilder<> B(Call);
+      emitMarker(B, Marker::Release, Call->getArgOperand(0));
+    }
+}
+
+} // namespace vptrsan

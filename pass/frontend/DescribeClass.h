@@ -1,0 +1,41 @@
+// DescribeClass.h: reads a polymorphic class's layout from the AST.
+#pragma once
+#include "vptrsan/abi.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/Mangle.h"
+#include <map>
+
+namespace vptrsan {
+
+clang::Attr *makeTag(clang::ASTContext &Context, const llvm::Twine &Text);
+
+class ClassDescriber {
+public:
+  explicit ClassDescriber(clang::ASTContext &Context);
+
+  // The tag::Class of a complete class that has a vptr.
+  clang::Attr *tagOf(const clang::CXXRecordDecl *Class);
+
+private:
+  struct Definition {
+    vptrsan_identity Identity{};
+    std::string Text;
+    clang::Attr *Tag = nullptr;
+  };
+  struct Draft;
+
+  Definition &define(const clang::CXXRecordDecl *Class);
+  void addSubobject(Draft &D, const clang::CXXRecordDecl *Class, uint64_t Offset, bool SharesVptr);
+  void addBase(Draft &D, const clang::CXXRecordDecl *Base, uint64_t Offset, bool SharesVptr);
+  void addSlots(Draft &D, const clang::CXXRecordDecl *Class);
+  std::string nameOf(const clang::CXXRecordDecl *Class) const;
+  std::string vtableOf(const clang::CXXRecordDecl *Class);
+
+  clang::ASTContext &Context;
+  clang::PrintingPolicy Policy;
+  std::unique_ptr<clang::ItaniumMangleContext> Mangler;
+  std::map<const clang::CXXRecordDecl *, Definition> Definitions;
+};
+
+} // namespace vptrsan

@@ -1,0 +1,167 @@
+// Plugin.cpp: the clang plugin. It tags member functions just before code generation sees them.
+#include "Tags.h"
+#include "frontend/DescribeClass.h"
+#include "frontend/MarkCasts.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTMutationListener.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+
+using namespace clang;
+
+namespace vptrsan {
+namespace {
+
+tag::Role roleOf(const CXXMethodDecl *Method) {
+  if (isa<CXXConstructorDecl>(Method))
+    return tag::Role::Constructor;
+  if (isa<CXXDestructorDecl>(Method))
+    return Method->isVirtual() ? tag::Role::VirtualDestructor : tag::Role::Destructor;
+  if (Method->isVirtual())
+    return tag::Role::Virtual;
+  if (Method->getOverloadedOperator() == OO_Delete && !Method->isDestroyingOperatorDelete())
+    return tag::Role::OperatorDelete;
+  return Method->isImplicitObjectMemberFunction() ? tag::Role::Member : tag::Role::Other;
+}
+
+bool keepsPool(const CXXRecordDecl *Class) {
+  return llvm::any_of(Class->specific_attrs<AnnotateAttr>(), [](const AnnotateAttr *Annotation) {
+    return Annotation->getAnnotation() == "vptrsan_keep_pool";
+  });
+}
+
+bool isTagged(const Decl *D) {
+  return llvm::any_of(D->specific_attrs<OMPAssumeAttr>(), [](const OMPAssumeAttr *Assumption) {
+    return Assumption->getAssumption().starts_with(tag::Prefix);
+  });
+}
+
+// Naming a class, or laying out its vtable, too early fixes answers that may yet change.
+bool isSettled(const CXXRecordDecl *Class) {
+  for (const DeclContext *DC = Class; DC; DC = DC->getParent())
+    if (const auto *Outer = dyn_cast<CXXRecordDecl>(DC); Outer && Outer->isBeingDefined())
+      return false;
+  return true;
+}
+
+class Tagger : public ASTConsumer, ASTMutationListener {
+public:
+  explicit Tagger(bool CheckCasts) : CheckCasts(CheckCasts) {}
+
+  void Initialize(ASTContext &TheContext) override {
+    Context = &TheContext;
+    Describer = std::make_unique<ClassDescriber>(TheContext);
+  }
+  ASTMutationListener *GetASTMutationListener() override { return this; }
+
+  void HandleTagDeclDefinition(TagDecl *D) override {
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(D); Class && isWanted(Class))
+      for (Decl *Member : Class->decls())
+        enqueue(Member);
+  }
+  void AddedCXXImplicitMember(const CXXRecordDecl *Class, const Decl *Member) override {
+    if (isWanted(Class))
+      enqueue(const_cast<Decl *>(Member));
+  }
+
+  // Each of these may make the code generator, which hears of it next, emit a call.
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    tagPending();
+    if (CheckCasts && !Context->getDiagnostics().hasErrorOccurred())
+      for (Decl *D : Group)
+        markCasts(D, *Describer);
+    return true;
+  }
+  void HandleVTable(CXXRecordDecl * /*Class*/) override { tagPending(); }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl * /*Variable*/) override { tagPending(); }
+  void HandleTranslationUnit(ASTContext & /*Context*/) override { tagPending(); }
+
+private:
+  static bool isWanted(const CXXRecordDecl *Class) {
+    return !Class->isInvalidDecl() && !Class->isDependentContext() &&
+           (Class->isDynamicClass() || keepsPool(Class));
+  }
+
+  void enqueue(Decl *Member) {
+    if (auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
+      Templates.push_back(Template);
+    else if (auto *Method = dyn_cast<CXXMethodDecl>(Member))
+      Methods.push_back(Method);
+  }
+
+  // Returns false if it is too early.
+  bool tagMethod(FunctionDecl *Function) {
+    auto *Method = dyn_cast<CXXMethodDecl>(Function);
+    if (!Method)
+      return true;
+    const CXXRecordDecl *Class = Method->getParent();
+    if (!isSettled(Class))
+      return false;
+    SmallVector<Attr *, 3> Tags;
+    if (Class->isDynamicClass())
+      Tags = {Describer->tagOf(Class),
+              makeTag(*Context, tag::Method + Twine(static_cast<char>(roleOf(Method))) +
+                                    Method->getNameAsString())};
+    if (keepsPool(Class))
+      Tags.push_back(makeTag(*Context, tag::KeepPool));
+    for (FunctionDecl *Declaration : Method->redecls())
+      if (!isTagged(Declaration))
+        for (Attr *Tag : Tags)
+          Declaration->addAttr(Tag);
+    return true;
+  }
+
+  void tagPending() {
+    if (Context->getDiagnostics().hasErrorOccurred())
+      return;
+    // Laying out a class can deserialize others, which comes back here.
+    for (CXXMethodDecl *Method : std::exchange(Methods, {}))
+      if (!tagMethod(Method))
+        Methods.push_back(Method);
+    // Later specializations inherit the pattern's tags.
+    for (FunctionTemplateDecl *Template : std::exchange(Templates, {})) {
+      if (!tagMethod(Template->getTemplatedDecl()))
+        Templates.push_back(Template);
+      else
+        for (FunctionDecl *Specialization : Template->specializations())
+          tagMethod(Specialization);
+    }
+  }
+
+  const bool CheckCasts;
+  ASTContext *Context = nullptr;
+  std::unique_ptr<ClassDescriber> Describer;
+  std::vector<CXXMethodDecl *> Methods;
+  std::vector<FunctionTemplateDecl *> Templates;
+};
+
+bool leadsToCode(frontend::ActionKind Action) {
+  using namespace frontend;
+  return llvm::is_contained({EmitAssembly, EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly, EmitObj,
+                             GeneratePCH, GenerateModule, GenerateModuleInterface,
+                             GenerateReducedModuleInterface, GenerateHeaderUnit},
+                            Action);
+}
+
+class TagAction : public PluginASTAction {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef /*File*/) override {
+    if (!CI.getLangOpts().CPlusPlus || !leadsToCode(CI.getFrontendOpts().ProgramAction))
+      return std::make_unique<ASTConsumer>();
+    return std::make_unique<Tagger>(CheckCasts);
+  }
+  bool ParseArgs(const CompilerInstance & /*CI*/, const std::vector<std::string> &Args) override {
+    CheckCasts = llvm::is_contained(Args, "casts");
+    return true;
+  }
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool CheckCasts = false;
+};
+
+const FrontendPluginRegistry::Add<TagAction> Registration("vptrsan",
+                                                          "class facts for VptrSanitizer");
+
+} // namespace
+} // namespace vptrsan

@@ -1,0 +1,33 @@
+/* base/compiler.h: attributes and hints. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+/* Follows the declaration of what the core library lends to the heap library. The prefix keeps the
+ * name apart from the program's. */
+#define CORE_API(name) __asm__("__vptrsan_core_" #name) EXPORT
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+#define COLD_NOINLINE __attribute__((cold, noinline))
+#define MUST_USE __attribute__((warn_unused_result))
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define CACHE_ALIGNED __attribute__((aligned(64)))
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Orders this thread's accesses as its signal handlers see them. */
+#define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+/* What a function's frame pointer points to. An entry point passes its own down, so that stacks
+ * start in the program and hold none of the runtime's frames. */
+struct frame_link {
+  const struct frame_link *outer;
+  uintptr_t return_address;
+};
+#define THIS_FRAME() ((const struct frame_link *)__builtin_frame_address(0))

@@ -1,0 +1,35 @@
+/* base/options.h: the run-time options. They are written once, at start-up. */
+#pragma once
+#include "base/text.h"
+
+enum { OPTION_PATH_MAX = 4096, OPTIONS_TEXT_MAX = 64 * 1024 };
+#define OPTION_AUTO SIZE_MAX
+
+typedef bool option_flag;
+typedef size_t option_byte;
+typedef size_t option_size;
+typedef size_t option_count;  /* A size or OPTION_AUTO. */
+typedef size_t option_choice; /* The position in the list that starts its help. */
+typedef struct {
+  char text[OPTION_PATH_MAX];
+} option_path;
+
+enum { STYLE_VPTRSAN, STYLE_ASAN };
+enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+enum { GUARD_RIGHT, GUARD_LEFT, GUARD_RANDOM };
+enum { GUARD_METHOD_AUTO, GUARD_METHOD_MPROTECT };
+
+struct options {
+#define OPTION(type, name, initial, help) option_##type name;
+#include "base/options.def"
+#undef OPTION
+};
+extern struct options options CORE_API(options);
+
+void options_set_defaults(struct options *o);
+/* Applies "name=value" pairs, separated by colons, commas or blanks; a value may be quoted. With
+ * `is_foreign`, the text is meant for another tool, and what makes no sense here is passed over.
+ * On failure, `error` says what is wrong. */
+MUST_USE bool options_parse(struct options *o, struct slice pairs, bool is_foreign,
+                            struct text *error);
+void options_print_help(struct text *out);

@@ -1,0 +1,73 @@
+/* entry/heap/access.S: the slow paths of loads and stores. Most calls come from a partial granule at
+ * the end of a block, and leave again at once. The rest go on to access.c. */
+#include "os/arch_x86_64.inc"
+
+#define SHADOW 0x7fff8000 /* As in abi.h. */
+#define FOR_READ 0xbf
+#define FOR_WRITE 0xff
+
+/* The access starts at rdi. `size` is an operand, and not 0. */
+.macro SLOW_PATH name, size, mask, door
+FUNCTION \name
+  push %rax
+  .cfi_adjust_cfa_offset 8
+  lea -1(%rdi), %r11
+  add \size, %r11
+  shr $3, %r11
+  mov %rdi, %rax
+  shr $3, %rax
+  jmp 2f
+1:
+  testb $\mask, SHADOW(%rax)
+  jnz 4f
+  inc %rax
+2:
+  cmp %r11, %rax
+  jb 1b
+  movzbl SHADOW(%rax), %eax
+  and $\mask, %eax
+  jz 3f
+  cmp $8, %eax
+  jae 4f
+  lea -1(%rdi), %r11
+  add \size, %r11
+  and $7, %r11d
+  cmp %eax, %r11d
+  jae 4f
+3:
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  ret
+  .cfi_adjust_cfa_offset 8
+4:
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  mov \size, %r11
+  jmp \door
+END \name
+.endm
+
+.macro DOOR target
+.hidden \target\()_door
+FUNCTION \target\()_door
+  CALL_KEEPING_REGISTERS \target
+  ret
+END \target\()_door
+.endm
+
+.macro SIZED bytes
+  SLOW_PATH __vptrsan_load\bytes, $\bytes, FOR_READ, access_load_door
+  SLOW_PATH __vptrsan_store\bytes, $\bytes, FOR_WRITE, access_store_door
+.endm
+
+SIZED 1
+SIZED 2
+SIZED 4
+SIZED 8
+SIZED 16
+SLOW_PATH __vptrsan_load, %rsi, FOR_READ, access_load_door
+SLOW_PATH __vptrsan_store, %rsi, FOR_WRITE, access_store_door
+SLOW_PATH __vptrsan_copy, %rdx, FOR_WRITE, access_store_copy_door
+DOOR access_load
+DOOR access_store
+DOOR access_store_copy

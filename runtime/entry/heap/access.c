@@ -1,0 +1,139 @@
+/* entry/heap/access.c: the slow path of a load or a store: is the poison real, and of what kind? */
+#include "entry/heap/access.h"
+#include "base/options.h"
+#include "heap/heap.h"
+#include "report/report.h"
+#include "shadow/frames.h"
+#include "shadow/side_stack.h"
+
+/* access.S enters these with every register kept. */
+void access_load(uintptr_t address, uintptr_t unused, size_t size, const struct frame_link *frame);
+void access_store(uintptr_t address, uintptr_t unused, size_t size, const struct frame_link *frame);
+void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
+                       const struct frame_link *frame);
+
+static enum kind judge_heap(uintptr_t address) {
+  struct block block;
+  if (heap_find(address, &block))
+    return !*block.state && is_within(address, block.begin, max_size(block.size, 1))
+               ? KIND_HEAP_USE_AFTER_FREE
+               : KIND_HEAP_BUFFER_OVERFLOW;
+  /* A slab that was given up has lost its records, but not its poison. */
+  const bool was_given_up = slab_zone_holds(address) && !slab_of(address)->slots &&
+                            *shadow_of(address) == VPTRSAN_SHADOW_HEAP_FREED;
+  return was_given_up ? KIND_HEAP_USE_AFTER_FREE : KIND_HEAP_BUFFER_OVERFLOW;
+}
+
+static bool is_in_live_block(uintptr_t address) {
+  struct block block;
+  return heap_find(address, &block) && *block.state && is_within(address, block.begin, block.size);
+}
+
+enum kind access_judge(uintptr_t address, const struct frame_link *frame) {
+  if (heap_owns(address) && !is_in_live_block(address))
+    return judge_heap(address);
+  uint8_t code = *shadow_of(address) & SHADOW_FOR_READ;
+  if (!code || (code < GRANULE && address % GRANULE < code))
+    return KIND_COUNT;
+  if (code < GRANULE) /* What hides the end of a granule goes on into the next. */
+    code = *shadow_of(address + GRANULE);
+  switch (code) {
+  case VPTRSAN_SHADOW_GLOBAL_REDZONE:
+    return KIND_GLOBAL_BUFFER_OVERFLOW;
+  case VPTRSAN_SHADOW_POOL_RELEASED:
+    return KIND_POOL_USE_AFTER_RELEASE;
+  case VPTRSAN_SHADOW_USER_POISON:
+    return KIND_USE_AFTER_POISON;
+  default:
+    break;
+  }
+  struct place local;
+  if (frames_own_code(code) && (side_stack_holds(address) || frames_locate(address, frame, &local)))
+    return code == VPTRSAN_SHADOW_FRAME_RETURNED ? KIND_STACK_USE_AFTER_RETURN
+           : code == VPTRSAN_SHADOW_FRAME_SCOPE  ? KIND_STACK_USE_AFTER_SCOPE
+                                                 : KIND_STACK_BUFFER_OVERFLOW;
+  frames_heal(address);
+  return KIND_COUNT;
+}
+
+bool access_locate(uintptr_t address, const struct frame_link *frame, struct place *place) {
+  struct block block;
+  if (frames_locate(address, frame, place))
+    return true;
+  if (heap_find_nearest(address, &block)) {
+    *place = (struct place){.kind = PLACE_HEAP,
+                            .begin = block.begin,
+                            .size = block.size,
+                            .has_ended = !*block.state,
+                            .began = block.allocated,
+                            .ended = block.freed};
+    return true;
+  }
+  for (const struct vptrsan_module *module = classes_modules(); module; module = module->next)
+    globals_locate(module, address, place);
+  return place->kind != PLACE_UNKNOWN;
+}
+
+static void report_access(enum kind kind, uintptr_t bad, uintptr_t address, size_t size,
+                          bool is_write, struct caller caller) {
+  /* The heap's metadata is out of reach, so only a wild length makes it unsafe to carry on. */
+  report_fault(&(struct fault){.kind = kind,
+                               .address = bad,
+                               .access = address,
+                               .size = size,
+                               .is_write = is_write,
+                               .function = caller.function,
+                               .frame = caller.frame,
+                               .is_fatal = size >= TB});
+}
+
+void access_check_slowly(uintptr_t address, size_t size, bool is_write, uintptr_t source,
+                         struct caller caller) {
+  if (report_is_running())
+    return; /* The unwinder uses libc. */
+  for (uintptr_t bad = address; (bad = shadow_first_bad(bad, size - (bad - address)));) {
+    const enum kind kind = access_judge(bad, caller.frame);
+    if (kind != KIND_COUNT) {
+      report_access(kind, bad, address, size, is_write, caller);
+      break;
+    }
+  }
+  if (!is_write || size >= TB)
+    return;
+  const uintptr_t object =
+      options.halt_on_vptr_write ? registry_next_live(address, address + size) : 0;
+  if (object)
+    report_access(KIND_VPTR_CORRUPTED, object, address, size, true, caller);
+  registry_overwrite(address, size, source, caller.frame);
+}
+
+void access_report_overlap(const void *to, const void *from, size_t size, struct caller caller) {
+  TEXT_ON_STACK(sentence, 160);
+  text_add(&sentence,
+           "The source and the destination of %s overlap: %zu bytes from 0x%zx to 0x%zx.",
+           caller.function ? caller.function : "a copy", size, (uintptr_t)from, (uintptr_t)to);
+  report_fault(&(struct fault){.kind = KIND_PARAM_OVERLAP,
+                               .sentence = sentence.data,
+                               .address = (uintptr_t)to,
+                               .access = (uintptr_t)to,
+                               .size = size,
+                               .is_write = true,
+                               .function = caller.function,
+                               .frame = caller.frame});
+}
+
+void access_load(uintptr_t address, uintptr_t unused, size_t size, const struct frame_link *frame) {
+  (void)unused;
+  access_check_slowly(address, size, false, 0, (struct caller){frame, NULL});
+}
+
+void access_store(uintptr_t address, uintptr_t unused, size_t size,
+                  const struct frame_link *frame) {
+  (void)unused;
+  access_check_slowly(address, size, true, 0, (struct caller){frame, NULL});
+}
+
+void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
+                       const struct frame_link *frame) {
+  access_check_slowly(address, size, true, source, (struct caller){frame, NULL});
+}

@@ -1,0 +1,43 @@
+/* entry/heap/access.h: checks a range of memory on an entry point's behalf. */
+#pragma once
+#include "report/fault.h"
+
+/* Who is touching memory. */
+struct caller {
+  const struct frame_link *frame;
+  const char *function; /* Null for the program's own instruction. */
+};
+
+/* `source` is 0 unless the write is a copy. */
+void access_check_slowly(uintptr_t address, size_t size, bool is_write, uintptr_t source,
+                         struct caller caller);
+void access_report_overlap(const void *to, const void *from, size_t size, struct caller caller);
+
+/* The members of memory_oracle. */
+enum kind access_judge(uintptr_t address, const struct frame_link *frame);
+bool access_locate(uintptr_t address, const struct frame_link *frame, struct place *place);
+
+ALWAYS_INLINE void access_read(const void *from, size_t size, struct caller caller) {
+  if (likely(size) && unlikely(!shadow_is_clean((uintptr_t)from, size, SHADOW_FOR_READ)))
+    access_check_slowly((uintptr_t)from, size, false, 0, caller);
+}
+
+ALWAYS_INLINE void access_write(const void *to, size_t size, const void *source,
+                                struct caller caller) {
+  if (likely(size) && unlikely(!shadow_is_clean((uintptr_t)to, size, SHADOW_FOR_WRITE)))
+    access_check_slowly((uintptr_t)to, size, true, (uintptr_t)source, caller);
+}
+
+ALWAYS_INLINE void access_move(void *to, const void *from, size_t size, struct caller caller) {
+  access_read(from, size, caller);
+  access_write(to, size, from, caller);
+}
+
+/* Compilers copy a struct onto itself with memcpy, so that is let pass. */
+ALWAYS_INLINE void access_copy(void *to, const void *from, size_t size, struct caller caller) {
+  access_move(to, from, size, caller);
+  const size_t distance = to > from ? (size_t)((char *)to - (const char *)from)
+                                    : (size_t)((const char *)from - (char *)to);
+  if (unlikely(distance < size) && distance)
+    access_report_overlap(to, from, size, caller);
+}

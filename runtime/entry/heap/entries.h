@@ -1,0 +1,45 @@
+/* entry/heap/entries.h: what the heap library's entry points need of each other. */
+#pragma once
+#include "heap/block.h"
+
+/* allocate.c: the slow paths behind malloc, free, new and delete. */
+enum allocation_flags { ALLOCATE_ZEROED = 1 };
+void *allocate(size_t size, size_t alignment, block_state state, unsigned flags,
+               const struct frame_link *frame);
+/* `size` is what the caller believes, or SIZE_MAX. */
+void release(void *pointer, block_state state, size_t size, const struct frame_link *frame);
+/* False, after a report, if `pointer` is no live block. */
+MUST_USE bool find_released_block(void *pointer, block_state state, size_t size,
+                                  const struct frame_link *frame, struct block *block);
+void release_block(const struct block *block, const struct frame_link *frame);
+bool is_libcs_block(const void *pointer);
+void report_out_of_memory(size_t size, const struct frame_link *frame);
+
+/* allocator_interface.c: those who watch each allocation. */
+void hooks_start(void);
+void hooks_allocated(void *block, size_t size);
+void hooks_freeing(void *block);
+
+/* statistics.c and profile.c */
+void statistics_start(void);
+void statistics_count(trace_id allocation, size_t size, bool is_freed);
+void profile_in_forked_child(void);
+void statistics_finish(void);
+/* The stacks that hold most of the live heap. */
+void statistics_print_stacks(size_t top_percent, size_t max_stacks);
+void profile_start(void);
+void profile_count(trace_id allocation, size_t size, bool is_freed);
+void profile_write(void);
+
+/* leak_check.c */
+extern THREAD_LOCAL int leak_check_pauses;
+bool leak_check_at_exit(void);
+void leak_check_before_fork(void);
+void leak_check_in_forked_child(void);
+
+/* new_delete.c, signals.c and thread.c */
+void new_delete_start(void);
+void signals_start(void);
+void thread_start_main(void);
+/* Has this thread's cache and side stack passed on when it ends. */
+void thread_arrange_cleanup(void);

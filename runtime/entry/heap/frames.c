@@ -1,0 +1,52 @@
+/* entry/heap/frames.c: functions with guarded locals begin their frames. */
+#include "shadow/side_stack.h"
+
+ALWAYS_INLINE void *enter_real(const struct vptrsan_frame *frame, void *block,
+                               const struct frame_link *link) {
+  *(struct frame_header *)block =
+      (struct frame_header){(uintptr_t)block, frame, link->return_address, (uintptr_t)link->outer};
+  return block;
+}
+
+ALWAYS_INLINE void *enter_side(const struct vptrsan_frame *frame, void *block, uintptr_t side,
+                               uintptr_t pc) {
+  *(uintptr_t *)block = side;
+  *(struct frame_header *)side = (struct frame_header){side, frame, pc, (uintptr_t)block};
+  return (void *)side;
+}
+
+void *__vptrsan_enter_frame(const struct vptrsan_frame *frame, void *block) {
+  return enter_real(frame, block, THIS_FRAME());
+}
+
+static COLD_NOINLINE void *enter_slowly(const struct vptrsan_frame *frame, void *block,
+                                        const struct frame_link *link) {
+  const uintptr_t side = side_stack_search(frame->size);
+  return side ? enter_side(frame, block, side, link->return_address)
+              : enter_real(frame, block, link);
+}
+
+void *__vptrsan_enter_side_frame(const struct vptrsan_frame *frame, void *block) {
+  const uintptr_t side = side_stack_take(frame->size);
+  return likely(side) ? enter_side(frame, block, side, THIS_FRAME()->return_address)
+                      : enter_slowly(frame, block, THIS_FRAME());
+}
+
+void __vptrsan_fill_shadow(void *shadow, int byte, size_t count) {
+  bytes_fill(shadow, (uint8_t)byte, count);
+}
+
+void __vptrsan_enter_alloca(const struct vptrsan_frame *frame, void *variable, size_t size) {
+  const size_t unit = VPTRSAN_FRAME_HEADER_SIZE;
+  const uintptr_t begin = (uintptr_t)variable, used_end = begin + round_up(size, GRANULE);
+  enter_real(frame, (void *)(begin - unit), THIS_FRAME());
+  shadow_fill(begin - unit, unit, VPTRSAN_SHADOW_FRAME_HEADER);
+  shadow_allow(begin, size);
+  shadow_fill(used_end, begin + round_down(size, unit) + 2 * unit - used_end,
+              VPTRSAN_SHADOW_FRAME_REDZONE);
+}
+
+void __vptrsan_leave_allocas(void *low, void *high) {
+  if (low < high)
+    shadow_fill((uintptr_t)low, (uintptr_t)high - (uintptr_t)low, 0);
+}

@@ -1,0 +1,189 @@
+/* entry/heap/new_delete.c: every global operator new and delete, by their mangled names.
+ *
+ * If the program replaces malloc or any operator, the rest must reach its replacements. They then
+ * call each other as the C++ standard lays down, and end in malloc and free. */
+#include "entry/heap/entries.h"
+#include "entry/heap/intercept.h"
+#include "entry/heap/start.h"
+#include "heap/heap.h"
+#include "report/fault.h"
+#include <dlfcn.h>
+#include <stdlib.h>
+
+/* The process's definitions of the basic forms, which may be the ones below. */
+static void *(*process_new)(size_t size), *(*process_new_array)(size_t size);
+static void *(*process_aligned_new)(size_t size, size_t alignment),
+    *(*process_aligned_new_array)(size_t size, size_t alignment);
+static void (*process_delete)(void *pointer), (*process_delete_array)(void *pointer);
+static void (*process_aligned_delete)(void *pointer, size_t alignment),
+    (*process_aligned_delete_array)(void *pointer, size_t alignment);
+#define LOOK_UP(variable, name) ((variable) = (__typeof__(variable))dlsym(RTLD_DEFAULT, name))
+
+/* Declared weak, these make the linker export a static C++ library's definitions. */
+typedef void new_handler(void);
+EXPORT __attribute__((weak)) new_handler *get_new_handler(void) __asm__("_ZSt15get_new_handlerv");
+EXPORT __attribute__((weak)) void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
+
+static enum { UNDECIDED, DIRECT, CHAINED } mode;
+
+extern const char *const __start_vptrsan_operators[], *const __stop_vptrsan_operators[];
+#define OPERATOR(result, name, parameters)                                                         \
+  __attribute__((section("vptrsan_operators"), used,                                               \
+                 retain)) static const char *const name_of_##name = #name;                         \
+  REPLACE(result, name, parameters)
+
+void new_delete_start(void) {
+  bool is_direct = heap_library_provides("malloc") && heap_library_provides("free");
+  for (const char *const *name = __start_vptrsan_operators; name < __stop_vptrsan_operators; name++)
+    is_direct = is_direct && heap_library_provides(*name);
+  LOOK_UP(process_new, "_Znwm");
+  LOOK_UP(process_new_array, "_Znam");
+  LOOK_UP(process_aligned_new, "_ZnwmSt11align_val_t");
+  LOOK_UP(process_aligned_new_array, "_ZnamSt11align_val_t");
+  LOOK_UP(process_delete, "_ZdlPv");
+  LOOK_UP(process_delete_array, "_ZdaPv");
+  LOOK_UP(process_aligned_delete, "_ZdlPvSt11align_val_t");
+  LOOK_UP(process_aligned_delete_array, "_ZdaPvSt11align_val_t");
+  mode = is_direct ? DIRECT : CHAINED;
+}
+
+ALWAYS_INLINE bool is_direct(void) {
+  if (unlikely(mode == UNDECIDED))
+    new_delete_start();
+  return mode == DIRECT;
+}
+
+static void *try_new(size_t size, size_t alignment, unsigned family,
+                     const struct frame_link *frame) {
+  if (is_direct())
+    return is_power_of_two(alignment) || !alignment
+               ? allocate(size, alignment, state_for(family, alignment), 0, frame)
+               : NULL;
+  return alignment
+             ? aligned_alloc(alignment, max_size(round_up(max_size(size, 1), alignment), size))
+             : malloc(max_size(size, 1));
+}
+
+/* The C++ library may have been loaded after this one, and out of its sight. */
+static void *from_cxx_library(void *linked, const char *name, const struct frame_link *frame) {
+  Dl_info caller;
+  if (linked || !dladdr((void *)frame->return_address, &caller))
+    return linked;
+  void *library = dlopen(caller.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  return library ? dlsym(library, name) : NULL;
+}
+
+static new_handler *current_handler(const struct frame_link *frame) {
+  new_handler *(*get)(void) = (new_handler * (*)(void))
+      from_cxx_library((void *)get_new_handler, "_ZSt15get_new_handlerv", frame);
+  return get ? get() : NULL;
+}
+
+static NOINLINE void *new_or_throw(size_t size, size_t alignment, unsigned family,
+                                   const struct frame_link *frame) {
+  void *block;
+  for (new_handler *handler;
+       !(block = try_new(size, alignment, family, frame)) && (handler = current_handler(frame));)
+    handler();
+  if (block)
+    return block;
+  new_handler *thrower =
+      (new_handler *)from_cxx_library((void *)throw_bad_alloc, "_ZSt17__throw_bad_allocv", frame);
+  if (thrower)
+    thrower();
+  report_out_of_memory(size, frame);
+  abort();
+}
+
+static NOINLINE void *new_slowly(size_t size, size_t alignment, unsigned family,
+                                 const struct frame_link *frame) {
+  if (is_direct() || family == FAMILY_NEW)
+    return new_or_throw(size, alignment, family, frame);
+  return alignment ? process_aligned_new(size, alignment) : process_new(size);
+}
+
+ALWAYS_INLINE void *new_quickly(size_t size, unsigned family, const struct frame_link *frame) {
+  void *block =
+      likely(mode == DIRECT) ? heap_allocate_quickly(size, (block_state)family, frame) : NULL;
+  return likely(block) ? block : new_slowly(size, 0, family, frame);
+}
+
+/* C cannot catch, so where a throw is possible, the C++ library's own form does the work. */
+static void *new_or_null(size_t size, size_t alignment, unsigned family, const char *name,
+                         const struct frame_link *frame) {
+  void *block = is_direct() ? try_new(size, alignment, family, frame) : NULL;
+  if (block || (is_direct() && !current_handler(frame)))
+    return block;
+  static const char tag;
+  void *next = dlsym(RTLD_NEXT, name);
+  if (next)
+    return alignment ? ((void *(*)(size_t, size_t, const void *))next)(size, alignment, &tag)
+                     : ((void *(*)(size_t, const void *))next)(size, &tag);
+  if (is_direct())
+    return NULL;
+  if (family == FAMILY_NEW)
+    return alignment ? process_aligned_new(size, alignment) : process_new(size);
+  return alignment ? process_aligned_new_array(size, alignment) : process_new_array(size);
+}
+
+#define NOTHROW_NEW(name, family)                                                                  \
+  OPERATOR(void *, name##RKSt9nothrow_t, (size_t size)) {                                          \
+    return new_or_null(size, 0, family, #name "RKSt9nothrow_t", THIS_FRAME());                     \
+  }                                                                                                \
+  OPERATOR(void *, name##St11align_val_tRKSt9nothrow_t, (size_t size, size_t alignment)) {         \
+    return new_or_null(size, alignment, family, #name "St11align_val_tRKSt9nothrow_t",             \
+                       THIS_FRAME());                                                              \
+  }
+
+#define NEW_FORMS(name, family)                                                                    \
+  OPERATOR(void *, name, (size_t size)) { return new_quickly(size, family, THIS_FRAME()); }        \
+  OPERATOR(void *, name##St11align_val_t, (size_t size, size_t alignment)) {                       \
+    return new_slowly(size, alignment, family, THIS_FRAME());                                      \
+  }                                                                                                \
+  NOTHROW_NEW(name, family)
+
+NEW_FORMS(_Znwm, FAMILY_NEW)
+NEW_FORMS(_Znam, FAMILY_NEW_ARRAY)
+
+/* A basic form takes neither a size nor nothrow. Every other form is defined by its basic one. */
+static NOINLINE void delete_slowly(void *pointer, size_t size, size_t alignment, unsigned family,
+                                   bool is_basic, const struct frame_link *frame) {
+  if (is_direct())
+    release(pointer, state_for(family, alignment), size, frame);
+  else if (family == FAMILY_NEW_ARRAY && !is_basic)
+    alignment ? process_aligned_delete_array(pointer, alignment) : process_delete_array(pointer);
+  else if (family == FAMILY_NEW_ARRAY || !is_basic)
+    alignment ? process_aligned_delete(pointer, alignment) : process_delete(pointer);
+  else
+    free(pointer);
+}
+
+ALWAYS_INLINE void delete_quickly(void *pointer, size_t size, unsigned family, bool is_basic,
+                                  const struct frame_link *frame) {
+  /* Chained operators never make blocks of these families. */
+  if (unlikely(!heap_free_quickly((uintptr_t)pointer, (block_state)family, size, frame)))
+    delete_slowly(pointer, size, 0, family, is_basic, frame);
+}
+
+#define DELETE_FORMS(name, family)                                                                 \
+  OPERATOR(void, name, (void *pointer)) {                                                          \
+    delete_quickly(pointer, SIZE_MAX, family, true, THIS_FRAME());                                 \
+  }                                                                                                \
+  OPERATOR(void, name##m, (void *pointer, size_t size)) {                                          \
+    delete_quickly(pointer, size, family, false, THIS_FRAME());                                    \
+  }                                                                                                \
+  OPERATOR(void, name##RKSt9nothrow_t, (void *pointer)) {                                          \
+    delete_slowly(pointer, SIZE_MAX, 0, family, false, THIS_FRAME());                              \
+  }                                                                                                \
+  OPERATOR(void, name##St11align_val_t, (void *pointer, size_t alignment)) {                       \
+    delete_slowly(pointer, SIZE_MAX, alignment, family, true, THIS_FRAME());                       \
+  }                                                                                                \
+  OPERATOR(void, name##mSt11align_val_t, (void *pointer, size_t size, size_t alignment)) {         \
+    delete_slowly(pointer, size, alignment, family, false, THIS_FRAME());                          \
+  }                                                                                                \
+  OPERATOR(void, name##St11align_val_tRKSt9nothrow_t, (void *pointer, size_t alignment)) {         \
+    delete_slowly(pointer, SIZE_MAX, alignment, family, false, THIS_FRAME());                      \
+  }
+
+DELETE_FORMS(_ZdlPv, FAMILY_NEW)
+DELETE_FORMS(_ZdaPv, FAMILY_NEW_ARRAY)

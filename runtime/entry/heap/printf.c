@@ -1,0 +1,87 @@
+/* entry/heap/printf.c: range checks for the printf and scanf families. */
+#include "entry/heap/checked.h"
+#include "entry/heap/formats.h"
+#include <stdio.h>
+
+/* Defines a function that takes a va_list, and its twin that takes `...`. The parameters end with
+ * `format`, and the checks may use `list`. */
+#define VARIADIC(label, name, vname, parameters, arguments, before, after)                         \
+  DECLARE_REAL(int, vname, (UNWRAP parameters, va_list));                                          \
+  ALWAYS_INLINE int checked_##vname(UNWRAP parameters, va_list list, struct caller caller) {       \
+    va_list copy;                                                                                  \
+    before;                                                                                        \
+    va_copy(copy, list);                                                                           \
+    const int result = REAL(vname)(UNWRAP arguments, copy);                                        \
+    va_end(copy);                                                                                  \
+    after;                                                                                         \
+    return result;                                                                                 \
+  }                                                                                                \
+  REPLACE(int, vname, (UNWRAP parameters, va_list list)) {                                         \
+    return checked_##vname(UNWRAP arguments, list, (struct caller){THIS_FRAME(), "v" label});      \
+  }                                                                                                \
+  REPLACE(int, name, (UNWRAP parameters, ...)) {                                                   \
+    va_list list;                                                                                  \
+    va_start(list, format);                                                                        \
+    const int result =                                                                             \
+        checked_##vname(UNWRAP arguments, list, (struct caller){THIS_FRAME(), label});             \
+    va_end(list);                                                                                  \
+    return result;                                                                                 \
+  }
+
+#define PRINTS formats_check_print(format, sizeof *format, list, caller)
+#define SCANS formats_check_scan(format, result, list, caller)
+#define FILLS(to, limit) WRITES(to, result < 0 ? 0 : min_size((size_t)result + 1, limit))
+
+/* The fortified twins take a flag before the format. */
+#define PRINTING(T, name, type, first)                                                             \
+  VARIADIC(#name, name, v##name, (type first, const T *format), (first, format), PRINTS, )         \
+  VARIADIC(#name, __##name##_chk, __v##name##_chk, (type first, int flag, const T *format),        \
+           (first, flag, format), PRINTS, )
+#define PRINTING_OUT(T, name)                                                                      \
+  VARIADIC(#name, name, v##name, (const T *format), (format), PRINTS, )                            \
+  VARIADIC(#name, __##name##_chk, __v##name##_chk, (int flag, const T *format), (flag, format),    \
+           PRINTS, )
+#define BOUNDED(T, name)                                                                           \
+  VARIADIC(#name, name, v##name, (T * to, size_t n, const T *format), (to, n, format), PRINTS,     \
+           FILLS(to, n))                                                                           \
+  VARIADIC(#name, __##name##_chk, __v##name##_chk,                                                 \
+           (T * to, size_t n, int flag, size_t room, const T *format),                             \
+           (to, n, flag, room, format), PRINTS;                                                    \
+           if (n > room) WRITES(to, n), FILLS(to, n))
+#define SCANNING(prefix)                                                                           \
+  VARIADIC("scanf", prefix##scanf, prefix##vscanf, (const char *format), (format), , SCANS)        \
+  VARIADIC("fscanf", prefix##fscanf, prefix##vfscanf, (FILE * file, const char *format),           \
+           (file, format), , SCANS)                                                                \
+  VARIADIC("sscanf", prefix##sscanf, prefix##vsscanf, (const char *from, const char *format),      \
+           (from, format), READS_STRING(from), SCANS)
+
+// clang-format off
+PRINTING_OUT(char, printf)
+PRINTING_OUT(wchar_t, wprintf)
+PRINTING(char, fprintf, FILE *, file)
+PRINTING(wchar_t, fwprintf, FILE *, file)
+PRINTING(char, dprintf, int, descriptor)
+PRINTING(char, asprintf, char **, to)
+BOUNDED(char, snprintf)
+BOUNDED(wchar_t, swprintf)
+SCANNING()
+SCANNING(__isoc99_)
+// clang-format on
+
+/* The fortified form would abort before the check that follows it, so the text is measured first.
+ */
+static void check_fortified(char *to, size_t room, const char *format, va_list list,
+                            struct caller caller) {
+  if (room == SIZE_MAX)
+    return;
+  va_list copy;
+  va_copy(copy, list);
+  const int result = REAL(vsnprintf)(NULL, 0, format, copy);
+  va_end(copy);
+  FILLS(to, SIZE_MAX);
+}
+
+// clang-format off
+VARIADIC("sprintf", sprintf, vsprintf, (char *to, const char *format), (to, format), PRINTS, FILLS(to, SIZE_MAX))
+VARIADIC("sprintf", __sprintf_chk, __vsprintf_chk, (char *to, int flag, size_t room, const char *format), (to, flag, room, format), PRINTS; check_fortified(to, room, format, list, caller), FILLS(to, SIZE_MAX))
+// clang-format on

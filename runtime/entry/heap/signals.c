@@ -1,0 +1,197 @@
+/* entry/heap/signals.c: sees each fault first. A page guard's is reported; any other goes to the
+ * program's handler or, if it has none, is reported as a crash. */
+#include "base/options.h"
+#include "entry/heap/access.h"
+#include "entry/heap/entries.h"
+#include "entry/heap/intercept.h"
+#include "heap/heap.h"
+#include "heap/stomp.h"
+#include "os/process.h"
+#include "report/report.h"
+#include <signal.h>
+#include <ucontext.h>
+
+enum { PAGE_FAULT = 14, FAULT_WAS_WRITE = 2 };
+#define STACK_OVERFLOW_REACH (64 * KB)
+
+DECLARE_REAL(int, sigaction, (int, const struct sigaction *, struct sigaction *));
+
+static bool is_taken[NSIG];
+static struct sigaction programs_actions[NSIG];
+
+/* The last fault that the program's handler got. A test framework raises the signal again. */
+static THREAD_LOCAL struct {
+  uintptr_t pc, address;
+} forwarded;
+
+static bool has_handler(const struct sigaction *action) {
+  return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static void on_signal(int signal_number, siginfo_t *info, void *context);
+
+/* The program's handler runs inside ours, so ours takes on its stack and its mask. */
+static void install(int signal_number) {
+  const struct sigaction *programs = &programs_actions[signal_number];
+  struct sigaction ours = {.sa_flags = SA_ONSTACK};
+  if (has_handler(programs))
+    ours = *programs;
+  ours.sa_sigaction = on_signal;
+  ours.sa_flags = (ours.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
+  REAL(sigaction)(signal_number, &ours, NULL);
+}
+
+static void forward(int signal_number, siginfo_t *info, void *context) {
+  const struct sigaction action = programs_actions[signal_number];
+  if (action.sa_flags & SA_RESETHAND) {
+    programs_actions[signal_number] = (struct sigaction){0};
+    install(signal_number);
+  }
+  action.sa_sigaction(signal_number, info, context);
+}
+
+static struct fault fault_at(int signal_number, uintptr_t address, const greg_t *registers) {
+  return (struct fault){.address = address,
+                        .access = address,
+                        .is_write = registers[REG_ERR] & FAULT_WAS_WRITE,
+                        .interrupted_pc = (uintptr_t)registers[REG_RIP],
+                        .signal_number = signal_number,
+                        .is_fatal = true};
+}
+
+/* The program may protect pages of its own blocks. */
+static bool is_guard(uintptr_t address) {
+  struct block block;
+  if (!heap_owns(address) || address < LARGE_ZONE)
+    return false;
+  const bool is_found = heap_find(address, &block);
+  if (is_found && *block.state && round_down(block.begin, PAGE_BYTES) <= address &&
+      address < round_up(block.begin + block.size, PAGE_BYTES))
+    return false;
+  return is_found || (address >= GUARDED_ZONE && heap_find_nearest(address, &block));
+}
+
+static void report_guard(struct fault *fault) {
+  struct paged_place place;
+  struct verdict verdict = {.state = OBJECT_POISONED, .cell = registry_get(fault->address)};
+  const bool is_start =
+      paged_locate(&guarded_zone, fault->address, &place) && place.slot->begin == fault->address;
+  if (is_start)
+    verdict.vptr = place.slot->first_word;
+  fault->kind = access_judge(fault->address, fault->frame);
+  fault->size = 1; /* The kernel does not say. */
+  const bool was_vptr =
+      is_start ? verdict.vptr == TOMBSTONE || vtables_is_genuine(verdict.vptr) : verdict.cell != 0;
+  if (fault->kind == KIND_HEAP_USE_AFTER_FREE && !fault->is_write && was_vptr) {
+    fault->verdict = &verdict;
+    fault->size = sizeof(void *);
+  }
+  report_fault(fault);
+}
+
+static void describe_segv(struct fault *fault, greg_t *registers, struct text *sentence) {
+  const uintptr_t sp = (uintptr_t)registers[REG_RSP];
+  fault->kind = KIND_SEGV;
+  if (registers[REG_TRAPNO] != PAGE_FAULT) {
+    text_add(sentence, "Access through a wild pointer, or a misaligned vector access. The "
+                       "processor does not give the address.");
+  } else if (fault->address == fault->interrupted_pc && pages_are_readable(sp)) {
+    text_add(sentence, "Call or jump to an address that holds no code.");
+    /* Undo the call, so that the unwinder starts in the caller. */
+    fault->interrupted_pc = word_at(sp) - 1;
+    registers[REG_RIP] = (greg_t)fault->interrupted_pc;
+    registers[REG_RSP] += (greg_t)sizeof sp;
+  } else if (fault->address + STACK_OVERFLOW_REACH > sp &&
+             (fault->address < sp + STACK_OVERFLOW_REACH || !pages_are_readable(sp))) {
+    fault->kind = KIND_STACK_OVERFLOW;
+    text_add(sentence, "The stack is used up, by endless recursion or by very large locals. "
+                       "`ulimit -s` sets its size.");
+  } else {
+    text_add(sentence, "%s %s.", fault->is_write ? "Write" : "Read",
+             fault->address < PAGE_BYTES ? "through a null pointer"
+             : fault->is_write           ? "to memory that is not writable"
+                                         : "from memory that is not mapped");
+  }
+}
+
+static void report_crash(struct fault *fault, greg_t *registers) {
+  TEXT_ON_STACK(sentence, 160);
+  if (fault->signal_number == SIGSEGV) {
+    describe_segv(fault, registers, &sentence);
+  } else if (fault->signal_number == SIGBUS) {
+    fault->kind = KIND_BUS;
+    text_add(&sentence, "Bus error, as from an access past the end of a mapped file.");
+  } else {
+    fault->kind = fault->signal_number == SIGILL ? KIND_ILL : KIND_FPE;
+    text_add(&sentence, fault->kind == KIND_ILL
+                            ? "Illegal instruction, or a trap."
+                            : "Arithmetic error, such as an integer division by zero.");
+  }
+  fault->sentence = sentence.data;
+  report_fault(fault);
+}
+
+static void on_signal(int signal_number, siginfo_t *info, void *context) {
+  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  const struct sigaction *programs = &programs_actions[signal_number];
+  const bool was_sent = info->si_code <= 0;
+  struct fault fault =
+      fault_at(signal_number, was_sent ? forwarded.address : (uintptr_t)info->si_addr, registers);
+  fault.frame = THIS_FRAME();
+  if (!was_sent)
+    report_check_for_own_fault();
+  if (!was_sent && signal_number == SIGSEGV && is_guard(fault.address))
+    report_guard(&fault);
+  /* A fuzzer's handlers would only say "deadly signal". */
+  if (has_handler(programs) && (was_sent || !report_has_death_callback() || !options.handle_segv)) {
+    forwarded.pc = was_sent ? 0 : fault.interrupted_pc;
+    forwarded.address = fault.address;
+    return forward(signal_number, info, context);
+  }
+  if (was_sent && programs->sa_handler == SIG_IGN)
+    return;
+  if (options.handle_segv && (!was_sent || forwarded.pc == fault.interrupted_pc))
+    report_crash(&fault, registers);
+  process_die_by(signal_number);
+}
+
+void signals_start(void) {
+  const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+  for (size_t i = 0; i < (options.handle_segv ? COUNT_OF(signals) : 1); i++) {
+    REAL(sigaction)(signals[i], NULL, &programs_actions[signals[i]]);
+    is_taken[signals[i]] = true;
+    install(signals[i]);
+  }
+}
+
+static int set_action(int signal_number, const struct sigaction *action,
+                      struct sigaction *previous) {
+  if (signal_number <= 0 || signal_number >= NSIG || !is_taken[signal_number])
+    return REAL(sigaction)(signal_number, action, previous);
+  const struct sigaction before = programs_actions[signal_number];
+  if (action) {
+    programs_actions[signal_number] = *action;
+    install(signal_number);
+  }
+  if (previous)
+    *previous = before;
+  return 0;
+}
+
+REPLACE(int, sigaction,
+        (int signal_number, const struct sigaction *action, struct sigaction *previous)) {
+  return set_action(signal_number, action, previous);
+}
+
+#define SIGNAL_FUNCTION(name, flags)                                                               \
+  INTERCEPT(sighandler_t, name, (int signal_number, sighandler_t handler)) {                       \
+    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)(flags)}, previous;         \
+    if (signal_number <= 0 || signal_number >= NSIG || !is_taken[signal_number] ||                 \
+        handler == SIG_ERR)                                                                        \
+      return REAL(name)(signal_number, handler);                                                   \
+    set_action(signal_number, &action, &previous);                                                 \
+    return previous.sa_handler;                                                                    \
+  }
+
+SIGNAL_FUNCTION(signal, SA_RESTART)
+SIGNAL_FUNCTION(__sysv_signal, SA_RESETHAND | SA_NODEFER)

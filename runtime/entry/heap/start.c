@@ -1,0 +1,104 @@
+/* entry/heap/start.c: the heap library's start, and its part in fork and exit. */
+#include "entry/heap/start.h"
+#include "base/options.h"
+#include "entry/core/start.h"
+#include "entry/heap/access.h"
+#include "entry/heap/entries.h"
+#include "entry/heap/intercept.h"
+#include "heap/heap.h"
+#include "os/modules.h"
+#include "shadow/side_stack.h"
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+
+__attribute__((weak, visibility("default"))) void GC_init(void);
+
+bool heap_library_has_started, heap_library_owns_malloc;
+
+/* Instrumented ifunc resolvers run before every constructor. The loader relocates a library before
+ * its users, so a resolver of our own runs earlier still. */
+static void already_mapped(void) {}
+__attribute__((used)) static void (*map_addresses(void))(void) {
+  shadow_map();
+  heap_reserve();
+  return already_mapped;
+}
+static void mapped_by_resolver(void) __attribute__((ifunc("map_addresses")));
+__attribute__((used)) static void (*const force_resolver)(void) = mapped_by_resolver;
+
+static bool at_exit(void) {
+  statistics_finish();
+  return leak_check_at_exit();
+}
+
+void heap_library_start(void) {
+  heap_library_has_started = true;
+  cache_start(thread_arrange_cleanup);
+  memory_oracle = (struct memory_oracle){access_judge, access_locate};
+  core_start();
+  heap_start();
+  core_set_hooks((struct core_hooks){heap_set_quarantine, at_exit});
+  statistics_start();
+  hooks_start();
+}
+
+/* Only a library that came with the executable can come before libc. */
+static bool was_loaded_late(void) {
+  const struct link_map *map = _r_debug.r_map;
+  while (map && map->l_ld != _DYNAMIC && !slice_contains(slice_of(map->l_name), "/libc.so"))
+    map = map->l_next;
+  return !map || map->l_ld != _DYNAMIC;
+}
+
+bool heap_library_provides(const char *name) {
+  struct module self;
+  void *const address = dlsym(RTLD_DEFAULT, name);
+  if (modules_find((uintptr_t)&heap_library_has_started, &self) &&
+      is_within((uintptr_t)address, self.begin, self.end - self.begin))
+    return true;
+  /* A non-PIE executable that takes a function's address has a stub stand for it. */
+  Dl_info info;
+  const Elf64_Sym *symbol = NULL;
+  return address && dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+         symbol->st_shndx == SHN_UNDEF && !was_loaded_late();
+}
+
+static void before_fork(void) {
+  leak_check_before_fork();
+  heap_lock_all();
+}
+
+static void in_forked_child(void) {
+  heap_unlock_all();
+  leak_check_in_forked_child();
+  profile_in_forked_child();
+}
+
+__attribute__((constructor)) static void construct(void) {
+  heap_library_ensure_started();
+  intercept_resolve_all();
+  heap_library_owns_malloc = heap_library_provides("malloc") && heap_library_provides("free");
+  new_delete_start();
+  /* Registered before the program's, these run innermost, so its handlers may allocate. */
+  pthread_atfork(before_fork, heap_unlock_all, in_forked_child);
+  side_stack_start(thread_arrange_cleanup);
+  /* A conservative collector looks for pointers on the real stack only. */
+  if (!options.detect_stack_use_after_return || GC_init)
+    side_stack_disable();
+  thread_start_main();
+  if (heap_library_provides("sigaction"))
+    signals_start();
+}
+
+void __vptrsan_add_full_mode(struct vptrsan_module *module) {
+  core_note_code(CODE_FULL_MODE);
+  if (module->abi_version == VPTRSAN_ABI_VERSION)
+    globals_poison(module);
+}
+
+void __vptrsan_remove_full_mode(struct vptrsan_module *module) {
+  struct module file;
+  if (modules_find((uintptr_t)module, &file) && file.path[0]) /* The executable never goes. */
+    globals_unpoison(module);
+}

@@ -1,0 +1,119 @@
+/* heap/cache.c: refills threads' caches, and passes them from thread to thread. */
+#include "heap/cache.h"
+#include "heap/quarantine.h"
+
+#define BATCH_BYTES (64 * KB)
+#define CACHES_AT_ONCE 64
+
+THREAD_LOCAL struct cache_owner cache_owner;
+uint8_t small_classes[MAX_SMALL_SIZE / 16 + 1];
+uint8_t shadow_patterns[GRANULE][2 * PATTERN_MIDDLE];
+
+struct lock cache_lock; /* Guards the three below. */
+static struct cache *idle_caches, *unused_caches;
+static size_t unused_count;
+static void (*claim_hook)(void);
+
+void cache_start(void (*on_claim)(void)) {
+  claim_hook = on_claim;
+  for (size_t step = 0; step < COUNT_OF(small_classes); step++)
+    small_classes[step] = (uint8_t)class_for(step * 16);
+  /* The metadata says whether poison in a slab is a redzone, so one code serves for both. */
+  for (size_t tail = 0; tail < GRANULE; tail++) {
+    bytes_fill(&shadow_patterns[tail][PATTERN_MIDDLE], VPTRSAN_SHADOW_HEAP_FREED, PATTERN_MIDDLE);
+    if (tail)
+      shadow_patterns[tail][PATTERN_MIDDLE] = (uint8_t)tail;
+  }
+}
+
+static struct cache *claim(void) {
+  if (!lock_acquire(&cache_lock))
+    return NULL;
+  struct cache *cache = idle_caches;
+  if (cache) {
+    idle_caches = cache->next;
+  } else {
+    if (!unused_count) {
+      unused_count = CACHES_AT_ONCE;
+      unused_caches = pages_reserve(unused_count * sizeof *cache, "thread caches");
+    }
+    cache = &unused_caches[--unused_count];
+  }
+  lock_release(&cache_lock);
+  return cache;
+}
+
+static void park(struct cache *cache) {
+  if (!lock_acquire(&cache_lock))
+    return;
+  cache->next = idle_caches;
+  idle_caches = cache;
+  lock_release(&cache_lock);
+}
+
+struct cache *cache_open_slowly(void) {
+  struct cache *cache = cache_owner.cache;
+  cache_owner.cache = NULL;
+  SIGNAL_FENCE();
+  if (cache_owner.status == CACHE_OWNED)
+    return cache;
+  /* A thread that is ending borrows one for each call. */
+  cache = claim();
+  if (cache && cache_owner.status == CACHE_NONE) {
+    cache_owner.status = CACHE_OWNED;
+    claim_hook();
+  }
+  return cache;
+}
+
+void cache_close_slowly(struct cache *cache) {
+  SIGNAL_FENCE();
+  if (cache && cache_owner.status == CACHE_OWNED)
+    cache_owner.cache = cache;
+  else if (cache)
+    park(cache);
+}
+
+void cache_retire(void) {
+  struct cache *cache = cache_owner.cache;
+  cache_owner.cache = NULL;
+  cache_owner.status = CACHE_RETIRED;
+  cache_close_slowly(cache);
+}
+
+/* The slots that the bin has freed, less those that it has reused, since this was last called. */
+static int64_t take_balance(struct bin *bin, size_t size_class) {
+  const int64_t balance = bin->batch - bin->credit;
+  bin->credit = bin->batch = (int32_t)max_size(BATCH_BYTES / class_slot_size(size_class), 1);
+  return balance;
+}
+
+bool cache_refill(struct bin *bin, size_t size_class) {
+  while (!bin->ready) {
+    if (!bin->slab || bin->next_word == slab_words(bin->slab)) {
+      bin->slab =
+          quarantine_exchange(size_class, bin->slab, take_balance(bin, size_class), &bin->is_new);
+      bin->next_word = 0;
+    }
+    const struct slab *slab = bin->slab;
+    if (!slab)
+      return false;
+    const size_t first = (size_t)bin->next_word * WORD_SLOTS;
+    bin->slot_size = slab->slot_size;
+    bin->base = slab_begin(slab) + slab->first + first * slab->slot_size;
+    bin->states = slab->states + first;
+    bin->records = slab->records + first;
+    bin->ready = slab->ripe[bin->next_word++];
+  }
+  if (!bin->is_new)
+    bin->credit += __builtin_popcountl(bin->ready);
+  return true;
+}
+
+void cache_settle(struct bin *bin, struct slab *slab) {
+  const size_t size_class = slab->size_class;
+  if (!slab->is_listed)
+    quarantine_add(slab);
+  if (bin->credit <= 0)
+    quarantine_count(size_class, take_balance(bin, size_class));
+}

@@ -1,0 +1,136 @@
+/* heap/heap.c: sends each request to the allocator that suits it. */
+#include "heap/heap.h"
+#include "base/options.h"
+#include "heap/large.h"
+#include "heap/quarantine.h"
+#include "heap/stomp.h"
+#include <sys/sysinfo.h>
+
+bool heap_is_watched;
+
+static size_t max_size_allowed = TB, quarantine_budget;
+
+void heap_reserve(void) { pages_reserve_at(HEAP_BEGIN, HEAP_BYTES, "the heap"); }
+
+void heap_start(void) {
+  /* The kernel refuses one mapping larger than this, and programs count on malloc failing so. */
+  struct sysinfo machine = {0};
+  max_size_allowed = SYSCALL(SYS_sysinfo, &machine) == 0
+                         ? (machine.totalram + machine.totalswap) * machine.mem_unit
+                         : TB;
+  if (options.max_allocation_size_mb)
+    max_size_allowed = options.max_allocation_size_mb * MB;
+  if (options.guard) {
+    heap_is_watched = true;
+    stomp_start();
+  }
+}
+
+void heap_set_quarantine(size_t bytes) {
+  quarantine_budget = bytes;
+  quarantine_set_budget(bytes);
+}
+
+/* No path holds two of these, so any order will do. */
+static struct lock *const locks[] = {&cache_lock, &slab_lock, &large_zone.lock, &guarded_zone.lock};
+static bool was_acquired[COUNT_OF(locks)];
+
+void heap_lock_all(void) {
+  for (size_t i = 0; i < COUNT_OF(locks); i++)
+    was_acquired[i] = lock_acquire(locks[i]);
+}
+
+void heap_unlock_all(void) {
+  for (size_t i = COUNT_OF(locks); i--;)
+    if (was_acquired[i])
+      lock_release(locks[i]);
+}
+
+static void *allocate_from_slab(size_t size, size_t alignment, block_state state, trace_id trace) {
+  size_t size_class = class_for(size);
+  while (size_class < SIZE_CLASSES && class_alignment(size_class) < alignment)
+    size_class++;
+  if (size_class == SIZE_CLASSES)
+    return NULL;
+  struct cache *cache = cache_open_slowly();
+  struct bin *bin = cache ? &cache->bins[size_class] : NULL;
+  void *block = bin && (bin->ready || cache_refill(bin, size_class))
+                    ? bin_allocate(bin, size, state, trace)
+                    : NULL;
+  cache_close_slowly(cache);
+  return block;
+}
+
+void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id trace,
+                    bool *is_zeroed) {
+  if (size > max_size_allowed || alignment > max_size_allowed)
+    return NULL;
+  alignment = max_size(alignment, MIN_ALIGNMENT);
+  void *block = options.guard ? stomp_allocate(size, alignment, state, trace) : NULL;
+  *is_zeroed = block;
+  if (!block && size <= MAX_SLAB_SIZE)
+    block = allocate_from_slab(size, alignment, state, trace);
+  if (block)
+    return block;
+  *is_zeroed = true;
+  return large_allocate(size, alignment, state, trace);
+}
+
+void heap_free(const struct block *block, trace_id trace) {
+  if (block->begin >= GUARDED_ZONE)
+    return stomp_free(block->begin, trace);
+  if (block->begin >= LARGE_ZONE)
+    return large_free(block->begin, trace, quarantine_budget);
+  struct slab *slab = slab_of(block->begin);
+  struct cache *cache = cache_open_slowly();
+  bin_free(cache ? &cache->bins[slab->size_class] : NULL, slab,
+           (size_t)(block->state - slab->states), block->begin, trace);
+  cache_close_slowly(cache);
+}
+
+bool heap_find(uintptr_t address, struct block *block) {
+  if (slab_zone_holds(address))
+    return slab_find(address, block);
+  return heap_owns(address) &&
+         paged_find(address >= GUARDED_ZONE ? &guarded_zone : &large_zone, address, block);
+}
+
+static size_t distance_to(uintptr_t address, const struct block *block) {
+  const uintptr_t end = block->begin + block->size;
+  return address < block->begin ? block->begin - address : address < end ? 0 : address - end + 1;
+}
+
+bool heap_find_nearest(uintptr_t address, struct block *block) {
+  if (!heap_owns(address))
+    return false;
+  bool is_found = heap_find(address, block);
+  if (is_found && !distance_to(address, block))
+    return true;
+  const size_t step =
+      slab_zone_holds(address) ? max_size(slab_of(address)->slot_size, MIN_ALIGNMENT) : PAGE_BYTES;
+  /* An overflow may leap several slots that were never used. */
+  for (size_t leap = step; leap <= (is_found ? step : max_size(4 * step, PAGE_BYTES));
+       leap += step) {
+    const uintptr_t neighbours[] = {address - leap, address + leap};
+    for (size_t i = 0; i < COUNT_OF(neighbours); i++) {
+      struct block other;
+      if (!heap_find(neighbours[i], &other))
+        continue;
+      /* A live block is the likelier target. */
+      const bool is_better =
+          !is_found || (!*block->state != !*other.state
+                            ? *other.state != 0
+                            : distance_to(address, &other) < distance_to(address, block));
+      if (is_better)
+        *block = other;
+      is_found = true;
+    }
+  }
+  return is_found;
+}
+
+void heap_for_each_live(block_visitor *visit, void *context) {
+  slab_for_each_live(visit, context);
+  paged_for_each_live(&large_zone, visit, context);
+  paged_for_each_live(&guarded_zone, visit, context);
+}

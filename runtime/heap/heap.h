@@ -1,0 +1,73 @@
+/* heap/heap.h: the front of the allocator. It returns verdicts, with no lock held, and never
+ * reports. Any thread may call in, and so may a signal handler that has interrupted it. */
+#pragma once
+#include "heap/cache.h"
+
+/* While this is set, every call takes the slow path: something wants to see each one. */
+extern bool heap_is_watched;
+
+/* Reserves the address ranges. It needs no relocation, so a resolver may call it. */
+void heap_reserve(void);
+/* Applies the options. Once cache_start has run, allocation works without it. */
+void heap_start(void);
+void heap_set_quarantine(size_t bytes);
+/* For fork. */
+void heap_lock_all(void);
+void heap_unlock_all(void);
+
+ALWAYS_INLINE bool heap_owns(uintptr_t address) {
+  return is_within(address, HEAP_BEGIN, HEAP_BYTES);
+}
+
+/* Null if there is no memory. `*is_zeroed` says that the block is known to be. */
+void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id trace,
+                    bool *is_zeroed);
+/* `block` is live. */
+void heap_free(const struct block *block, trace_id trace);
+
+/* The block, live or freed, whose slot holds `address`. */
+bool heap_find(uintptr_t address, struct block *block);
+/* The same, or a neighbour that an access at `address` more likely meant. */
+bool heap_find_nearest(uintptr_t address, struct block *block);
+/* Other threads must be stopped, or their blocks may be missed. */
+void heap_for_each_live(block_visitor *visit, void *context);
+
+/* These two handle the common case, or return null or false having done nothing. */
+
+ALWAYS_INLINE void *heap_allocate_quickly(size_t size, block_state state,
+                                          const struct frame_link *frame) {
+  struct cache *cache = cache_owner.cache;
+  if (unlikely(!cache || size > MAX_SMALL_SIZE || heap_is_watched))
+    return NULL;
+  const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
+  cache_owner.cache = NULL;
+  SIGNAL_FENCE();
+  const size_t size_class = small_classes[(size + 15) / 16];
+  struct bin *bin = &cache->bins[size_class];
+  void *block = likely(bin->ready) || cache_refill(bin, size_class)
+                    ? bin_allocate(bin, size, state, trace)
+                    : NULL;
+  SIGNAL_FENCE();
+  cache_owner.cache = cache;
+  return block;
+}
+
+/* `size` is what the caller believes, or SIZE_MAX. */
+ALWAYS_INLINE bool heap_free_quickly(uintptr_t address, block_state state, size_t size,
+                                     const struct frame_link *frame) {
+  struct cache *cache = cache_owner.cache;
+  if (unlikely(!is_within(address, SMALL_ZONE, SLAB_ZONE_BYTES) || !cache || heap_is_watched))
+    return false;
+  struct slab *slab = slab_of(address);
+  size_t slot;
+  if (unlikely(!slab_slot_at(slab, address, &slot) || slab->states[slot] != state ||
+               (size != SIZE_MAX && size != record_size(slab->records[slot]))))
+    return false;
+  const trace_id trace = depot_capture(frame, EVENT_FREE, 0);
+  cache_owner.cache = NULL;
+  SIGNAL_FENCE();
+  bin_free(&cache->bins[slab->size_class], slab, slot, address, trace);
+  SIGNAL_FENCE();
+  cache_owner.cache = cache;
+  return true;
+}

@@ -1,0 +1,78 @@
+/* heap/large.c: blocks too large for a slab. */
+#include "heap/large.h"
+#include "objects/registry.h"
+#include <sys/mman.h>
+
+#define REDZONE PAGE_BYTES
+/* Poison takes an eighth of what it covers, so past this size a freed block is made inaccessible.
+ */
+#define MAX_POISONED (32 * MB)
+#define MIN_MOVED MB
+/* The quarantine holds only addresses and shadow, so its budget goes further. */
+enum { BUDGET_FACTOR = 4 };
+
+struct paged_zone large_zone = {.begin = LARGE_ZONE,
+                                .records = PAGED_RECORDS,
+                                .range_bits = 39,
+                                .smallest_bits = 19,
+                                .classes = 20};
+
+static size_t poisoned_part(const struct paged_slot *slot) {
+  return slot->size > MAX_POISONED ? MB : slot->size;
+}
+
+/* A new mapping has no pages, and merges with its neighbours whatever mremap and mprotect did. */
+static void remap(uintptr_t begin, size_t size, int protection) {
+  if (SYSCALL(SYS_mmap, begin, size, protection,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
+    pages_clear(begin, size);
+  SYSCALL(SYS_madvise, begin, size, MADV_DONTDUMP);
+  SYSCALL(SYS_madvise, begin, size, MADV_NOHUGEPAGE);
+}
+
+void *large_allocate(size_t size, size_t alignment, block_state state, trace_id trace) {
+  const size_t offset = max_size(alignment, REDZONE);
+  struct paged_place place;
+  bool is_new;
+  if (!paged_take(&large_zone, offset + size + REDZONE, &place, &is_new))
+    return NULL;
+  const uintptr_t begin = place.begin + offset, end = round_up(begin + size, GRANULE);
+  shadow_fill(begin - REDZONE, REDZONE, VPTRSAN_SHADOW_HEAP_REDZONE);
+  shadow_allow(round_down(begin + size, GRANULE), size % GRANULE);
+  shadow_fill(end, round_up(end, PAGE_BYTES) + REDZONE - end, VPTRSAN_SHADOW_HEAP_REDZONE);
+  return paged_publish(place, begin, size, state, trace);
+}
+
+static void make_reusable(struct paged_place place) {
+  const struct paged_slot *slot = place.slot;
+  /* Unchecked code may have written to the block since it was freed. */
+  remap(place.begin, place.size, PROT_READ | PROT_WRITE);
+  shadow_fill(slot->begin - REDZONE, round_up(slot->size, PAGE_BYTES) + 2 * REDZONE, 0);
+  registry_forget(slot->begin, slot->size);
+}
+
+void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
+  struct paged_place place;
+  paged_locate(&large_zone, begin, &place);
+  struct paged_slot *slot = place.slot;
+  const size_t pages = round_up(slot->size, PAGE_BYTES);
+  slot->freed = trace;
+  slot->state = 0;
+  registry_end(begin, poisoned_part(slot), trace, THIS_FRAME());
+  shadow_fill(begin, poisoned_part(slot), VPTRSAN_SHADOW_HEAP_FREED);
+  if (slot->size > MAX_POISONED)
+    remap(begin, pages, PROT_NONE);
+  else
+    pages_clear(begin, pages);
+  paged_retire(&large_zone, place, BUDGET_FACTOR * quarantine_budget, make_reusable);
+}
+
+bool large_move(uintptr_t to, uintptr_t from, size_t size) {
+  const size_t pages = round_up(size, PAGE_BYTES);
+  if (size < MIN_MOVED || !is_within(to, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE) ||
+      !is_within(from, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE))
+    return false;
+  /* The old range stays mapped, so that no other mapping can take its place. */
+  return SYSCALL(SYS_mremap, from, pages, pages, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
+                 to) == (long)to;
+}

@@ -1,0 +1,56 @@
+/* heap/paged.h: slots of whole pages, whose sizes are powers of two. Each size has an address range
+ * of its own, so a pointer gives its slot by arithmetic. Large blocks and page-guarded blocks each
+ * have such a zone. This part keeps the books; large.c and stomp.c do the rest. */
+#pragma once
+#include "heap/block.h"
+#include "os/lock.h"
+
+enum { PAGED_MAX_CLASSES = 20 };
+
+struct paged_slot {
+  uintptr_t begin;
+  size_t size;
+  uintptr_t first_word; /* Of a guarded block, when it was freed. */
+  trace_id allocated, freed;
+  uint32_t next; /* In the queue of freed slots. */
+  block_state state;
+};
+
+struct paged_zone {
+  uintptr_t begin, records;
+  unsigned range_bits;    /* Of each class's range. */
+  unsigned smallest_bits; /* Of the first class's slots. */
+  unsigned classes;
+  struct lock lock; /* Guards the queues. */
+  struct paged_class {
+    size_t used; /* Slots that have ever been handed out. */
+    struct paged_queue {
+      uint32_t oldest, newest;
+      size_t length;
+    } freed, spare; /* In quarantine, and past it. */
+  } by_size[PAGED_MAX_CLASSES];
+};
+
+/* Where a slot is. */
+struct paged_place {
+  struct paged_slot *slot;
+  uintptr_t begin;
+  size_t size;
+};
+
+/* A slot of at least `bytes`: one that is past quarantine, or else a new one. False if none is
+ * left. */
+MUST_USE bool paged_take(struct paged_zone *zone, size_t bytes, struct paged_place *place,
+                         bool *is_new);
+/* Quarantines a slot. Each class keeps its newest, and `budget` bytes of slots in all; `on_release`
+ * is called, with no lock held, for each that leaves. */
+void paged_retire(struct paged_zone *zone, struct paged_place place, size_t budget,
+                  void (*on_release)(struct paged_place));
+
+/* The slot that holds `address`, if it has ever been used. */
+bool paged_locate(const struct paged_zone *zone, uintptr_t address, struct paged_place *place);
+bool paged_find(const struct paged_zone *zone, uintptr_t address, struct block *block);
+void paged_for_each_live(const struct paged_zone *zone, block_visitor *visit, void *context);
+/* Fills in the record. The block counts as live from here. */
+void *paged_publish(struct paged_place place, uintptr_t begin, size_t size, block_state state,
+                    trace_id trace);

@@ -1,0 +1,155 @@
+/* heap/quarantine.c: delays the reuse of freed slots. */
+#include "heap/quarantine.h"
+
+enum { TRIM_STEPS = 4 };
+
+struct queue {
+  struct slab *oldest, *newest;
+  size_t length;
+};
+
+struct lock slab_lock; /* Guards everything here, and the making of slabs. */
+
+static size_t budget;
+static struct share {
+  struct queue young, old;
+  size_t capacity; /* Of one slot. Redzones come on top of the budget. */
+} shares[SIZE_CLASSES];
+static int64_t held[SIZE_CLASSES]; /* Bytes. Threads report late, so it can be briefly negative. */
+
+static void push(struct queue *queue, struct slab *slab) {
+  slab->next = NULL;
+  *(queue->length++ ? &queue->newest->next : &queue->oldest) = slab;
+  queue->newest = slab;
+}
+
+static struct slab *pop(struct queue *queue) {
+  struct slab *slab = queue->oldest;
+  queue->oldest = slab->next;
+  queue->length--;
+  return slab;
+}
+
+static void ripen_one(struct share *share) {
+  struct slab *slab = pop(&share->young);
+  for (size_t word = 0; word < slab_words(slab); word++)
+    slab->ripe[word] = slab_free_slots(slab, word);
+  push(&share->old, slab);
+}
+
+static void enqueue(struct slab *slab) {
+  struct share *share = &shares[slab->size_class];
+  slab->is_listed = true;
+  push(&share->young, slab);
+  while (share->old.length + 1 < share->young.length)
+    ripen_one(share);
+}
+
+static void count(size_t size_class, int64_t slots) {
+  struct share *share = &shares[size_class];
+  if (!share->capacity)
+    share->capacity = class_capacity(size_class);
+  held[size_class] += slots * (int64_t)share->capacity;
+}
+
+/* What the quarantine would hold if no class held more than this one. */
+static size_t total_at_level_of(size_t size_class) {
+  int64_t total = 0;
+  for (size_t other = 1; other < SIZE_CLASSES; other++)
+    total += held[other] < held[size_class] ? held[other] : held[size_class];
+  return total > 0 ? (size_t)total : 0;
+}
+
+/* Gives up the class's oldest slab if it is all ripe, and otherwise sends it round again. */
+static void trim_one(size_t size_class) {
+  struct share *share = &shares[size_class];
+  if (!share->old.length && share->young.length)
+    ripen_one(share);
+  if (!share->old.length)
+    return;
+  struct slab *slab = pop(&share->old);
+  size_t ripe = 0;
+  for (size_t word = 0; word < slab_words(slab); word++)
+    ripe += (size_t)__builtin_popcountl(slab->ripe[word]);
+  if (ripe < slab->slots)
+    return enqueue(slab);
+  count(size_class, -(int64_t)ripe);
+  slab_destroy(slab);
+  if (share->old.length + 1 < share->young.length)
+    ripen_one(share);
+}
+
+static void trim(size_t size_class, size_t limit) {
+  for (int step = 0; step < TRIM_STEPS && shares[size_class].old.length > 1 &&
+                     total_at_level_of(size_class) > limit;
+       step++)
+    trim_one(size_class);
+}
+
+static size_t fullest_class(void) {
+  size_t fullest = 1;
+  for (size_t size_class = 2; size_class < SIZE_CLASSES; size_class++)
+    fullest = held[size_class] > held[fullest] ? size_class : fullest;
+  return fullest;
+}
+
+void quarantine_set_budget(size_t bytes) { budget = bytes; }
+
+void quarantine_add(struct slab *slab) {
+  if (!lock_acquire(&slab_lock))
+    return; /* The slab's next free will do it. */
+  if (!slab->is_listed)
+    enqueue(slab);
+  lock_release(&slab_lock);
+}
+
+void quarantine_count(size_t size_class, int64_t slots) {
+  if (!lock_acquire(&slab_lock))
+    return;
+  count(size_class, slots);
+  /* The margin keeps a program that frees and allocates in waves from faulting pages back in. */
+  trim(size_class, 2 * budget + 16 * MB);
+  lock_release(&slab_lock);
+}
+
+static void take_back(struct slab *slab) {
+  /* A free that still sees the flag has, all but surely, already cleared its state. */
+  __atomic_store_n(&slab->is_listed, false, __ATOMIC_SEQ_CST);
+  for (size_t word = 0; word < slab_words(slab); word++)
+    if (slab_free_slots(slab, word))
+      return enqueue(slab);
+}
+
+struct slab *quarantine_exchange(size_t size_class, struct slab *spent, int64_t slots,
+                                 bool *is_new) {
+  if (!lock_acquire(&slab_lock))
+    return NULL;
+  struct share *share = &shares[size_class];
+  count(size_class, slots);
+  if (spent)
+    take_back(spent);
+  struct slab *slab;
+  *is_new = !share->old.length || total_at_level_of(size_class) < budget;
+  if (*is_new) {
+    trim(fullest_class(), budget + budget / 8);
+    slab = slab_create(size_class);
+  } else {
+    slab = pop(&share->old);
+    if (share->old.length + 1 < share->young.length)
+      ripen_one(share);
+  }
+  lock_release(&slab_lock);
+  return slab;
+}
+
+void quarantine_purge(void) {
+  if (!lock_acquire(&slab_lock))
+    return;
+  for (size_t size_class = 1; size_class < SIZE_CLASSES; size_class++)
+    for (size_t steps = 2 * (shares[size_class].young.length + shares[size_class].old.length);
+         steps; steps--)
+      trim_one(size_class);
+  lock_release(&slab_lock);
+}
+
+size_t quarantine_bytes(void) { return total_at_level_of(fullest_class()); }

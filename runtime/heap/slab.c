@@ -1,0 +1,153 @@
+/* heap/slab.c: creates and destroys slabs. */
+#include "heap/slab.h"
+#include "objects/registry.h"
+#include <emmintrin.h>
+
+/* A small program touches few pages; past this, faults cost more than huge pages waste. */
+#define HUGE_PAGES_AFTER (2 * MB)
+#define MAX_DIRTY_BYTES (8 * MB)
+
+static struct zone {
+  size_t first_slab, bits, used;
+  struct slab *dirty, *clean;
+} zones[] = {{0, SMALL_SLAB_BITS, 0, NULL, NULL},
+             {FIRST_MEDIUM_SLAB, MEDIUM_SLAB_BITS, 0, NULL, NULL}};
+
+static size_t dirty_bytes, footprint;
+static uintptr_t records_end = SLAB_RECORDS;
+static void *spare_records[SIZE_CLASSES]; /* Chained through their first words. */
+
+static struct zone *zone_for(size_t size_class) { return &zones[size_class >= SMALL_CLASSES]; }
+
+static void prefer_huge_pages(void) {
+  const uintptr_t begin = SMALL_ZONE + HUGE_PAGES_AFTER;
+  const size_t size = SLAB_ZONE_BYTES - HUGE_PAGES_AFTER;
+  pages_prefer_huge(begin, size);
+  pages_prefer_huge(round_up((uintptr_t)shadow_of(begin), HUGE_PAGE_BYTES),
+                    round_down(size / GRANULE, HUGE_PAGE_BYTES));
+  pages_prefer_huge(SLAB_RECORDS + HUGE_PAGE_BYTES, SLAB_ZONE_BYTES);
+  pages_prefer_huge((uintptr_t)cells_make(__vptrsan_registry.cells, begin),
+                    REGION_BYTES - HUGE_PAGES_AFTER);
+}
+
+static struct slab *take_slab(struct zone *zone) {
+  struct slab **list = zone->dirty ? &zone->dirty : &zone->clean, *slab = *list;
+  if (slab) {
+    *list = slab->next;
+    dirty_bytes -= (size_t)slab->is_dirty << zone->bits;
+    return slab;
+  }
+  if (zone->used == SLAB_ZONE_BYTES >> zone->bits)
+    return NULL;
+  if (zone == zones && zone->used << zone->bits == HUGE_PAGES_AFTER)
+    prefer_huge_pages();
+  return &SLABS[zone->first_slab + zone->used++];
+}
+
+static size_t records_bytes(const struct slab *slab) {
+  return round_up(
+      slab_words(slab) * (WORD_SLOTS + sizeof(uint64_t)) + slab->slots * sizeof(uint64_t), 64);
+}
+
+static void *take_records(size_t size_class, size_t bytes) {
+  void *records = spare_records[size_class];
+  if (records) {
+    spare_records[size_class] = *(void **)records;
+    bytes_fill(records, 0, bytes);
+    return records;
+  }
+  records_end += bytes;
+  return (void *)(records_end - bytes);
+}
+
+struct slab *slab_create(size_t size_class) {
+  struct zone *zone = zone_for(size_class);
+  struct slab *slab = take_slab(zone);
+  if (!slab)
+    return NULL;
+  const size_t bytes = (size_t)1 << zone->bits, slot_size = class_slot_size(size_class);
+  struct slab made = {.reciprocal = ((uint64_t)1 << RECIPROCAL_BITS) / slot_size + 1,
+                      .slot_size = (uint32_t)slot_size,
+                      .first = (uint32_t)round_up(slot_size - class_capacity(size_class),
+                                                  class_alignment(size_class)),
+                      .size_class = (uint8_t)size_class,
+                      .is_listed = true};
+  const uint16_t slots = made.slots = (uint16_t)((bytes - made.first) / slot_size);
+  const size_t words = slab_words(&made);
+  made.states = take_records(size_class, records_bytes(&made));
+  made.ripe = (uint64_t *)(made.states + words * WORD_SLOTS);
+  made.records = made.ripe + words;
+  bytes_fill(made.states + slots, FAMILY_MALLOC, words * WORD_SLOTS - slots);
+  for (size_t word = 0; word < words; word++)
+    made.ripe[word] = slab_free_slots(&made, word);
+  footprint += bytes + records_bytes(&made);
+  shadow_fill(slab_begin(slab), bytes, VPTRSAN_SHADOW_HEAP_REDZONE);
+
+  /* A leak check may stop this thread anywhere, and goes by `slots`. */
+  made.slots = 0;
+  *slab = made;
+  SIGNAL_FENCE();
+  slab->slots = slots;
+  return slab;
+}
+
+void slab_destroy(struct slab *slab) {
+  struct zone *zone = zone_for(slab->size_class);
+  const size_t bytes = (size_t)1 << zone->bits;
+  footprint -= bytes + records_bytes(slab);
+  slab->slots = 0;
+  SIGNAL_FENCE();
+  *(void **)slab->states = spare_records[slab->size_class];
+  spare_records[slab->size_class] = slab->states;
+
+  slab->is_dirty = dirty_bytes + bytes <= MAX_DIRTY_BYTES;
+  if (slab->is_dirty) {
+    dirty_bytes += bytes;
+  } else { /* The poison stays, so a stale pointer is still caught. */
+    pages_clear(slab_begin(slab), bytes);
+    registry_forget(slab_begin(slab), bytes);
+  }
+  struct slab **list = slab->is_dirty ? &zone->dirty : &zone->clean;
+  slab->next = *list;
+  *list = slab;
+}
+
+uint64_t slab_free_slots(const struct slab *slab, size_t word) {
+  const __m128i *states = (const __m128i *)(slab->states + word * WORD_SLOTS);
+  uint64_t bits = 0;
+  for (unsigned part = 0; part < 4; part++)
+    bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(states[part], _mm_setzero_si128()))
+            << 16 * part;
+  return bits;
+}
+
+static struct block block_in(const struct slab *slab, size_t slot) {
+  const uint64_t record = slab->records[slot];
+  return (struct block){slab_begin(slab) + slab->first + slot * slab->slot_size,
+                        record_size(record), &slab->states[slot], record & TRACE_ID_MASK,
+                        record >> TRACE_ID_BITS & TRACE_ID_MASK};
+}
+
+bool slab_find(uintptr_t address, struct block *block) {
+  const struct slab *slab = slab_of(address);
+  const size_t slot = ((address & (slab_bytes_at(address) - 1)) - slab->first) * slab->reciprocal >>
+                      RECIPROCAL_BITS;
+  if (address - slab_begin(slab) < slab->first || slot >= slab->slots ||
+      (!slab->states[slot] && !slab->records[slot]))
+    return false;
+  *block = block_in(slab, slot);
+  return true;
+}
+
+void slab_for_each_live(block_visitor *visit, void *context) {
+  for (const struct zone *zone = zones; zone < zones + COUNT_OF(zones); zone++)
+    for (const struct slab *slab = &SLABS[zone->first_slab];
+         slab < &SLABS[zone->first_slab + zone->used]; slab++)
+      for (size_t slot = 0; slot < slab->slots; slot++)
+        if (slab->states[slot]) {
+          const struct block block = block_in(slab, slot);
+          visit(&block, context);
+        }
+}
+
+size_t slab_footprint(void) { return footprint; }

@@ -1,0 +1,38 @@
+/* objects/cells.h: a sparse table with one word for each 8 bytes of the address space. It needs no
+ * fixed address, so it can live beside another sanitizer. */
+#pragma once
+#include "os/pages.h"
+#include "vptrsan/abi.h"
+
+#define REGION_BYTES ((size_t)1 << VPTRSAN_REGION_BITS)
+
+typedef uint64_t *cell_table[VPTRSAN_REGIONS];
+
+/* Null if no cell in the region has ever been written. */
+ALWAYS_INLINE uint64_t *cells_find(cell_table table, uintptr_t address) {
+  uint64_t *region = table[address / REGION_BYTES % VPTRSAN_REGIONS];
+  return region ? &region[address % REGION_BYTES / sizeof *region] : NULL;
+}
+
+static inline uint64_t cells_get(cell_table table, uintptr_t address) {
+  const uint64_t *cell = cells_find(table, address);
+  return cell ? *cell : 0;
+}
+
+ALWAYS_INLINE uint64_t *cells_make(cell_table table, uintptr_t address) {
+  uint64_t **slot = &table[address / REGION_BYTES % VPTRSAN_REGIONS];
+  uint64_t *region = *slot;
+  if (unlikely(!region))
+    region = pages_reserve_once((void **)slot, REGION_BYTES, "the registry of objects");
+  return &region[address % REGION_BYTES / sizeof *region];
+}
+
+static inline void cells_clear(cell_table table, uintptr_t address, size_t size) {
+  for (const uintptr_t end = address + size; address < end;) {
+    const size_t part = min_size(end - address, REGION_BYTES - address % REGION_BYTES);
+    const uint64_t *first = cells_find(table, address);
+    if (first)
+      pages_clear((uintptr_t)first, round_down(part, sizeof *first));
+    address += part;
+  }
+}

@@ -1,0 +1,119 @@
+/* objects/classify.c: decides whether an object may be used. */
+#include "objects/classify.h"
+#include "base/options.h"
+#include "os/modules.h"
+#include "trace/unwind.h"
+
+/* The bare plugin cannot tell a destructor's call from another, but the vtable can. */
+static bool destroys(const struct vptrsan_site *site, uint64_t cell) {
+  const int32_t first = cell ? cell_row(cell)->destructor_slot : -1;
+  return site->use == VPTRSAN_USE_DESTRUCTOR || site->use == VPTRSAN_USE_DELETE ||
+         site->use == VPTRSAN_USE_DELETE_EXACT ||
+         (site->use == VPTRSAN_USE_CALL && !site->expected && first >= 0 &&
+          (site->slot == first || site->slot == first + 1));
+}
+
+static void check_class(struct verdict *verdict, const struct vptrsan_site *site) {
+  const struct row *row = cell_row(verdict->cell);
+  const int64_t offset = row->offset - (site->use == VPTRSAN_USE_DOWNCAST ? site->slot : 0);
+  const struct vptrsan_class *const witnesses[] = {row->definition, row->builder};
+  for (size_t i = 0; i < COUNT_OF(witnesses) && verdict->fit == FIT_YES; i++) {
+    verdict->actual = witnesses[i];
+    verdict->fit = classes_fit(witnesses[i], site_expected(site), offset,
+                               site->use == VPTRSAN_USE_DELETE_EXACT, &verdict->nearest);
+  }
+  verdict->state = verdict->fit == FIT_YES ? OBJECT_USABLE : OBJECT_MISFIT;
+}
+
+/* A cell stays dying if uninstrumented code finishes the job, so the stack must show the
+ * destructor: its function, and the call that it came from. */
+static bool is_destructor_running(uint64_t cell, const struct frame_link *link) {
+  const struct trace *start = depot_get(cell_end(cell));
+  for (const struct frame_link *outer; start && start->depth > 1 && (outer = unwind_step(link));
+       link = outer)
+    if (outer->return_address == start->frames[1] &&
+        unwind_function_of(link->return_address) == unwind_function_of(start->frames[0]) &&
+        link->return_address != start->frames[0])
+      return true;
+  return false;
+}
+
+/* A table that C, a mocking library or a JIT made. */
+static bool is_callable(uintptr_t vptr, const struct vptrsan_site *site) {
+  const bool has_slot = site->slot >= 0 && site->use != VPTRSAN_USE_DOWNCAST;
+  const uintptr_t slot = vptr + (has_slot ? (size_t)site->slot * sizeof vptr : 0);
+  return vptr % sizeof vptr == 0 && pages_are_readable(slot) && modules_is_code(word_at(slot));
+}
+
+static bool was_overwritten(uint64_t cell) {
+  const struct trace *end = depot_get(cell_end(cell));
+  return cell & CELL_ENDED && end &&
+         (end->event == EVENT_OVERWRITE || end->event == EVENT_PARTIAL_COPY);
+}
+
+/* Whether the vptr, although genuine, is known to have come by a write that is no move. */
+static bool is_damage(uint64_t cell, uintptr_t vptr) {
+  if (!was_overwritten(cell) || row_vptr(cell_row(cell)) == vptr)
+    return false;
+  const struct trace *end = depot_get(cell_end(cell));
+  return options.strict_objects ||
+         (end->event == EVENT_PARTIAL_COPY && row_vptr(&vtables.rows[end->tag]) == vptr);
+}
+
+static enum object_state cause_of_failure(uint64_t cell, uintptr_t object, uintptr_t vptr) {
+  const struct row *row = cell_row(cell);
+  if (!cell || row_misalignment(row) != object % GRANULE)
+    return OBJECT_ABSENT;
+  if (cell & CELL_ENDED && !was_overwritten(cell))
+    return OBJECT_DESTROYED;
+  return row->is_stale && row_vptr(row) == vptr ? OBJECT_UNLOADED : OBJECT_OVERWRITTEN;
+}
+
+static void classify_unregistered(struct verdict *verdict, uintptr_t object,
+                                  const struct vptrsan_site *site) {
+  const uint64_t found = verdict->cell;
+  if (vtables_is_genuine(verdict->vptr) && !is_damage(found, verdict->vptr)) {
+    verdict->cell = registry_adopt(object, verdict->vptr);
+    check_class(verdict, site);
+    if (verdict->fit == FIT_OTHER_CLASS && was_overwritten(found)) {
+      verdict->state = OBJECT_OVERWRITTEN;
+      verdict->cell = found;
+    }
+  } else if (is_damage(found, verdict->vptr) && vtables_is_genuine(verdict->vptr)) {
+    verdict->state = OBJECT_OVERWRITTEN;
+  } else if (!is_callable(verdict->vptr, site)) {
+    verdict->state = cause_of_failure(found, object, verdict->vptr);
+  } else {
+    /* A table in a module stays where it is, so the next call need not come here. */
+    const bool is_fixed = modules_segment_flags(verdict->vptr - 2 * sizeof object) &&
+                          modules_segment_flags(verdict->vptr) &&
+                          !classes_find_vtable(verdict->vptr);
+    verdict->cell = is_fixed ? registry_adopt(object, verdict->vptr) : 0;
+  }
+}
+
+struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site, bool is_poisoned,
+                               const struct frame_link *frame) {
+  struct verdict verdict = {.cell = registry_get(object)};
+  verdict.destroys = destroys(site, verdict.cell);
+  verdict.vptr = !is_poisoned || pages_are_readable(object) ? word_at(object) : 0;
+  const struct row *row = cell_row(verdict.cell);
+  if (verdict.vptr == TOMBSTONE)
+    verdict.state = OBJECT_DESTROYED;
+  else if (is_poisoned)
+    verdict.state = OBJECT_POISONED;
+  else if (cell_is_live(verdict.cell) && row->key == row_key(object, verdict.vptr) &&
+           !row->is_stale)
+    check_class(&verdict, site);
+  else
+    classify_unregistered(&verdict, object, site);
+
+  if (verdict.cell & CELL_DYING && verdict.destroys &&
+      (verdict.state == OBJECT_USABLE || verdict.state == OBJECT_MISFIT)) {
+    if (is_destructor_running(verdict.cell, frame))
+      verdict.state = OBJECT_DYING;
+  } else if (verdict.state == OBJECT_USABLE && verdict.cell) {
+    vtables_learn(verdict.cell >> VPTRSAN_CELL_ROW_SHIFT, site);
+  }
+  return verdict;
+}

@@ -1,0 +1,29 @@
+/* objects/classify.h: decides afresh whether an object may be used, once the inline check has
+ * failed. It takes in objects that the registry has missed, and teaches the inline check. */
+#pragma once
+#include "objects/registry.h"
+
+enum object_state {
+  OBJECT_USABLE,
+  OBJECT_POISONED, /* Its storage is out of bounds or has ended. */
+  OBJECT_DESTROYED,
+  OBJECT_DYING, /* Its destructor is running, and this use would run it again. */
+  OBJECT_UNLOADED,
+  OBJECT_OVERWRITTEN,
+  OBJECT_ABSENT,
+  OBJECT_MISFIT, /* It lives, but is not of the class that is expected. */
+};
+
+struct verdict {
+  enum object_state state;
+  uint64_t cell; /* As it was found or, for a misfit, as it describes the object now. */
+  uintptr_t vptr;
+  bool destroys; /* The use is a delete or a destructor call. */
+  /* For a misfit: */
+  enum fit fit;
+  const struct vptrsan_class *actual;
+  const struct vptrsan_identity *nearest;
+};
+
+struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site, bool is_poisoned,
+                               const struct frame_link *frame);

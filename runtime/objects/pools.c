@@ -1,0 +1,119 @@
+/* objects/pools.c: the history of the slots that a program's own allocators tell of. */
+#include "objects/pools.h"
+#include "objects/registry.h"
+
+enum { MAX_POOLS = 4096, POOL_NAME_BYTES = 64, SIZE_SHIFT = 2 * TRACE_ID_BITS };
+#define MAX_RECORDED_SIZE (MB - 1) /* A larger slot has a record for each part of this size. */
+#define RECORD_STEP (MB / 2)
+
+/* The cell at a slot's start holds, from the top: its size, who allocated it, who released it. */
+static cell_table slots;
+static char names[MAX_POOLS][POOL_NAME_BYTES] = {"", ""};
+static uint32_t pool_count = POOL_POISON + 1;
+
+uint32_t pools_number(const char *name) {
+  struct slice wanted = slice_of(name);
+  wanted.size = min_size(wanted.size, POOL_NAME_BYTES - 1);
+  for (uint32_t pool = POOL_POISON + 1; pool < min_size(pool_count, MAX_POOLS); pool++)
+    if (slice_is(wanted, names[pool]))
+      return pool;
+  const uint32_t pool =
+      pool_count < MAX_POOLS ? __atomic_fetch_add(&pool_count, 1, __ATOMIC_RELAXED) : MAX_POOLS;
+  if (pool >= MAX_POOLS - 1)
+    return MAX_POOLS - 1;
+  bytes_copy(names[pool], wanted.data, wanted.size);
+  return pool;
+}
+
+static size_t size_of(uint64_t record) { return record >> SIZE_SHIFT; }
+static trace_id allocation_of(uint64_t record) { return record >> TRACE_ID_BITS & TRACE_ID_MASK; }
+static trace_id release_of(uint64_t record) { return record & TRACE_ID_MASK; }
+
+static void record(uintptr_t slot, size_t size, trace_id allocation, trace_id release) {
+  for (size_t done = 0; done < size; done += RECORD_STEP)
+    *cells_make(slots, slot + done) = min_size(size - done, MAX_RECORDED_SIZE) << SIZE_SHIFT |
+                                      (uint64_t)allocation << TRACE_ID_BITS | release;
+}
+
+/* Loops over the cell of each slot that starts in the range. */
+#define FOR_EACH_RECORD(cell, begin, size)                                                         \
+  for (uintptr_t at = round_up(begin, GRANULE); at + GRANULE <= (begin) + (size); at += GRANULE)   \
+    for (uint64_t *cell = cells_find(slots, at); (cell) && *(cell); (cell) = NULL)
+
+void pools_reopen(uintptr_t slot, size_t size) {
+  if (shadow_is_mapped)
+    shadow_unpoison(slot, size);
+}
+
+void pools_allocate(uint32_t pool, uintptr_t slot, size_t size, const struct frame_link *frame) {
+  pools_reopen(slot, size);
+  FOR_EACH_RECORD(older, slot, size) { *older = 0; }
+  record(slot, size, depot_capture(frame, EVENT_POOL, pool), 0);
+}
+
+void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct frame_link *frame) {
+  const trace_id trace = depot_capture(frame, EVENT_POOL, pool);
+  if (pool == POOL_POISON) {
+    /* Earlier poison inside the range is no longer the latest. */
+    FOR_EACH_RECORD(older, slot, min_size(size, RECORD_STEP)) { *older = 0; }
+  } else {
+    registry_end(slot, size, trace, NULL);
+  }
+  const uint64_t old = cells_get(slots, slot);
+  record(slot, size, pool == POOL_POISON ? 0 : allocation_of(old), trace);
+  if (shadow_is_mapped)
+    shadow_poison(slot, size,
+                  pool == POOL_POISON ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED);
+}
+
+void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_link *frame) {
+  const trace_id trace = depot_capture(frame, EVENT_POOL, pool);
+  registry_end(arena, size, trace, NULL);
+  FOR_EACH_RECORD(slot, arena, size) { *slot |= release_of(*slot) ? 0 : trace; }
+  for (size_t done = 0; done < size; done += RECORD_STEP)
+    if (!cells_get(slots, arena + done))
+      record(arena + done, min_size(size - done, RECORD_STEP), 0, trace);
+  if (shadow_is_mapped)
+    shadow_poison(arena, size, VPTRSAN_SHADOW_POOL_RELEASED);
+}
+
+void pools_forget(uintptr_t begin, size_t size) {
+  pools_reopen(begin, size);
+  cells_clear(slots, round_down(begin, GRANULE), round_up(size, GRANULE));
+}
+
+/* The poison is the evidence: a record may outlast the memory's time as a pool. */
+bool pools_is_released(uintptr_t slot) {
+  return shadow_is_mapped && slot % GRANULE == 0 &&
+         *shadow_of(slot) == VPTRSAN_SHADOW_POOL_RELEASED;
+}
+
+static void describe(uintptr_t slot, uint64_t found, struct place *place) {
+  const struct trace *any = depot_get(release_of(found) ? release_of(found) : allocation_of(found));
+  const uint32_t pool = any ? any->tag : POOL_NONE;
+  *place = (struct place){.kind = pool == POOL_POISON ? PLACE_POISONED : PLACE_POOL_SLOT,
+                          .begin = slot,
+                          .size = size_of(found),
+                          .has_ended = release_of(found),
+                          .began = allocation_of(found),
+                          .ended = release_of(found),
+                          .name = names[pool]};
+}
+
+bool pools_locate(uintptr_t address, struct place *place) {
+  enum { OVERFLOW_REACH = 32 };
+  const bool is_poisoned = shadow_is_mapped && shadow_first_bad(address, 1);
+  uintptr_t at = round_down(address, GRANULE);
+  for (; address - at <= MAX_RECORDED_SIZE && cells_find(slots, at); at -= GRANULE) {
+    const uint64_t found = cells_get(slots, at);
+    const bool covers = address - at < size_of(found);
+    /* Poison just after a live slot is an overflow of it. Clean memory was never poisoned. */
+    if (found && (release_of(found) ? covers && (is_poisoned || !shadow_is_mapped)
+                  : covers          ? !is_poisoned
+                           : is_poisoned && address - at < size_of(found) + OVERFLOW_REACH)) {
+      describe(at, found, place);
+      return true;
+    }
+  }
+  return false;
+}

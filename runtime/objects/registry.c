@@ -1,0 +1,148 @@
+/* objects/registry.c: the state and history of every vptr. */
+#include "objects/registry.h"
+
+/* How far back a copy that continues another looks for the object's start. */
+#define MAX_CONTINUED_COPY (64 * KB)
+
+static enum event end_event(uint64_t cell) {
+  return cell_end(cell) ? (enum event)depot_get(cell_end(cell))->event : EVENT_OTHER;
+}
+
+uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
+  uint64_t *cell = cells_make(__vptrsan_registry.cells, object);
+  /* A write that left the vptr as it was has changed nothing. */
+  const bool is_same = row_vptr(cell_row(*cell)) == vptr &&
+                       (cell_is_live(*cell) || end_event(*cell) == EVENT_OVERWRITE);
+  const bool had_tenant = end_event(*cell) == EVENT_DESTROY && *cell & CELL_ENDED;
+  registry_set_live(cell, object,
+                    cell_make(vtables_intern(object, vptr, NULL),
+                              is_same ? cell_construction(*cell) : 0,
+                              had_tenant ? cell_end(*cell) : 0));
+  return *cell;
+}
+
+/* The first granule in [granule, end) that may hold a live vptr, or `end`. */
+ALWAYS_INLINE uintptr_t next_candidate(uintptr_t granule, uintptr_t end) {
+  if (unlikely(!shadow_is_mapped))
+    return granule;
+  for (; granule < end; granule += 8 * GRANULE) {
+    const uint64_t flags = *(const loose_u64 *)shadow_of(granule) & repeated(VPTRSAN_SHADOW_VPTR);
+    if (flags)
+      return granule + (size_t)__builtin_ctzl(flags) / 8 * GRANULE;
+  }
+  return end;
+}
+
+#define FOR_EACH_CANDIDATE(granule, begin, end)                                                    \
+  for (uintptr_t granule = next_candidate(round_down(begin, GRANULE), end); (granule) < (end);     \
+       (granule) = next_candidate((granule) + GRANULE, end))
+
+ALWAYS_INLINE void clear_flag(uintptr_t granule) {
+  if (shadow_is_mapped)
+    *shadow_of(granule) &= (uint8_t)~VPTRSAN_SHADOW_VPTR;
+}
+
+ALWAYS_INLINE uint64_t ended_by(uint64_t cell, trace_id trace) {
+  return (cell & ~(CELL_DYING | TRACE_ID_MASK)) | CELL_ENDED | trace;
+}
+
+uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {
+  FOR_EACH_CANDIDATE(granule, begin, end) {
+    const uint64_t cell = registry_get(granule);
+    const uintptr_t object = granule + row_misalignment(cell_row(cell));
+    if (cell_is_live(cell) && object >= begin)
+      return object;
+  }
+  return 0;
+}
+
+void registry_end(uintptr_t begin, size_t size, trace_id trace, const struct frame_link *frame) {
+  FOR_EACH_CANDIDATE(granule, begin, begin + size) {
+    uint64_t *cell = cells_find(__vptrsan_registry.cells, granule);
+    if (!cell || !cell_is_live(*cell))
+      continue;
+    const struct row *row = cell_row(*cell);
+    const uintptr_t object = granule + row_misalignment(row);
+    if (object < begin || object + sizeof object > begin + size)
+      continue;
+    /* An uninstrumented base's destructor leaves that base's vptr. Anything else is now data. */
+    const uintptr_t vptr = word_at(object);
+    if (likely(vptr == row_vptr(row)) ||
+        (*cell & CELL_DYING && vtables_is_genuine(vptr) && vtables_intern(object, vptr, NULL)))
+      *(loose_u64 *)object = TOMBSTONE;
+    if (*cell & CELL_DYING) {
+      *cell ^= CELL_DYING | CELL_ENDED;
+    } else {
+      if (!trace)
+        trace = depot_capture(frame, EVENT_DESTROY, cell_row_id(*cell));
+      *cell = ended_by(*cell, trace);
+    }
+    clear_flag(granule);
+  }
+}
+
+/* The row of the live object that a copy takes `vptr_source` from, if it takes only part of it. */
+static row_id partly_copied_row(uintptr_t vptr_source, uintptr_t source, size_t size) {
+  const uint64_t cell = registry_get(vptr_source);
+  const struct row *row = cell_row(cell);
+  if (!cell_is_live(cell) || !row_class(row) || !is_within(vptr_source, source, size) ||
+      vptr_source + sizeof source > source + size || word_at(vptr_source) != row_vptr(row))
+    return 0;
+  const uintptr_t end = vptr_source - (uintptr_t)row->offset + row_class(row)->data_size;
+  return end > source + size ? cell_row_id(cell) : 0;
+}
+
+/* A move in chunks starts like a partial copy, so a flag is left where the next chunk would land.
+ */
+static void watch_for_next_chunk(uintptr_t end) {
+  if (!*shadow_of(end))
+    *shadow_of(end) = VPTRSAN_SHADOW_VPTR;
+}
+
+static void excuse_earlier_chunk(uintptr_t begin, const struct frame_link *frame) {
+  for (uintptr_t at = begin - GRANULE; begin - at < MAX_CONTINUED_COPY; at -= GRANULE) {
+    uint64_t *cell = cells_find(__vptrsan_registry.cells, at);
+    if (!cell || !*cell)
+      continue;
+    if (*cell & CELL_ENDED && end_event(*cell) == EVENT_PARTIAL_COPY)
+      *cell = ended_by(*cell, depot_capture(frame, EVENT_OVERWRITE, 0));
+    else if (cell_is_live(*cell))
+      return;
+  }
+}
+
+void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
+                        const struct frame_link *frame) {
+  trace_id trace = 0;
+  bool was_partial = false;
+  FOR_EACH_CANDIDATE(granule, begin, begin + size) {
+    uint64_t *cell = cells_find(__vptrsan_registry.cells, granule);
+    if (!cell || !cell_is_live(*cell)) {
+      if (source && granule <= begin)
+        excuse_earlier_chunk(begin, frame);
+      clear_flag(granule);
+      continue;
+    }
+    const uintptr_t object = granule + row_misalignment(cell_row(*cell));
+    if (object >= begin + size) /* A packed neighbour. */
+      continue;
+    const row_id copied = source ? partly_copied_row(source + (object - begin), source, size) : 0;
+    if (copied && row_vptr(&vtables.rows[copied]) != row_vptr(cell_row(*cell))) {
+      *cell = ended_by(*cell, depot_capture(frame, EVENT_PARTIAL_COPY, copied));
+      was_partial = true;
+    } else {
+      /* A write that starts before the vptr has run on from something else. */
+      if (!trace)
+        trace = depot_capture(frame, EVENT_OVERWRITE,
+                              begin < object ? (uint32_t)min_size(object - begin, UINT16_MAX) : 0);
+      *cell = ended_by(*cell, trace);
+    }
+    clear_flag(granule);
+  }
+  if (was_partial)
+    watch_for_next_chunk(begin + size);
+}
+
+void registry_forget(uintptr_t begin, size_t size) {
+  cells_clear(__vptrsan_registry.cells, begin, size);
+}

@@ -1,0 +1,63 @@
+/* objects/vtables.h: gives a small number, its row, to each vptr that objects are seen to hold.
+ * Rows are never removed. It takes no lock; two threads may give one vptr two rows. */
+#pragma once
+#include "objects/classes.h"
+
+typedef uint32_t row_id; /* 0 is none: every row is taken. */
+enum { ROW_BITS = 17, MAX_ROWS = 1 << ROW_BITS };
+
+struct row {
+  uintptr_t key; /* The vptr, with the object's distance from a granule in the top byte. */
+  const struct vptrsan_class *builder;    /* As the constructor knew the class, or null. */
+  const struct vptrsan_class *definition; /* As the vtable's file knew it, or null. */
+  const char *name;                       /* Outlives the class's library. May be null. */
+  int32_t offset;                         /* Of the vptr, in the complete object. */
+  int32_t destructor_slot;                /* The first of two, or -1. */
+  trace_id unloaded;
+  bool is_stale; /* A library that it points into has gone, or is about to. */
+};
+
+struct vtables {
+  row_id index[4 * MAX_ROWS]; /* By the vptr's low bits, so that few pages are touched. */
+  struct row rows[MAX_ROWS];
+};
+extern struct vtables vtables CORE_API(vtables);
+
+ALWAYS_INLINE uintptr_t row_vptr(const struct row *row) { return row->key << 8 >> 8; }
+ALWAYS_INLINE size_t row_misalignment(const struct row *row) { return row->key >> 56; }
+ALWAYS_INLINE uintptr_t row_key(uintptr_t object, uintptr_t vptr) {
+  return vptr | object % sizeof vptr << 56;
+}
+ALWAYS_INLINE size_t row_position(uintptr_t key) {
+  return key / sizeof key % (2 * (size_t)MAX_ROWS);
+}
+static inline const struct vptrsan_class *row_class(const struct row *row) {
+  return row->definition && (row->definition->subobjects || !row->builder) ? row->definition
+                                                                           : row->builder;
+}
+
+row_id vtables_add(uintptr_t key, const struct vptrsan_class *builder);
+
+/* `vptr` must be an address point. */
+ALWAYS_INLINE row_id vtables_intern(uintptr_t object, uintptr_t vptr,
+                                    const struct vptrsan_class *builder) {
+  const uintptr_t key = row_key(object, vptr);
+  const row_id id =
+      __atomic_load_n(&vtables.index[row_position(key)], __ATOMIC_ACQUIRE); /* See vtables_add. */
+  const struct row *row = &vtables.rows[id];
+  return likely(row->key == key && row->builder == builder && !row->is_stale)
+             ? id
+             : vtables_add(key, builder);
+}
+
+/* Whether `vptr` could be an address point in a loaded module. It may be any value. */
+bool vtables_is_genuine(uintptr_t vptr) CORE_API(vtables_is_genuine);
+/* The name of the class whose address point this is, by its record or its RTTI; else empty. */
+void vtables_name(struct text *out, uintptr_t vptr);
+
+/* Lets the inline check at `site` pass for cells whose top bits are `state_and_row`. */
+void vtables_learn(uint32_t state_and_row, const struct vptrsan_site *site);
+/* Makes stale the rows that point into a module, which is running its last destructor. */
+void vtables_forget_module(uintptr_t begin, uintptr_t end);
+/* After dlclose: makes stale the rows whose vtable has gone, and blames `trace`. */
+void vtables_sweep(trace_id trace) CORE_API(vtables_sweep);

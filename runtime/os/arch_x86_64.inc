@@ -1,0 +1,64 @@
+/* os/arch_x86_64.inc: assembler macros for entering the runtime with every register kept. */
+
+.macro FUNCTION name
+  .globl \name
+  .type \name, @function
+  .p2align 4
+\name:
+  .cfi_startproc
+.endm
+
+.macro END name
+  .cfi_endproc
+  .size \name, . - \name
+.endm
+
+.macro OPEN_FRAME
+  push %rbp
+  .cfi_def_cfa_offset 16
+  .cfi_offset %rbp, -16
+  mov %rsp, %rbp
+  .cfi_def_cfa_register %rbp
+.endm
+
+.macro CLOSE_FRAME
+  leave
+  .cfi_def_cfa %rsp, 8
+  .cfi_restore %rbp
+.endm
+
+/* SSE, AVX and AVX-512 state, and the most that XSAVE writes for it. */
+#define VECTOR_STATE 0xe6
+#define VECTOR_STATE_BYTES 2688
+#define XSAVE_HEADER 512
+
+/* Calls target(rdi, rsi, r11, frame), and leaves its result in r11. Nothing else changes. */
+.macro CALL_KEEPING_REGISTERS target
+  OPEN_FRAME
+  .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10
+  push %\register
+  .endr
+  sub $VECTOR_STATE_BYTES, %rsp
+  and $-64, %rsp
+  xor %edx, %edx
+  .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
+  mov %rdx, XSAVE_HEADER + \offset(%rsp)
+  .endr
+  mov $VECTOR_STATE, %eax
+  xsave (%rsp)
+  mov %r11, %rdx
+  mov %rbp, %rcx
+  call \target
+  mov %rax, %r11
+  mov $VECTOR_STATE, %eax
+  xor %edx, %edx
+  xrstor (%rsp)
+  lea -64(%rbp), %rsp
+  .irp register, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+  pop %\register
+  .endr
+  CLOSE_FRAME
+.endm
+
+.section .note.GNU-stack, "", @progbits
+.text

@@ -1,0 +1,97 @@
+/* os/files.c: reads and writes files without malloc or stdio. */
+#include "os/files.h"
+#include "base/options.h"
+#include "os/output.h"
+#include "os/syscall.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+int files_open(const char *path) { return (int)SYSCALL(SYS_open, path, O_RDONLY | O_CLOEXEC); }
+
+void files_close(int descriptor) { SYSCALL(SYS_close, descriptor); }
+
+bool files_write(int descriptor, struct slice bytes) {
+  while (bytes.size) {
+    const long written = SYSCALL(SYS_write, descriptor, bytes.data, bytes.size);
+    if (written > 0)
+      bytes = (struct slice){bytes.data + written, bytes.size - (size_t)written};
+    else if (written != -EINTR)
+      return false;
+  }
+  return true;
+}
+
+bool files_append(const char *path, struct slice bytes) {
+  const int file = (int)SYSCALL(SYS_open, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0)
+    return false;
+  const bool is_written = files_write(file, bytes);
+  files_close(file);
+  return is_written;
+}
+
+static long read_some(int file, char *to, size_t size) {
+  long got;
+  do
+    got = SYSCALL(SYS_read, file, to, size);
+  while (got == -EINTR);
+  return got;
+}
+
+int files_read(const char *path, struct text *out) {
+  const int file = files_open(path);
+  if (file < 0)
+    return file;
+  long got;
+  while ((got = read_some(file, out->data + out->size, out->capacity - out->size - 1)) > 0)
+    out->size += (size_t)got;
+  out->data[out->size] = 0;
+  files_close(file);
+  return (int)got;
+}
+
+const char *files_error(long negative_errno) { return strerrordesc_np((int)-negative_errno); }
+
+void files_prepare_output(struct text *out, const char *path, const char *option) {
+  if (path[0] != '/' && SYSCALL(SYS_getcwd, out->data, out->capacity) > 0) {
+    out->size = slice_of(out->data).size;
+    text_add(out, "/");
+  }
+  text_add_raw(out, slice_of(path));
+  struct slice folder = text_slice(out);
+  slice_last(&folder, '/');
+  TEXT_ON_STACK(name, OPTION_PATH_MAX + 1);
+  text_add_raw(&name, folder);
+  text_add(&name, "/");
+  long error = SYSCALL(SYS_access, out->data, W_OK);
+  if (error == -ENOENT)
+    error = SYSCALL(SYS_access, name.data, W_OK | X_OK);
+  if (error)
+    output_die("cannot write %s=%s: %s. Name a file in a folder that exists and is writable.",
+               option, path, files_error(error));
+}
+
+bool files_for_each_line(const char *path, bool (*visit)(struct slice line, void *context),
+                         void *context) {
+  const int file = files_open(path);
+  if (file < 0)
+    return false;
+  char chunk[2048], line[4096];
+  size_t length = 0;
+  bool wants_more = true;
+  for (long got; wants_more && (got = read_some(file, chunk, sizeof chunk)) > 0;)
+    for (long i = 0; i < got && wants_more; i++) {
+      if (chunk[i] == '\n') {
+        wants_more = visit((struct slice){line, length}, context);
+        length = 0;
+      } else if (length < sizeof line) {
+        line[length++] = chunk[i];
+      }
+    }
+  if (length)
+    visit((struct slice){line, length}, context);
+  files_close(file);
+  return true;
+}

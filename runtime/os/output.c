@@ -1,0 +1,86 @@
+/* os/output.c: where the runtime's words go. */
+#include "os/output.h"
+#include "base/options.h"
+#include "os/files.h"
+#include "os/syscall.h"
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MESSAGE_BYTES = 1024 };
+
+static int stream = STDERR_FILENO;
+static char prefix[OPTION_PATH_MAX];
+static struct stat first_stderr;
+
+void output_set_descriptor(int descriptor) {
+  stream = descriptor;
+  prefix[0] = 0;
+}
+
+void output_set_path(const char *path) {
+  const struct slice name = slice_of(path);
+  output_set_descriptor(slice_is(name, "stdout") ? STDOUT_FILENO : STDERR_FILENO);
+  if (name.size && !slice_is(name, "stdout") && !slice_is(name, "stderr"))
+    files_prepare_output(&(struct text){prefix, 0, sizeof prefix}, path, "log_path");
+}
+
+const char *output_path(void) {
+  static char path[sizeof prefix + 16];
+  if (!prefix[0])
+    return NULL;
+  struct text name = {path, 0, sizeof path};
+  text_add_raw(&name, slice_of(prefix));
+  text_add(&name, ".%ld", SYSCALL(SYS_getpid));
+  return path;
+}
+
+void output_start(void) {
+  SYSCALL(SYS_fstat, STDERR_FILENO, &first_stderr);
+  output_set_path(options.log_path.text);
+}
+
+/* The log is opened for each write, since programs close descriptors that they do not know. */
+void output_write(struct slice bytes) {
+  if (!prefix[0] || !files_append(output_path(), bytes))
+    files_write(stream, bytes);
+}
+
+bool output_is_terminal(void) {
+  char attributes[64];
+  return !prefix[0] && SYSCALL(SYS_ioctl, stream, TCGETS, attributes) == 0;
+}
+
+static void format_line(struct text *line, const char *format, va_list arguments) {
+  text_add(line, "==%ld==VptrSanitizer: ", SYSCALL(SYS_getpid));
+  line->capacity--;
+  text_add_list(line, format, arguments);
+  line->capacity++;
+  text_add(line, "\n");
+}
+
+void output_notice(const char *format, ...) {
+  struct stat now;
+  if (!prefix[0] && stream == STDERR_FILENO &&
+      (SYSCALL(SYS_fstat, stream, &now) != 0 || now.st_dev != first_stderr.st_dev ||
+       now.st_ino != first_stderr.st_ino))
+    return;
+  TEXT_ON_STACK(line, MESSAGE_BYTES);
+  va_list arguments;
+  va_start(arguments, format);
+  format_line(&line, format, arguments);
+  va_end(arguments);
+  output_write(text_slice(&line));
+}
+
+void output_die(const char *format, ...) {
+  TEXT_ON_STACK(line, MESSAGE_BYTES);
+  va_list arguments;
+  va_start(arguments, format);
+  format_line(&line, format, arguments);
+  va_end(arguments);
+  files_write(STDERR_FILENO, text_slice(&line));
+  for (;;)
+    SYSCALL(SYS_exit_group, 1);
+}

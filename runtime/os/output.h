@@ -1,0 +1,17 @@
+/* os/output.h: where the runtime's words go: stderr, or the file that log_path names. */
+#pragma once
+#include "base/text.h"
+
+/* Remembers which file descriptor 2 is. Ends the process if log_path cannot be written. */
+void output_start(void);
+void output_set_path(const char *path);
+void output_set_descriptor(int descriptor);
+/* The log's path, or null for a stream. */
+const char *output_path(void);
+
+void output_write(struct slice bytes) CORE_API(output_write);
+bool output_is_terminal(void);
+/* A line that is no report. It is dropped if the program has reused descriptor 2 for its data. */
+PRINTF_LIKE(1) void output_notice(const char *format, ...) CORE_API(output_notice);
+/* For when the runtime cannot work. It needs nothing to have been set up. */
+PRINTF_LIKE(1) _Noreturn void output_die(const char *format, ...) CORE_API(output_die);

@@ -1,0 +1,110 @@
+/* os/process.c: this process's environment, and helper processes. */
+#include "os/process.h"
+#include "base/options.h"
+#include "os/files.h"
+#include "os/syscall.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+extern void *__libc_stack_end;
+
+const char *process_getenv(const char *name) {
+  char **variables = environ;
+  if (!variables) { /* The kernel left argc, argv and the environment on the stack. */
+    const long *count = __libc_stack_end;
+    variables = (char **)(count + 1 + *count + 1);
+  }
+  for (; *variables; variables++) {
+    const char *at = *variables, *wanted = name;
+    while (*wanted && *at == *wanted)
+      at++, wanted++;
+    if (!*wanted && *at == '=')
+      return at + 1;
+  }
+  return NULL;
+}
+
+const char *process_executable(void) {
+  static char path[OPTION_PATH_MAX];
+  if (!path[0] && SYSCALL(SYS_readlink, "/proc/thread-self/exe", path, sizeof path - 1) <= 0)
+    return (const char *)getauxval(AT_EXECFN);
+  return path;
+}
+
+void process_die_by(int signal_number) {
+  const uint64_t set = (uint64_t)1 << (signal_number - 1);
+  SYSCALL(SYS_rt_sigaction, signal_number, &(struct kernel_sigaction){0}, NULL, sizeof set);
+  SYSCALL(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, NULL, sizeof set);
+  SYSCALL(SYS_tgkill, SYSCALL(SYS_getpid), SYSCALL(SYS_gettid), signal_number);
+  for (;;)
+    SYSCALL(SYS_exit_group, 128 + signal_number);
+}
+
+/* Inlined, since the child shares this stack and so must never return from a function. */
+ALWAYS_INLINE _Noreturn void become(const char *const arguments[], int socket) {
+  static const char *const no_variables[] = {NULL};
+  /* The program may have closed its standard streams, so the socket may be one of them. */
+  const long copy = SYSCALL(SYS_fcntl, socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  SYSCALL(SYS_dup2, copy, STDIN_FILENO);
+  SYSCALL(SYS_dup2, copy, STDOUT_FILENO);
+  SYSCALL(SYS_close, STDERR_FILENO);
+  SYSCALL(SYS_open, "/dev/null", O_WRONLY);
+  SYSCALL(SYS_execve, arguments[0], arguments, no_variables);
+  for (;;)
+    SYSCALL(SYS_exit_group, 127);
+}
+
+static NOINLINE long start(const char *const arguments[], int socket) {
+  const long pid = SYSCALL(SYS_vfork);
+  if (pid == 0)
+    become(arguments, socket);
+  return pid;
+}
+
+bool process_spawn(struct child *child, const char *const arguments[]) {
+  int ends[2] = {-1, -1};
+  if (SYSCALL(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return false;
+  const long pid = start(arguments, ends[1]);
+  files_close(ends[1]);
+  if (pid < 0)
+    files_close(ends[0]);
+  else
+    *child = (struct child){(int)pid, ends[0]};
+  return pid > 0;
+}
+
+bool process_ask(struct child *child, struct slice question, struct text *answer, int timeout_ms) {
+  if (SYSCALL(SYS_sendto, child->socket, question.data, question.size, MSG_NOSIGNAL) !=
+      (long)question.size)
+    return false;
+  for (;;) {
+    const long ready =
+        SYSCALL(SYS_poll, (&(struct pollfd){child->socket, POLLIN, 0}), 1, timeout_ms);
+    if (ready == -EINTR)
+      continue;
+    const size_t room = answer->capacity - answer->size - 1;
+    const long got =
+        ready > 0 ? SYSCALL(SYS_read, child->socket, answer->data + answer->size, room) : 0;
+    if (got <= 0)
+      return false;
+    answer->size += (size_t)got;
+    if (answer->size >= 2 && slice_is((struct slice){answer->data + answer->size - 2, 2}, "\n\n"))
+      return true;
+  }
+}
+
+void process_stop(struct child *child) {
+  if (!child->pid)
+    return;
+  files_close(child->socket);
+  SYSCALL(SYS_kill, child->pid, SIGKILL);
+  while (SYSCALL(SYS_wait4, child->pid, NULL, 0, NULL) == -EINTR) {
+  }
+  *child = (struct child){0};
+}

@@ -1,0 +1,21 @@
+/* os/process.h: this process's environment, and helper processes. */
+#pragma once
+#include "base/text.h"
+
+/* Works before libc has started. Null if the variable is not set. */
+const char *process_getenv(const char *name);
+/* The path of the running executable. */
+const char *process_executable(void);
+/* Ends the process by the signal's default action. */
+_Noreturn void process_die_by(int signal_number);
+
+/* A child whose standard input and output are `socket`. All zeroes is no child. */
+struct child {
+  int pid, socket;
+};
+/* It runs no fork handlers, and gives the child an empty environment. */
+MUST_USE bool process_spawn(struct child *child, const char *const arguments[]);
+/* Sends `question` and reads until a blank line. False if the child dies or takes too long. */
+MUST_USE bool process_ask(struct child *child, struct slice question, struct text *answer,
+                          int timeout_ms);
+void process_stop(struct child *child);

@@ -1,0 +1,28 @@
+/* os/syscall.h: system calls that bypass libc, and so errno, cancellation and every interceptor.
+ * A failure is a negative errno. */
+#pragma once
+#include "base/compiler.h"
+#include <sys/syscall.h>
+
+ALWAYS_INLINE long syscall_raw(long number, long a, long b, long c, long d, long e, long f) {
+  register long r10 __asm__("r10") = d;
+  register long r8 __asm__("r8") = e;
+  register long r9 __asm__("r9") = f;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                   : "rcx", "r11", "memory");
+  return number;
+}
+
+#define SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                              \
+  syscall_raw(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+
+/* The kernel's own struct sigaction, which libc's differs from. */
+struct kernel_sigaction {
+  void *handler;
+  unsigned long flags;
+  void (*restorer)(void);
+  uint64_t mask;
+};

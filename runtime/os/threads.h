@@ -1,0 +1,29 @@
+/* os/threads.h: each thread's number, name and stack. It works for threads that the runtime never
+ * saw start, and in signal handlers. */
+#pragma once
+#include "base/text.h"
+
+struct thread {
+  /* All of [stack_low, stack_top) is known to be readable. The range grows on demand. */
+  uintptr_t stack_low, stack_top;
+  uintptr_t stack_floor; /* It can never grow below this. */
+  uint32_t number;       /* The main thread is 0. Valid once stack_top is set. */
+  uintptr_t readable[8]; /* Pages of other stacks, such as fibers', that were found readable. */
+  uintptr_t excused;     /* A dead object whose next call has been reported already. */
+};
+extern THREAD_LOCAL struct thread this_thread CORE_API(this_thread);
+
+#define THREAD_UNKNOWN UINT32_MAX
+
+uint32_t threads_number(void) CORE_API(threads_number);
+/* A creator takes the number, so that threads count in the order of their creation. */
+uint32_t threads_announce(uint32_t creation_trace) CORE_API(threads_announce);
+void threads_begin(uint32_t number) CORE_API(threads_begin);
+/* Keeps the name for later reports. */
+void threads_end(void) CORE_API(threads_end);
+void threads_after_fork(void);
+
+bool threads_stack_holds(uintptr_t address) CORE_API(threads_stack_holds);
+/* Prints, say, `T2 "loader"`. Only the last 4096 threads' names are kept. */
+void threads_describe(struct text *out, uint32_t number);
+uint32_t threads_creation_trace(uint32_t number);

@@ -1,0 +1,292 @@
+/* report/describe_object.c: says what is wrong with an object, and who is to blame. */
+#include "objects/layout.h"
+#include "report/describe.h"
+#include "trace/symbolize.h"
+
+static const struct trace *end_of(uint64_t cell) { return depot_get(cell_end(cell)); }
+
+/* A destructor works its way down to the bases, so the class is the one that it started from. */
+static const struct row *row_in_life(uint64_t cell) {
+  const struct trace *end = end_of(cell);
+  const bool is_destroyed = cell & (CELL_ENDED | CELL_DYING) && end && end->event == EVENT_DESTROY;
+  return is_destroyed ? &vtables.rows[end->tag] : cell_row(cell);
+}
+
+static struct slice name_of(struct finding *f, const struct row *row) {
+  if (row->name)
+    return slice_of(row->name);
+  vtables_name(&f->words, row_vptr(row));
+  return finding_take_words(f);
+}
+
+static void add_a(struct text *out, struct slice name) {
+  const bool is_vowel =
+      name.size && slice_contains(slice_of("AEIOUaeiou"), (const char[]){name.data[0], 0});
+  if (name.size)
+    text_add(out, "%s %.*s", is_vowel ? "an" : "a", SLICE_ARGS(name));
+  else
+    text_add(out, "an object");
+}
+
+/* The sentence's start, up to where the object is named. */
+static void add_use(struct text *out, const struct vptrsan_site *site, bool destroys) {
+  static const char *const uses[] = {
+      [VPTRSAN_USE_CALL] = "Virtual call on ",
+      [VPTRSAN_USE_MEMBER_POINTER] = "Call through a pointer to a virtual member on ",
+      [VPTRSAN_USE_DYNAMIC_CAST] = "dynamic_cast of ",
+      [VPTRSAN_USE_TYPEID] = "typeid of ",
+      [VPTRSAN_USE_VIRTUAL_BASE] = "Access to a virtual base of ",
+  };
+  const struct vptrsan_class *expected = site ? site_expected(site) : NULL;
+  const struct slice owner = expected ? layout_name(expected) : slice_of("");
+  const enum vptrsan_use use = site ? site->use : VPTRSAN_USE_CALL;
+  const bool deletes = use == VPTRSAN_USE_DELETE || use == VPTRSAN_USE_DELETE_EXACT;
+  if (deletes && expected)
+    text_add(out, "Delete, through a pointer to %.*s, of ", SLICE_ARGS(owner));
+  else if (destroys && !expected)
+    text_add(out, deletes ? "Delete of " : "Destructor call on ");
+  else if (use == VPTRSAN_USE_DOWNCAST)
+    text_add(out, "Downcast to %.*s of ", SLICE_ARGS(owner));
+  else if (expected)
+    text_add(out, "%s to %.*s::%s() on ", use == VPTRSAN_USE_CALL ? "Virtual call" : "Call",
+             SLICE_ARGS(owner), (const char *)(site + 1));
+  else
+    text_add(out, "%s", use < COUNT_OF(uses) && uses[use] ? uses[use] : "Call on ");
+}
+
+static void add_storage_state(struct text *out, enum kind storage) {
+  switch (storage) {
+  case KIND_HEAP_USE_AFTER_FREE:
+    return text_add(out, " in a block that was freed.");
+  case KIND_STACK_USE_AFTER_RETURN:
+    return text_add(out, " whose function has returned.");
+  case KIND_STACK_USE_AFTER_SCOPE:
+    return text_add(out, " whose scope has ended.");
+  case KIND_POOL_USE_AFTER_RELEASE:
+    return text_add(out, " in a slot that its pool has taken back.");
+  case KIND_USE_AFTER_POISON:
+    return text_add(out, " in poisoned memory.");
+  default:
+    return text_add(out, " that lies out of bounds.");
+  }
+}
+
+static void diagnose_misfit(struct finding *f) {
+  const struct verdict *verdict = f->fault->verdict;
+  const struct vptrsan_site *site = f->fault->site;
+  const struct slice expected = layout_name(site_expected(site));
+  f->kind = verdict->fit == FIT_OTHER_LAYOUT ? KIND_LAYOUT_MISMATCH : KIND_TYPE_CONFUSION;
+  if (verdict->fit == FIT_OTHER_LAYOUT) {
+    text_add(&f->words, " that was built from another definition of %.*s than this code was.",
+             SLICE_ARGS(expected));
+  } else if (verdict->fit == FIT_OTHER_OFFSET) {
+    const int64_t error = cell_row(verdict->cell)->offset - verdict->nearest->offset -
+                          (site->use == VPTRSAN_USE_DOWNCAST ? site->slot : 0);
+    text_add(&f->words,
+             ", through a pointer that is %ld bytes %s its %.*s: it is off by a base's offset, as "
+             "after a "
+             "cast through void*.",
+             error < 0 ? -error : error, error < 0 ? "before" : "past", SLICE_ARGS(expected));
+  } else if (site->use == VPTRSAN_USE_DELETE_EXACT) {
+    text_add(&f->words,
+             ". This runs only %.*s's destructor: it is not virtual, or this is delete[].",
+             SLICE_ARGS(expected));
+  } else {
+    text_add(&f->words, ", which is not ");
+    add_a(&f->words, expected);
+    text_add(&f->words, ".");
+  }
+}
+
+/* The kind, and the sentence's end. `storage` is what is wrong with the memory, if anything. */
+static void diagnose(struct finding *f, enum kind storage) {
+  const struct verdict *verdict = f->fault->verdict;
+  const bool is_freed = storage == KIND_HEAP_USE_AFTER_FREE;
+  const bool is_dead =
+      verdict->state == OBJECT_DESTROYED || (verdict->state == OBJECT_POISONED && is_freed);
+  struct text *out = &f->words;
+  if (is_dead && verdict->destroys) {
+    f->kind = KIND_DOUBLE_DELETE;
+    text_add(out, is_freed ? " that was already deleted." : " that was already destroyed.");
+  } else if (is_dead) {
+    f->kind = is_freed ? KIND_HEAP_USE_AFTER_FREE : KIND_USE_AFTER_DESTROY;
+    text_add(out, is_freed ? " that was deleted." : " that was destroyed.");
+  } else if (verdict->state == OBJECT_POISONED) {
+    f->kind = storage;
+    add_storage_state(out, storage);
+  } else if (verdict->state == OBJECT_DYING) {
+    f->kind = KIND_DOUBLE_DELETE;
+    text_add(out, " whose destructor is already running.");
+  } else if (verdict->state == OBJECT_UNLOADED) {
+    f->kind = KIND_USE_AFTER_DESTROY;
+    text_add(out, " whose class's library was unloaded.");
+  } else if (verdict->state == OBJECT_OVERWRITTEN) {
+    f->kind = KIND_VPTR_CORRUPTED;
+    text_add(out, " whose vptr was overwritten.");
+  } else if (verdict->state == OBJECT_ABSENT) {
+    f->kind = KIND_NOT_AN_OBJECT;
+    text_add(out, " that no constructor has built: where its vptr should be, there is 0x%zx.",
+             verdict->vptr);
+  } else {
+    diagnose_misfit(f);
+  }
+}
+
+static void describe_overwrite(struct finding *f, uint64_t cell, uintptr_t vptr) {
+  text_add(&f->words, "The vptr was overwritten (vtable for %.*s -> ", SLICE_ARGS(f->class_name));
+  if (vtables_is_genuine(vptr)) {
+    text_add(&f->words, "vtable for ");
+    vtables_name(&f->words, vptr);
+  } else {
+    text_add(&f->words, "0x%zx", vptr);
+  }
+  text_add(&f->words, ")");
+  if (cell & CELL_ENDED && cell_end(cell))
+    return finding_add_event(f, "overwritten", cell_end(cell));
+  text_add(&f->words, " by code whose stores are not checked.\n");
+  finding_add_text(f);
+}
+
+static void describe_layouts(struct finding *f) {
+  const struct verdict *verdict = f->fault->verdict;
+  const struct vptrsan_class *theirs = classes_find(verdict->nearest);
+  text_add(&f->words, "This code's definition is on the left, and the object's on the right:\n");
+  layout_print_difference(&f->words, site_expected(f->fault->site),
+                          theirs ? theirs : verdict->actual);
+  finding_add_text(f);
+}
+
+static void describe_life(struct finding *f, uint64_t cell, bool blames_tenant) {
+  const struct trace *end = end_of(cell);
+  const bool is_destruction = end && end->event == EVENT_DESTROY;
+  if (is_destruction && cell & (CELL_ENDED | CELL_DYING)) {
+    text_add(&f->words,
+             cell & CELL_DYING ? "Its destruction was begun" : "The object was destroyed");
+    finding_add_event(f, "destroyed", cell_end(cell));
+  } else if (end && cell_is_live(cell) && blames_tenant && end->event != EVENT_OVERWRITE &&
+             end->event != EVENT_PARTIAL_COPY) {
+    const struct slice tenant = is_destruction ? name_of(f, &vtables.rows[end->tag]) : slice_of("");
+    text_add(&f->words, "This address held ");
+    add_a(&f->words, tenant);
+    text_add(&f->words, " before, which was %s", is_destruction ? "destroyed" : "released");
+    finding_add_event(f, "previous", cell_end(cell));
+  }
+  text_add(&f->words, "The object was constructed");
+  finding_add_event(f, "constructed", cell_construction(cell));
+}
+
+/* Uninstrumented destructors leave a base's vptr, but the deleting one is named in the free's
+ * stack. */
+static void name_deleted_object(struct finding *f) {
+  struct place block = {0};
+  memory_oracle.locate(f->fault->address, f->fault->frame, &block);
+  const struct trace *freed = depot_get(block.ended);
+  struct slice function = {0};
+  if (freed && freed->depth)
+    for (struct symbols s = symbolize(freed->frames[0] - 1); symbolize_next(&s);)
+      function = s.location.function;
+  if (slice_contains(function, "::~") && slice_last(&function, '~').size && function.size > 2) {
+    f->class_name = (struct slice){function.data, function.size - 2};
+  } else if (!f->class_name.size) {
+    vtables_name(&f->words, f->fault->verdict->vptr);
+    f->class_name = finding_take_words(f);
+  }
+}
+
+void describe_object(struct finding *f) {
+  const struct fault *fault = f->fault;
+  const struct verdict *verdict = fault->verdict;
+  const uint64_t cell = verdict->state == OBJECT_ABSENT ? 0 : verdict->cell;
+  const enum kind storage =
+      memory_oracle.judge ? memory_oracle.judge(fault->address, fault->frame) : KIND_COUNT;
+  f->class_name = name_of(f, row_in_life(cell));
+  if (storage == KIND_HEAP_USE_AFTER_FREE && !cell_construction(cell))
+    name_deleted_object(f);
+  add_use(&f->words, fault->site, verdict->destroys);
+  add_a(&f->words, f->class_name);
+  diagnose(f, storage == KIND_COUNT ? KIND_USE_AFTER_POISON : storage);
+  f->sentence = finding_take_words(f);
+
+  if (verdict->state == OBJECT_OVERWRITTEN)
+    describe_overwrite(f, cell, verdict->vptr);
+  if (f->kind == KIND_LAYOUT_MISMATCH)
+    describe_layouts(f);
+  if (verdict->state == OBJECT_UNLOADED) {
+    text_add(&f->words, "The library was unloaded");
+    finding_add_event(f, "unloaded", cell_row(cell)->unloaded);
+  }
+  describe_life(f, cell, f->kind == KIND_TYPE_CONFUSION);
+  describe_place(f, fault->address);
+
+  if (verdict->state == OBJECT_OVERWRITTEN)
+    draw_overflow_source(f, fault->address, cell);
+  const uintptr_t drawn = cell ? fault->address : draw_find_object(fault->address);
+  if (drawn && f->kind != KIND_LAYOUT_MISMATCH) {
+    const uint64_t drawn_cell = cell ? cell : registry_get(drawn);
+    draw_object(f, drawn, cell_make((row_id)(row_in_life(drawn_cell) - vtables.rows), 0, 0),
+                fault->address, sizeof(void *));
+  }
+}
+
+/* Adds the history and the picture of the object that covers `address`, if there is one. */
+static void describe_covering_object(struct finding *f, uintptr_t address, size_t size) {
+  const uintptr_t object = draw_find_object(address);
+  const uint64_t cell = object ? registry_get(object) : 0;
+  if (cell) {
+    f->class_name = name_of(f, row_in_life(cell));
+    describe_life(f, cell, false);
+  }
+  describe_place(f, address);
+  if (cell)
+    draw_object(f, object, cell_make((row_id)(row_in_life(cell) - vtables.rows), 0, 0), address,
+                size);
+}
+
+void describe_access(struct finding *f) {
+  const struct fault *fault = f->fault;
+  static const char *const what[KIND_COUNT] = {
+      [KIND_HEAP_USE_AFTER_FREE] = "to a heap block that was freed",
+      [KIND_HEAP_BUFFER_OVERFLOW] = "outside a heap block",
+      [KIND_STACK_BUFFER_OVERFLOW] = "outside a local variable",
+      [KIND_GLOBAL_BUFFER_OVERFLOW] = "outside a global variable",
+      [KIND_STACK_USE_AFTER_RETURN] = "to a local variable whose function has returned",
+      [KIND_STACK_USE_AFTER_SCOPE] = "to a local variable whose scope has ended",
+      [KIND_POOL_USE_AFTER_RELEASE] =
+          "to memory that its pool has not handed out, or has taken back",
+      [KIND_USE_AFTER_POISON] = "to memory that the program has poisoned",
+      [KIND_VPTR_CORRUPTED] = "to the vptr of a live object",
+  };
+  if (fault->sentence)
+    text_add(&f->words, "%s", fault->sentence);
+  else
+    text_add(&f->words, "%s%s%s %s.", fault->is_write ? "Write access" : "Read access",
+             fault->function ? " by " : "", fault->function, what[f->kind]);
+  f->sentence = finding_take_words(f);
+  describe_covering_object(f, fault->address, max_size(fault->size, 1));
+}
+
+void describe_address(struct finding *f, uintptr_t address) {
+  const uintptr_t object = draw_find_object(address);
+  const uint64_t cell = object ? registry_get(object) : 0;
+  if (cell) {
+    const struct slice name = name_of(f, row_in_life(cell));
+    const bool is_overwritten =
+        cell & CELL_ENDED && word_at(object) != TOMBSTONE && end_of(cell) &&
+        (end_of(cell)->event == EVENT_OVERWRITE || end_of(cell)->event == EVENT_PARTIAL_COPY);
+    text_add(&f->words, "0x%zx is in ", address);
+    add_a(&f->words, name);
+    text_add(&f->words, " that %s.\n",
+             cell_is_live(cell) ? "is alive"
+             : is_overwritten   ? "is damaged"
+                                : "has ended");
+    finding_add_text(f);
+    f->class_name = name;
+    if (is_overwritten)
+      describe_overwrite(f, cell, word_at(object));
+  }
+  describe_covering_object(f, address, 1);
+  if (!f->section_count) {
+    text_add(&f->words, "Nothing is known of 0x%zx.\n", address);
+    finding_add_text(f);
+  }
+}

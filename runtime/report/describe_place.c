@@ -1,0 +1,81 @@
+/* report/describe_place.c: says which slot, block or variable an address belongs to. */
+#include "objects/pools.h"
+#include "report/describe.h"
+#include "trace/symbolize.h"
+
+static void add_position(struct text *out, uintptr_t address, const struct place *place) {
+  const uintptr_t end = place->begin + place->size;
+  const size_t distance = address < place->begin ? place->begin - address
+                                                 : address - (address < end ? place->begin : end);
+  text_add(out, "0x%zx is %zu byte%s %s ", address, distance, distance == 1 ? "" : "s",
+           address < place->begin ? "before"
+           : address < end        ? "inside"
+                                  : "after");
+}
+
+/* The pending words name the place; its end comes first, being the likelier cause. */
+static void add_history(struct finding *f, const struct place *place, const char *end_verb) {
+  const bool has_end = place->has_ended && place->ended;
+  if (has_end) {
+    text_add(&f->words, ", %s", end_verb);
+    finding_add_event(f, end_verb, place->ended);
+  } else if (!place->began) {
+    text_add(&f->words, ".\n");
+    return finding_add_text(f);
+  }
+  /* Crash triage tools stop collecting frames at these words. */
+  text_add(&f->words, has_end ? "It was previously allocated" : ", allocated");
+  finding_add_event(f, "allocated", place->began);
+}
+
+static void describe_local(struct finding *f, const struct place *place) {
+  if (place->name[0])
+    text_add(&f->words, "the %zu-byte local variable '%s'", place->size, place->name);
+  else
+    text_add(&f->words, "an unnamed %zu-byte local", place->size);
+  struct slice function = {0};
+  for (struct symbols s = symbolize(place->function - 1); symbolize_next(&s);)
+    function = s.location.function;
+  if (function.size)
+    text_add(&f->words, " in the frame of %.*s", SLICE_ARGS(function));
+  if (place->line)
+    text_add(&f->words, ", declared at %s:%u", place->file, place->line);
+  text_add(&f->words, ".\n");
+  finding_add_text(f);
+}
+
+static void describe(struct finding *f, uintptr_t address, const struct place *place) {
+  add_position(&f->words, address, place);
+  switch (place->kind) {
+  case PLACE_HEAP:
+    text_add(&f->words, "a %zu-byte block", place->size);
+    return add_history(f, place, "freed");
+  case PLACE_POOL_SLOT:
+    text_add(&f->words, "a %zu-byte %s of pool \"%s\"", place->size,
+             place->began ? "slot" : "range", place->name);
+    return add_history(f, place, "released");
+  case PLACE_POISONED:
+    text_add(&f->words, "a %zu-byte range", place->size);
+    return add_history(f, place, "poisoned");
+  case PLACE_LOCAL:
+    return describe_local(f, place);
+  default:
+    text_add(&f->words, "the %zu-byte global variable %s.\n", place->size, place->name);
+    return finding_add_text(f);
+  }
+}
+
+void describe_place(struct finding *f, uintptr_t address) {
+  struct place container = {0}, slot = {0};
+  if (address >= ADDRESS_LIMIT)
+    return;
+  const bool is_contained =
+      memory_oracle.locate &&
+      memory_oracle.locate(address, f->fault ? f->fault->frame : THIS_FRAME(), &container);
+  const bool is_usable = !is_contained || (!container.has_ended &&
+                                           is_within(address, container.begin, container.size));
+  if (is_usable && pools_locate(address, &slot))
+    describe(f, address, &slot);
+  if (is_contained)
+    describe(f, address, &container);
+}

@@ -1,0 +1,122 @@
+/* report/draw.c: draws an object's bases, vptrs and members at their addresses. */
+#include "objects/layout.h"
+#include "report/describe.h"
+
+enum { CONTEXT_LINES = 6 };
+#define MAX_SEARCH (64 * KB)
+
+static uintptr_t start_of(uintptr_t vptr_at, uint64_t cell) {
+  return vptr_at - (uintptr_t)cell_row(cell)->offset;
+}
+
+static size_t size_of(uint64_t cell) {
+  const struct vptrsan_class *c = row_class(cell_row(cell));
+  return max_size(c ? layout_find(c, "size").offset : 0, sizeof(void *));
+}
+
+/* The class that a cell had in life, before destructors took it down to a base. */
+static uint64_t in_life(uint64_t cell) {
+  const struct trace *end = depot_get(cell_end(cell));
+  return !cell_is_live(cell) && end && end->event == EVENT_DESTROY ? cell_make(end->tag, 0, 0)
+                                                                   : cell;
+}
+
+uintptr_t draw_find_object(uintptr_t address) {
+  struct place place = {0};
+  uintptr_t floor = address - min_size(address, MAX_SEARCH);
+  if (address >= ADDRESS_LIMIT)
+    return 0;
+  if (memory_oracle.locate && memory_oracle.locate(address, THIS_FRAME(), &place))
+    floor = max_size(floor, place.begin);
+  for (uintptr_t granule = round_down(address, GRANULE); granule >= max_size(floor, GRANULE);
+       granule -= GRANULE) {
+    const uint64_t cell = registry_get(granule);
+    const uintptr_t vptr_at = granule + row_misalignment(cell_row(cell));
+    if (!cell || !is_within(address, start_of(vptr_at, in_life(cell)), size_of(in_life(cell))))
+      continue;
+    /* Cells outlast their objects, so the memory must bear the cell out. */
+    const uintptr_t vptr = pages_are_readable(vptr_at) ? word_at(vptr_at) : TOMBSTONE;
+    if (vptr == TOMBSTONE || vptr == row_vptr(cell_row(cell)) ||
+        granule == round_down(address, GRANULE))
+      return vptr_at;
+  }
+  return 0;
+}
+
+static bool is_part(const struct layout_line *line) { return line->size != 0; }
+
+static bool is_hit(const struct layout_line *line, uintptr_t start, uintptr_t mark, size_t size) {
+  return is_part(line) && !slice_is(line->kind, "base") && start + line->offset < mark + size &&
+         mark < start + line->offset + line->size;
+}
+
+static void draw_line(struct text *out, uintptr_t start, const struct layout_line *line,
+                      bool is_marked) {
+  text_add(out, "  %c 0x%zx  +%-4lu ", is_marked ? '>' : ' ', start + line->offset, line->offset);
+  if (slice_is(line->kind, "member"))
+    text_add(out, "%.*s (%.*s)", SLICE_ARGS(line->name), SLICE_ARGS(line->type));
+  else if (slice_is(line->kind, "base"))
+    text_add(out, "base %.*s", SLICE_ARGS(line->name));
+  else
+    text_add(out, "vptr");
+}
+
+static void draw(struct finding *f, uintptr_t start, const struct vptrsan_class *c, uintptr_t mark,
+                 size_t size, const char *note) {
+  struct layout_line line;
+  size_t focus = 0, index = 0;
+  for (struct slice text = layout_text(c); layout_next(&text, &line); index += is_part(&line))
+    if (is_part(&line) && start + line.offset <= mark)
+      focus = index;
+  text_add(&f->words, "    %.*s, %lu bytes\n", SLICE_ARGS(layout_name(c)),
+           layout_find(c, "size").offset);
+  index = 0;
+  for (struct slice text = layout_text(c); layout_next(&text, &line); index += is_part(&line)) {
+    const size_t distance = index < focus ? focus - index : index - focus;
+    if (!is_part(&line) || distance > CONTEXT_LINES + 1)
+      continue;
+    const bool is_marked = is_hit(&line, start, mark, size);
+    if (distance > CONTEXT_LINES)
+      text_add(&f->words, "    ...");
+    else
+      draw_line(&f->words, start, &line, is_marked);
+    text_add(&f->words, "%s\n", is_marked && distance <= CONTEXT_LINES ? note : "");
+  }
+  finding_add_text(f);
+}
+
+void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t cell, uintptr_t mark,
+                 size_t mark_size) {
+  const struct vptrsan_class *c = row_class(cell_row(cell));
+  const char *note = f->kind == KIND_VPTR_CORRUPTED ? "  <- overwritten" : "  <- here";
+  if (c && layout_find(c, "size").offset)
+    draw(f, start_of(vptr_at, cell), c, mark, mark_size, note);
+}
+
+void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell) {
+  const struct trace *write = cell & CELL_ENDED ? depot_get(cell_end(cell)) : NULL;
+  const uintptr_t before = draw_find_object(vptr_at - 1);
+  if (!write || write->event != EVENT_OVERWRITE || !before)
+    return;
+  const uint64_t neighbour = registry_get(before);
+  const struct vptrsan_class *c = row_class(cell_row(neighbour));
+  const uintptr_t start = start_of(before, neighbour), origin = vptr_at - max_size(write->tag, 1);
+  if (!c || !cell_is_live(neighbour))
+    return;
+  struct layout_line line, source = {0};
+  for (struct slice text = layout_text(c); layout_next(&text, &line);)
+    if (slice_is(line.kind, "member") && start + line.offset <= origin)
+      source = line;
+  /* A lone store is an overflow only if an array ends just before it. */
+  if (!source.size ||
+      (!write->tag && !slice_contains(source.type, "[") && !slice_contains(source.type, "array<")))
+    return;
+  const bool is_same = start == start_of(vptr_at, cell);
+  text_add(&f->words, "The write %s from %.*s into ",
+           write->tag ? "ran on" : "seems to have run on", SLICE_ARGS(source.name));
+  text_add(&f->words, is_same ? "another vptr of the same %.*s.\n" : "the next %.*s's vptr.\n",
+           SLICE_ARGS(f->class_name));
+  finding_add_text(f);
+  if (!is_same)
+    draw(f, start, c, start + source.offset, 1, "  <- from here");
+}

@@ -1,0 +1,47 @@
+/* report/fault.h: how entry points report. They state the bare facts, on whatever little stack they
+ * have; the diagnosis is made under the report lock, on a stack of the runtime's own. */
+#pragma once
+#include "objects/classify.h"
+#include "shadow/place.h"
+
+enum kind {
+#define KIND(constant, name, asan_name) KIND_##constant,
+#include "report/kinds.def"
+#undef KIND
+  KIND_COUNT
+};
+
+struct fault {
+  enum kind kind;       /* Not for an object, whose verdict decides. */
+  const char *sentence; /* Without one, it is made from the rest. */
+  uintptr_t address;    /* The first bad byte. */
+  uintptr_t access;     /* Where the access starts. */
+  size_t size;          /* Of the access; 0 if there is none, or it is unknown. */
+  bool is_write;
+  const char *function; /* The libc function that made the access. */
+
+  const struct frame_link *frame; /* The entry point's. */
+  uintptr_t interrupted_pc;       /* For a signal. */
+  int signal_number;
+  bool is_fatal; /* There is no safe way to carry on. */
+
+  const struct verdict *verdict;
+  const struct vptrsan_site *site; /* Null if uninstrumented code used the object. */
+};
+
+/* Returns only if the fault is suppressed, or if halt_on_error=0 and it is not fatal. */
+void report_fault(const struct fault *fault) CORE_API(report_fault);
+
+/* What the heap library knows about memory. All are null without it. */
+struct memory_oracle {
+  /* The kind of error that touching `address` is, or KIND_COUNT. It heals stale poison. */
+  enum kind (*judge)(uintptr_t address, const struct frame_link *frame);
+  bool (*locate)(uintptr_t address, const struct frame_link *frame, struct place *place);
+};
+extern struct memory_oracle memory_oracle CORE_API(memory_oracle);
+
+/* For a handler of SIGSEGV: if the report path itself has faulted, this does not return. */
+void report_check_for_own_fault(void) CORE_API(report_check_for_own_fault);
+
+/* Runs `work` under the report lock, on the report stack. */
+void report_exclusively(void (*work)(void *context), void *context) CORE_API(report_exclusively);

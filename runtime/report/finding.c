@@ -1,0 +1,52 @@
+/* report/finding.c: a report's content. */
+#include "report/finding.h"
+#include "base/options.h"
+
+#define WORDS_BYTES (256 * KB)
+
+static const struct {
+  const char *own, *asan;
+} kind_names[] = {
+#define KIND(constant, name, asan_name) {name, asan_name},
+#include "report/kinds.def"
+#undef KIND
+};
+
+const char *kind_name(enum kind kind) { return kind_names[kind].own; }
+
+const char *kind_printed_name(enum kind kind) {
+  return options.report_style == STYLE_ASAN ? kind_names[kind].asan : kind_names[kind].own;
+}
+
+struct finding *finding_start(void) {
+  static struct finding finding;
+  static char words[WORDS_BYTES];
+  bytes_fill(&finding, 0, sizeof finding);
+  finding.words = (struct text){words, 0, sizeof words};
+  return &finding;
+}
+
+struct slice finding_take_words(struct finding *f) {
+  const struct slice words = {f->words.data + f->words_used, f->words.size - f->words_used};
+  f->words_used = f->words.size;
+  return words;
+}
+
+static void add_section(struct finding *f, const char *role, const struct trace *trace) {
+  const struct slice text = finding_take_words(f);
+  if (text.size && f->section_count < FINDING_MAX_SECTIONS)
+    f->sections[f->section_count++] = (struct section){role, text, trace};
+}
+
+void finding_add_text(struct finding *f) { add_section(f, NULL, NULL); }
+
+void finding_add_event(struct finding *f, const char *role, trace_id trace) {
+  if (!trace) {
+    f->words.size = f->words_used;
+    return;
+  }
+  text_add(&f->words, " by thread ");
+  threads_describe(&f->words, depot_get(trace)->thread);
+  text_add(&f->words, " here:\n");
+  add_section(f, role, depot_get(trace));
+}

@@ -1,0 +1,94 @@
+/* report/json.c: logs findings as lines of JSON. */
+#include "report/json.h"
+#include "base/options.h"
+#include "os/files.h"
+#include "os/modules.h"
+#include "os/output.h"
+#include "os/process.h"
+#include "os/syscall.h"
+#include "report/print.h"
+
+enum { FORMAT_VERSION = 1, MAX_STRING = 4096 };
+#define LINE_BYTES                                                                                 \
+  (64 * MB) /* More than the deepest stacks need, with every string at its limit. */
+
+static char path[OPTION_PATH_MAX];
+
+void json_start(void) {
+  if (options.json_path.text[0])
+    files_prepare_output(&(struct text){path, 0, sizeof path}, options.json_path.text, "json_path");
+}
+
+static void add_string(struct text *out, const char *key, struct slice value) {
+  if (value.size) {
+    text_add(out, ",\"%s\":", key);
+    text_add_json(out, (struct slice){value.data, min_size(value.size, MAX_STRING)});
+  }
+}
+
+static void add_location(struct text *out, const struct location *where) {
+  text_add(out, "{\"pc\":\"0x%zx\"", where->pc);
+  add_string(out, "function", where->function);
+  add_string(out, "file", where->file);
+  if (where->line)
+    text_add(out, ",\"line\":%lu,\"column\":%lu", where->line, where->column);
+  add_string(out, "module", where->module);
+  if (where->module.size)
+    text_add(out, ",\"offset\":\"0x%zx\"", where->module_offset);
+  text_add(out, "}");
+}
+
+static void add_stack(struct text *out, const uintptr_t *frames, size_t depth) {
+  const char *separator = "";
+  text_add(out, ",\"stack\":[");
+  for (size_t i = 0; i < depth && (i == 0 || modules_is_code(frames[i] - 1)); i++)
+    for (struct symbols s = symbolize(frames[i] - 1);
+         symbolize_next(&s) && out->size < LINE_BYTES / 2; separator = ",") {
+      text_add(out, "%s", separator);
+      add_location(out, &s.location);
+    }
+  text_add(out, "]");
+}
+
+static void add_events(struct text *out, const struct finding *f) {
+  const char *separator = "";
+  text_add(out, ",\"events\":[");
+  for (const struct section *section = f->sections; section < f->sections + f->section_count;
+       section++)
+    if (section->trace) {
+      text_add(out, "%s{\"role\":\"%s\"", separator, section->role);
+      add_string(out, "message", slice_trim(section->text));
+      add_stack(out, section->trace->frames, section->trace->depth);
+      text_add(out, "}");
+      separator = ",";
+    }
+  text_add(out, "]");
+}
+
+void json_log(const struct finding *f, size_t leaked_bytes) {
+  static void *buffer;
+  if (!path[0])
+    return;
+  struct text out = {pages_reserve_once(&buffer, LINE_BYTES, "JSON"), 0, LINE_BYTES};
+  text_add(&out, "{\"version\":%d,\"kind\":\"%s\",\"pid\":%ld", FORMAT_VERSION, kind_name(f->kind),
+           SYSCALL(SYS_getpid));
+  add_string(&out, "program", slice_of(process_executable()));
+  add_string(&out, "message", f->sentence);
+  add_string(&out, "class", f->class_name);
+  if (f->fault) {
+    TEXT_ON_STACK(thread, 64);
+    threads_describe(&thread, threads_number());
+    add_string(&out, "thread", text_slice(&thread));
+    text_add(&out, ",\"address\":\"0x%zx\"", f->fault->address);
+  } else {
+    text_add(&out, ",\"leaked_bytes\":%zu", leaked_bytes);
+  }
+  const struct location blamed = print_blamed_location(f->frames, f->depth);
+  text_add(&out, ",\"location\":");
+  add_location(&out, &blamed);
+  add_stack(&out, f->frames, f->depth);
+  add_events(&out, f);
+  text_add(&out, "}\n");
+  if (!files_append(path, text_slice(&out)))
+    output_notice("cannot write json_path=%s", path);
+}

@@ -1,0 +1,90 @@
+/* report/leaks.c: reports the blocks that nothing points to. */
+#include "report/leaks.h"
+#include "base/options.h"
+#include "report/json.h"
+#include "report/print.h"
+#include "report/suppressions.h"
+
+struct leak_list {
+  struct leak *leaks;
+  size_t count;
+  bool any_is_suppressed;
+};
+
+void report_add_class_name(struct text *out, uintptr_t vptr_at) {
+  const struct row *row = cell_row(registry_get(vptr_at));
+  if (row->name && row_vptr(row) == word_at(vptr_at))
+    text_add(out, "%s", row->name);
+  else
+    vtables_name(out, word_at(vptr_at));
+}
+
+void report_add_frame(struct text *out, uintptr_t return_address) {
+  struct symbols s = symbolize(return_address - 1);
+  symbolize_next(&s);
+  struct location *where = &s.location;
+  text_add(out, "%.*s ", SLICE_ARGS(where->function.size ? where->function : slice_of("???")));
+  const struct slice file = slice_last(&where->file, '/');
+  if (where->line)
+    text_add(out, "(%.*s:%lu)", SLICE_ARGS(file), where->line);
+  else
+    text_add(out, "(in %.*s)", SLICE_ARGS(where->module));
+}
+
+static struct finding *describe_leak(const struct leak *leak) {
+  struct finding *f = finding_start();
+  const struct trace *trace = depot_get(leak->allocation);
+  f->kind = KIND_MEMORY_LEAK;
+  if (trace) {
+    f->depth = trace->depth;
+    bytes_copy(f->frames, trace->frames, trace->depth * sizeof *trace->frames);
+  }
+  if (leak->sample)
+    report_add_class_name(&f->words, leak->sample);
+  f->class_name = finding_take_words(f);
+  text_add(&f->words, "%s leak of %zu byte(s) in %zu object(s)%s%.*s",
+           leak->is_indirect ? "Indirect" : "Direct", leak->bytes, leak->blocks,
+           f->class_name.size ? " of class " : "", SLICE_ARGS(f->class_name));
+  f->sentence = finding_take_words(f);
+  return f;
+}
+
+static void print_leaks(void *context) {
+  const struct leak_list *list = context;
+  const bool is_asan = options.report_style == STYLE_ASAN;
+  print_error_start(is_asan ? "LeakSanitizer" : print_tool_name());
+  text_add(print_buffer(),
+           is_asan ? "detected memory leaks" : "memory-leak: nothing points to these blocks");
+  print_plain();
+  text_add(print_buffer(), "\n\n");
+  size_t bytes = 0, blocks = 0;
+  for (const struct leak *leak = list->leaks; leak < list->leaks + list->count; leak++) {
+    const struct finding *f = describe_leak(leak);
+    text_add(print_buffer(), "%.*s allocated from:\n", SLICE_ARGS(f->sentence));
+    print_stack(f->frames, f->depth);
+    json_log(f, leak->bytes);
+    bytes += leak->bytes;
+    blocks += leak->blocks;
+  }
+  if (options.print_summary)
+    text_add(print_buffer(), "SUMMARY: %s: %zu byte(s) leaked in %zu allocation(s).\n",
+             print_tool_name(), bytes, blocks);
+}
+
+void report_leaks(struct leak *leaks, size_t count) {
+  report_exclusively(print_leaks, &(struct leak_list){leaks, count, false});
+}
+
+static void match_leaks(void *context) {
+  struct leak_list *list = context;
+  for (struct leak *leak = list->leaks; leak < list->leaks + list->count; leak++) {
+    leak->is_suppressed = suppressions_match(describe_leak(leak));
+    list->any_is_suppressed |= leak->is_suppressed;
+  }
+}
+
+bool report_suppress_leaks(struct leak *leaks, size_t count) {
+  struct leak_list list = {leaks, count, false};
+  report_exclusively(match_leaks, &list);
+  return list.any_is_suppressed;
+}

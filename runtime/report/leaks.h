@@ -1,0 +1,12 @@
+/* report/leaks.h: reports the blocks that nothing points to. */
+#pragma once
+#include "heap/leak.h"
+
+/* Sets `is_suppressed`, and returns whether any is. */
+bool report_suppress_leaks(struct leak *leaks, size_t count) CORE_API(report_suppress_leaks);
+void report_leaks(struct leak *leaks, size_t count) CORE_API(report_leaks);
+
+/* For the heap's statistics, inside report_exclusively. */
+void report_add_class_name(struct text *out, uintptr_t vptr_at) CORE_API(report_add_class_name);
+/* As Massif has it: "function (file:line)". */
+void report_add_frame(struct text *out, uintptr_t return_address) CORE_API(report_add_frame);

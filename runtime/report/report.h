@@ -1,0 +1,15 @@
+/* report/report.h: what happens around a report: the lock, the callbacks and the process's end. */
+#pragma once
+#include "report/finding.h"
+
+/* Ends the process as the options say. A crash passes its signal, and ends by it. */
+_Noreturn void report_die(int signal_number) CORE_API(report_die);
+/* Whether anything has been reported without halting. */
+bool report_has_failed(void) CORE_API(report_has_failed);
+void report_set_death_callback(void (*callback)(void));
+bool report_has_death_callback(void) CORE_API(report_has_death_callback);
+/* True for the first caller only. */
+bool report_acquire_crash_state(void) CORE_API(report_acquire_crash_state);
+void report_after_fork(void);
+/* Whether this thread holds the report lock. */
+bool report_is_running(void) CORE_API(report_is_running);

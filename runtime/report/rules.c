@@ -1,0 +1,99 @@
+/* report/rules.c: parses suppression rules, and matches their patterns. */
+#include "report/suppressions.h"
+
+/* AddressSanitizer's files come along with ASAN_OPTIONS, so its words have a meaning here too. */
+static const struct {
+  const char *word;
+  enum kind kind;
+  enum rule_field field;
+} synonyms[] = {
+    {"*", KIND_COUNT, FIELD_ANY},
+    {"leak", KIND_MEMORY_LEAK, FIELD_ANY},
+    {"interceptor_name", KIND_COUNT, FIELD_FUNCTION},
+    {"interceptor_via_fun", KIND_COUNT, FIELD_FUNCTION},
+    {"interceptor_via_lib", KIND_COUNT, FIELD_MODULE},
+    {"odr_violation", KIND_LAYOUT_MISMATCH, FIELD_ANY},
+};
+
+static const char *const field_words[] = {[FIELD_FUNCTION] = "fun",
+                                          [FIELD_FILE] = "src",
+                                          [FIELD_MODULE] = "module",
+                                          [FIELD_CLASS] = "class"};
+
+static bool parse_kind(struct slice word, struct rule *rule) {
+  for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+    if (slice_is(word, synonyms[i].word)) {
+      rule->kind = synonyms[i].kind;
+      rule->field = synonyms[i].field;
+      return true;
+    }
+  for (rule->kind = 0; rule->kind < KIND_COUNT; rule->kind++)
+    if (slice_is(word, kind_name(rule->kind)))
+      return true;
+  return false;
+}
+
+/* One colon ends a field's word; two belong to a C++ name. */
+static struct slice parse_field(struct slice text, struct rule *rule) {
+  struct slice rest = text;
+  const struct slice word = slice_next(&rest, ':');
+  for (enum rule_field field = FIELD_FUNCTION; field < COUNT_OF(field_words); field++)
+    if (word.size < text.size && slice_is(slice_trim(word), field_words[field]) &&
+        !(rest.size && rest.data[0] == ':')) {
+      rule->field = field;
+      return rest;
+    }
+  return text;
+}
+
+bool rules_parse(struct rules *rules, struct slice text, const char *origin, struct text *error) {
+  slice_consume(&text, "\xef\xbb\xbf");
+  for (unsigned number = 1; text.size; number++) {
+    struct slice line = slice_trim(slice_next(&text, '\n'));
+    if (!line.size || line.data[0] == '#')
+      continue;
+    struct rule rule = {.origin = origin, .line = number};
+    const struct slice word = slice_trim(slice_next(&line, ':'));
+    const bool is_known = parse_kind(word, &rule);
+    rule.pattern = slice_trim(parse_field(line, &rule));
+    if (is_known && rule.pattern.size && rules->count < rules->capacity) {
+      rules->rules[rules->count++] = rule;
+      continue;
+    }
+    text_add(error, "%s:%u: ", origin, number);
+    if (!rule.pattern.size)
+      text_add(error, "expected KIND:PATTERN, such as 'heap-use-after-free:Parser::next'");
+    else if (!is_known)
+      text_add(error, "'%.*s' is no report kind; use one, 'leak' or '*'", SLICE_ARGS(word));
+    else
+      text_add(error, "more than the limit of %zu rules", rules->capacity);
+    return false;
+  }
+  return true;
+}
+
+bool rules_pattern_matches(struct slice pattern, struct slice text) {
+  const bool is_tied_to_start = slice_consume(&pattern, "^");
+  const bool is_tied_to_end = pattern.size && pattern.data[pattern.size - 1] == '$';
+  pattern.size -= is_tied_to_end;
+  /* Only the last star ever needs to take more. An untied start acts as one. */
+  bool has_star = !is_tied_to_start;
+  size_t after_star = 0, retry = 0;
+  for (size_t p = 0, t = 0; text.size;) {
+    if (p == pattern.size && (!is_tied_to_end || t == text.size))
+      return true;
+    if (p < pattern.size && pattern.data[p] == '*') {
+      has_star = true;
+      after_star = ++p;
+      retry = t;
+    } else if (p < pattern.size && t < text.size && pattern.data[p] == text.data[t]) {
+      p++, t++;
+    } else if (has_star && retry < text.size) {
+      p = after_star;
+      t = ++retry;
+    } else {
+      break;
+    }
+  }
+  return false;
+}

@@ -1,0 +1,86 @@
+/* report/suppressions.c: loads the suppression rules, and holds findings against them. */
+#include "report/suppressions.h"
+#include "base/options.h"
+#include "os/files.h"
+#include "os/output.h"
+#include "trace/symbolize.h"
+#include <sanitizer/lsan_interface.h>
+
+#pragma weak __lsan_default_suppressions
+
+static struct rules rules;
+
+static void add_rules(struct slice text, const char *origin) {
+  rules.capacity = SUPPRESSIONS_MAX_RULES;
+  pages_reserve_once((void **)&rules.rules, rules.capacity * sizeof *rules.rules, "suppressions");
+  TEXT_ON_STACK(error, 512);
+  if (!rules_parse(&rules, text, origin, &error))
+    output_die("%s", error.data);
+}
+
+void suppressions_load_programs_own(void) {
+  if (__lsan_default_suppressions)
+    add_rules(slice_of(__lsan_default_suppressions()), "__lsan_default_suppressions");
+}
+
+void suppressions_load(const char *path) {
+  if (!path[0])
+    return;
+  char *origin = pages_reserve(OPTION_PATH_MAX + SUPPRESSIONS_MAX_BYTES + 2, "suppressions");
+  bytes_copy(origin, path, slice_of(path).size);
+  struct text file = {origin + OPTION_PATH_MAX, 0, SUPPRESSIONS_MAX_BYTES + 2};
+  const int error = files_read(path, &file);
+  if (error)
+    output_die("cannot read suppressions=%s: %s", path, files_error(error));
+  if (file.size > SUPPRESSIONS_MAX_BYTES)
+    output_die("suppressions=%s is larger than the limit of %d bytes", path,
+               SUPPRESSIONS_MAX_BYTES);
+  if (slice_of(file.data).size < file.size)
+    output_die("suppressions=%s has zero bytes in it; save it as UTF-8", path);
+  add_rules(text_slice(&file), origin);
+}
+
+static bool field_matches(const struct rule *rule, enum rule_field field, struct slice text) {
+  return (rule->field == FIELD_ANY || rule->field == field) &&
+         rules_pattern_matches(rule->pattern, text);
+}
+
+static bool stack_matches(const struct rule *rule, const uintptr_t *frames, size_t depth) {
+  for (size_t i = 0; i < depth && rule->field != FIELD_CLASS; i++)
+    for (struct symbols s = symbolize(frames[i] - 1); symbolize_next(&s);)
+      if (field_matches(rule, FIELD_FUNCTION, s.location.function) ||
+          field_matches(rule, FIELD_FILE, s.location.file) ||
+          field_matches(rule, FIELD_MODULE, s.location.module))
+        return true;
+  return false;
+}
+
+static bool rule_matches(const struct rule *rule, const struct finding *f) {
+  if (rule->kind != KIND_COUNT && rule->kind != f->kind)
+    return false;
+  if (field_matches(rule, FIELD_CLASS, f->class_name) ||
+      (f->fault && field_matches(rule, FIELD_FUNCTION, slice_of(f->fault->function))) ||
+      stack_matches(rule, f->frames, f->depth))
+    return true;
+  for (const struct section *section = f->sections; section < f->sections + f->section_count;
+       section++)
+    if (section->trace && stack_matches(rule, section->trace->frames, section->trace->depth))
+      return true;
+  return false;
+}
+
+bool suppressions_match(const struct finding *f) {
+  bool is_suppressed = false;
+  /* Every rule is tried, so that none that applies is listed as unused. */
+  for (struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
+    if ((!is_suppressed || !rule->is_used) && rule_matches(rule, f))
+      is_suppressed = rule->is_used = true;
+  return is_suppressed;
+}
+
+void suppressions_print_unused(void) {
+  for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
+    if (!rule->is_used)
+      output_notice("unused suppression at %s:%u: %.*s", rule->origin, rule->line,
+                    SLICE_ARGS(rule->pattern));
+}

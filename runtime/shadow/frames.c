@@ -1,0 +1,97 @@
+/* shadow/frames.c: makes sense of the poison around guarded locals. */
+#include "shadow/frames.h"
+#include "os/modules.h"
+#include "os/pages.h"
+#include "shadow/side_stack.h"
+#include "trace/unwind.h"
+
+#define MAX_REAL_FRAME (256 * MB)
+
+/* A returned frame has no header code left, so on the side stack the header itself must tell. */
+static const struct frame_header *find_side_header(uintptr_t address) {
+  const uintptr_t ring = round_down(address, SIDE_RING_BYTES);
+  for (uintptr_t unit = round_down(address, VPTRSAN_FRAME_UNIT); unit > ring;
+       unit -= VPTRSAN_FRAME_UNIT)
+    if (word_at(unit) == unit)
+      return (const struct frame_header *)unit;
+  return NULL;
+}
+
+/* The header must lie between the two links of one live call, of the function that wrote it. */
+static const struct frame_header *find_real_header(uintptr_t address,
+                                                   const struct frame_link *inner) {
+  const struct frame_link *outer = NULL;
+  while (inner && (outer = unwind_step(inner)) && (uintptr_t)outer <= address)
+    inner = outer;
+  if (!outer || address < (uintptr_t)inner || (uintptr_t)outer - (uintptr_t)inner > MAX_REAL_FRAME)
+    return NULL;
+  uintptr_t at = round_down(address, GRANULE);
+  while (at > (uintptr_t)inner && *shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER)
+    at -= GRANULE;
+  while (at > (uintptr_t)inner && *shadow_of(at - GRANULE) == VPTRSAN_SHADOW_FRAME_HEADER)
+    at -= GRANULE;
+  const struct frame_header *header = (const struct frame_header *)at;
+  if (*shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER || header->self != at ||
+      header->owner != (uintptr_t)outer)
+    return NULL;
+  const uintptr_t function = unwind_function_of(header->pc);
+  /* Without unwind tables, nearness has to stand for sameness. */
+  const bool is_same = function ? function == unwind_function_of(inner->return_address)
+                                : inner->return_address - header->pc < PAGE_BYTES;
+  return is_same ? header : NULL;
+}
+
+static size_t distance_to(uintptr_t address, uintptr_t begin, size_t size) {
+  return address < begin          ? begin - address
+         : address < begin + size ? 0
+                                  : address - (begin + size) + 1;
+}
+
+static bool describe(const struct frame_header *header, uintptr_t address, struct place *place) {
+  const struct vptrsan_frame *frame = header->frame;
+  if (!modules_segment_flags((uintptr_t)frame) ||
+      (frame->size && address - header->self >= frame->size))
+    return false;
+  const struct vptrsan_variable *variables = (const struct vptrsan_variable *)(frame + 1);
+  const char *strings = (const char *)(variables + frame->variables), *file = "";
+  size_t least = SIZE_MAX;
+  for (size_t i = 0; i < frame->variables; i++) {
+    const char *name = strings, *own_file = name + slice_of(name).size + 1;
+    strings = own_file + slice_of(own_file).size + 1;
+    file = own_file[0] ? own_file : file;
+    const uintptr_t begin = header->self + variables[i].offset;
+    /* Only the shadow knows a dynamic alloca's size. */
+    const size_t size = frame->size
+                            ? variables[i].size
+                            : max_size(shadow_first_bad(begin, MAX_REAL_FRAME), begin) - begin;
+    if (distance_to(address, begin, size) >= least)
+      continue;
+    least = distance_to(address, begin, size);
+    *place = (struct place){.kind = PLACE_LOCAL,
+                            .begin = begin,
+                            .size = size,
+                            .name = name,
+                            .file = file,
+                            .line = variables[i].line,
+                            .function = header->pc,
+                            .has_ended = *shadow_of(address) == VPTRSAN_SHADOW_FRAME_RETURNED};
+  }
+  return frame->size || least <= 2 * (size_t)VPTRSAN_FRAME_HEADER_SIZE;
+}
+
+bool frames_locate(uintptr_t address, const struct frame_link *chain, struct place *place) {
+  const struct frame_header *header =
+      side_stack_holds(address) ? find_side_header(address) : find_real_header(address, chain);
+  struct place found;
+  if (!header || !describe(header, address, &found))
+    return false;
+  *place = found;
+  return true;
+}
+
+void frames_heal(uintptr_t address) {
+  uint8_t *shadow = shadow_of(address);
+  do
+    *shadow++ = 0;
+  while (frames_own_code(*shadow) && *shadow != VPTRSAN_SHADOW_FRAME_HEADER);
+}

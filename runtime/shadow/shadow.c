@@ -1,0 +1,106 @@
+/* shadow/shadow.c: maps, scans and writes the shadow. */
+#include "shadow/shadow.h"
+#include "os/pages.h"
+
+/* Past this many shadow bytes, giving pages back beats writing zeroes. */
+#define CLEAR_BY_PAGES (64 * KB)
+
+bool shadow_is_mapped;
+
+void shadow_map(void) {
+  if (shadow_is_mapped)
+    return;
+  /* The last page lets wide loads run past the shadow of the highest address. */
+  pages_reserve_at(VPTRSAN_SHADOW_OFFSET, ADDRESS_LIMIT / GRANULE + PAGE_BYTES, "shadow memory");
+  shadow_is_mapped = true;
+}
+
+const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) {
+  const uint64_t wide_mask = repeated(mask);
+  size_t at = 0;
+  for (; at + 64 <= count; at += 64) {
+    const loose_u128 *chunk = (const loose_u128 *)(shadow + at);
+    const loose_u128 any = chunk[0] | chunk[1] | chunk[2] | chunk[3];
+    if ((any[0] | any[1]) & wide_mask)
+      break;
+  }
+  for (; at < count; at += 8) {
+    const uint64_t hits = *(const loose_u64 *)(shadow + at) & wide_mask;
+    if (hits) {
+      at += (size_t)__builtin_ctzl(hits) / 8;
+      return at < count ? shadow + at : NULL;
+    }
+  }
+  return NULL;
+}
+
+uintptr_t shadow_first_bad(uintptr_t address, size_t size) {
+  if (!size || address >= ADDRESS_LIMIT)
+    return 0;
+  /* A negative length meets poison or a hole long before a terabyte is scanned. */
+  const uintptr_t end = min_size(address + (size >= TB ? GB : size), ADDRESS_LIMIT);
+  const uint8_t *first = shadow_of(address);
+  const uint8_t *hit =
+      shadow_scan(first, (size_t)(shadow_of(end - 1) - first) + 1, SHADOW_FOR_READ);
+  if (!hit)
+    return 0;
+  const uint8_t code = *hit & SHADOW_FOR_READ;
+  const uintptr_t bad = max_size(address, shadow_address(hit) + (code < GRANULE ? code : 0));
+  return bad < end ? bad : 0;
+}
+
+void shadow_fill(uintptr_t address, size_t size, uint8_t code) {
+  const size_t count = round_up(size, GRANULE) / GRANULE;
+  if (!code && count >= CLEAR_BY_PAGES)
+    pages_clear((uintptr_t)shadow_of(address), count);
+  else
+    bytes_fill(shadow_of(address), code, count);
+}
+
+void shadow_allow(uintptr_t address, size_t size) {
+  shadow_fill(address, round_down(size, GRANULE), 0);
+  if (size % GRANULE)
+    *shadow_of(address + size) = size % GRANULE;
+}
+
+static bool is_programs_poison(uint8_t code) {
+  return code == VPTRSAN_SHADOW_POOL_RELEASED || code == VPTRSAN_SHADOW_USER_POISON;
+}
+
+static size_t usable_bytes(uint8_t code) {
+  code &= SHADOW_FOR_READ;
+  return code & VPTRSAN_SHADOW_POISON ? 0 : code ? code : GRANULE;
+}
+
+/* What a granule's code becomes when its bytes [from, to) get `poison`, or with 0 lose it. */
+static uint8_t changed_code(uint8_t code, size_t from, size_t to, uint8_t poison) {
+  const size_t usable = usable_bytes(code);
+  if (!usable && !is_programs_poison(code))
+    return code;
+  if (!poison)
+    return to > usable ? to % GRANULE : code;
+  if (to < usable || (from && from >= usable))
+    return code;
+  return from ? (uint8_t)from : poison;
+}
+
+static void change(uintptr_t address, size_t size, uint8_t poison) {
+  const uintptr_t end = address + size;
+  for (uintptr_t granule = round_down(address, GRANULE); size && granule < end;
+       granule += GRANULE) {
+    const size_t from = max_size(address, granule) - granule, to = min_size(end - granule, GRANULE);
+    uint8_t *shadow = shadow_of(granule), code = *shadow;
+    if (to - from == GRANULE) {
+      *shadow = changed_code(code, from, to, poison);
+      continue;
+    }
+    /* Another thread may own the granule's other bytes. */
+    while (!__atomic_compare_exchange_n(shadow, &code, changed_code(code, from, to, poison), true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+  }
+}
+
+void shadow_poison(uintptr_t address, size_t size, uint8_t code) { change(address, size, code); }
+
+void shadow_unpoison(uintptr_t address, size_t size) { change(address, size, 0); }

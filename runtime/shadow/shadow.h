@@ -1,0 +1,53 @@
+/* shadow/shadow.h: one byte that says how each 8 bytes may be used; abi.h has the codes.
+ * The heap library maps it. The core library asks shadow_is_mapped first. */
+#pragma once
+#include "base/bits.h"
+#include "base/bytes.h"
+#include "vptrsan/abi.h"
+
+#define GRANULE ((size_t)VPTRSAN_GRANULE)
+#define ADDRESS_LIMIT ((uintptr_t)1 << 47)
+
+/* The shadow bits that stop an access. */
+enum { SHADOW_FOR_READ = 0xff & ~VPTRSAN_SHADOW_VPTR, SHADOW_FOR_WRITE = 0xff };
+
+extern bool shadow_is_mapped CORE_API(shadow_is_mapped);
+void shadow_map(void) CORE_API(shadow_map);
+
+ALWAYS_INLINE uint8_t *shadow_of(uintptr_t address) {
+  return (uint8_t *)((address >> VPTRSAN_SHADOW_SCALE) + VPTRSAN_SHADOW_OFFSET);
+}
+
+ALWAYS_INLINE uintptr_t shadow_address(const uint8_t *shadow) {
+  return ((uintptr_t)shadow - VPTRSAN_SHADOW_OFFSET) << VPTRSAN_SHADOW_SCALE;
+}
+
+/* The first of `count` shadow bytes that has a bit of `mask`, or null. */
+const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) CORE_API(shadow_scan);
+
+/* Whether no byte of a range, which is not empty, has a reason to stop an access. */
+ALWAYS_INLINE bool shadow_is_clean(uintptr_t address, size_t size, uint8_t mask) {
+  const uintptr_t last = address + size - 1;
+  const uint8_t *first = shadow_of(address);
+  const size_t whole = (size_t)(shadow_of(last) - first);
+  if (likely(whole < 8)) {
+    if (*(const loose_u64 *)first & repeated(mask) & (((uint64_t)1 << 8 * whole) - 1))
+      return false;
+  } else if (size >= ADDRESS_LIMIT || shadow_scan(first, whole, mask)) {
+    return false;
+  }
+  const uint8_t tail = first[whole] & mask;
+  return !tail || (tail < GRANULE && last % GRANULE < tail);
+}
+
+/* The first byte of a range that may not be read, or 0. */
+uintptr_t shadow_first_bad(uintptr_t address, size_t size) CORE_API(shadow_first_bad);
+
+/* These start on a granule. The first rounds its size up; the second leaves a partial granule. */
+void shadow_fill(uintptr_t address, size_t size, uint8_t code) CORE_API(shadow_fill);
+void shadow_allow(uintptr_t address, size_t size) CORE_API(shadow_allow);
+
+/* For the program's own poison, on any bytes. A granule can only hide its end, so the first may
+ * cover less than it is asked to, and the second more. Neither disturbs the runtime's poison. */
+void shadow_poison(uintptr_t address, size_t size, uint8_t code) CORE_API(shadow_poison);
+void shadow_unpoison(uintptr_t address, size_t size) CORE_API(shadow_unpoison);

@@ -1,0 +1,124 @@
+/* shadow/side_stack.c: each thread's ring of frames. */
+#include "shadow/side_stack.h"
+#include "os/pages.h"
+#include "os/threads.h"
+
+enum { MAX_SKIPS = 16, CROWDED_PAUSE = 16 };
+
+THREAD_LOCAL struct side_stack side_stack;
+
+static bool is_enabled;
+static void (*claim_hook)(void);
+static bool is_claimed[SIDE_SLOTS];
+static size_t slots_used;
+
+void side_stack_start(void (*on_claim)(void)) {
+  pages_reserve_at(SIDE_STACKS_BEGIN, SIDE_SLOTS * SIDE_SLOT_BYTES, "side stacks");
+  claim_hook = on_claim;
+  is_enabled = true;
+}
+
+void side_stack_disable(void) {
+  is_enabled = false;
+  side_stack.cursor = side_stack.low;
+}
+
+static bool claim_slot(void) {
+  for (size_t i = 0; !side_stack.slot && !side_stack.has_ended && claim_hook && i < SIDE_SLOTS;
+       i++) {
+    /* Pairs with the store in side_stack_end. */
+    if (is_claimed[i] || __atomic_exchange_n(&is_claimed[i], true, __ATOMIC_ACQUIRE))
+      continue;
+    for (size_t used = slots_used;
+         used <= i && !__atomic_compare_exchange_n(&slots_used, &used, i + 1, true,
+                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {
+    }
+    side_stack.slot = SIDE_STACKS_BEGIN + i * SIDE_SLOT_BYTES;
+    claim_hook();
+  }
+  return side_stack.slot;
+}
+
+uintptr_t side_stack_for_signals(void) { return claim_slot() ? side_stack.slot : 0; }
+
+/* The ring's lowest unit stays a redzone, which also marks the ring as set up. */
+static void open_ring(void) {
+  const uintptr_t ring = side_stack.slot + SIDE_RING_BYTES;
+  if (!*shadow_of(ring)) {
+    shadow_fill(ring, SIDE_RING_BYTES, VPTRSAN_SHADOW_FRAME_RETURNED);
+    shadow_fill(ring, VPTRSAN_FRAME_UNIT, VPTRSAN_SHADOW_FRAME_REDZONE);
+  }
+  side_stack.cursor = side_stack.low = ring + VPTRSAN_FRAME_UNIT;
+}
+
+/* Whether an exception or a longjmp has passed the frame by. Only this thread's stack is sure to be
+ * readable, so an abandoned fiber's frames stay. */
+static bool is_abandoned(const struct frame_header *header) {
+  return header->self == (uintptr_t)header && threads_stack_holds(header->owner) &&
+         word_at(header->owner) != header->self;
+}
+
+/* A header's unit starts with its code, and no other unit does. */
+static bool is_header(uintptr_t unit) { return *shadow_of(unit) == VPTRSAN_SHADOW_FRAME_HEADER; }
+static bool is_free(uintptr_t unit) { return *shadow_of(unit) == VPTRSAN_SHADOW_FRAME_RETURNED; }
+
+static void release(uintptr_t frame) {
+  uintptr_t end = frame + VPTRSAN_FRAME_UNIT;
+  while (end % SIDE_RING_BYTES && !is_header(end) && !is_free(end))
+    end += VPTRSAN_FRAME_UNIT;
+  shadow_fill(frame, end - frame, VPTRSAN_SHADOW_FRAME_RETURNED);
+}
+
+/* Deals with the nearest live frame below the cursor: reclaims it, or moves the cursor past it. */
+static void pass_obstacle(void) {
+  uintptr_t unit = side_stack.cursor - VPTRSAN_FRAME_UNIT;
+  while (unit > side_stack.low && !is_header(unit))
+    unit -= VPTRSAN_FRAME_UNIT;
+  if (is_header(unit) && is_abandoned((const struct frame_header *)unit))
+    release(unit);
+  else
+    side_stack.cursor = unit;
+}
+
+uintptr_t side_stack_search(size_t size) {
+  if (!is_enabled || (side_stack.pause && side_stack.pause--) || !claim_slot())
+    return 0;
+  if (!side_stack.low)
+    open_ring();
+  for (int skips = 0; skips < MAX_SKIPS; skips++) {
+    if (side_stack.cursor - side_stack.low < size)
+      side_stack.cursor = side_stack.slot + SIDE_SLOT_BYTES;
+    const uintptr_t frame = side_stack_take(size);
+    if (frame)
+      return frame;
+    pass_obstacle();
+  }
+  side_stack.pause = CROWDED_PAUSE;
+  return 0;
+}
+
+void side_stack_end(void) {
+  const struct side_stack ended = side_stack;
+  side_stack.has_ended = true;
+  side_stack.cursor = ended.low;
+  side_stack.slot = 0;
+  SIGNAL_FENCE();
+  if (!ended.slot)
+    return;
+  /* pthread_exit and cancellation leave frames behind. A fiber's may live on elsewhere. */
+  for (uintptr_t unit = ended.low; unit % SIDE_RING_BYTES; unit += VPTRSAN_FRAME_UNIT)
+    if (is_header(unit) && is_abandoned((const struct frame_header *)unit))
+      release(unit);
+  __atomic_store_n(&is_claimed[(ended.slot - SIDE_STACKS_BEGIN) / SIDE_SLOT_BYTES], false,
+                   __ATOMIC_RELEASE);
+}
+
+void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end)) {
+  for (size_t i = 0; i < slots_used; i++) {
+    const uintptr_t ring = SIDE_STACKS_BEGIN + i * SIDE_SLOT_BYTES + SIDE_RING_BYTES;
+    for (uintptr_t unit = ring; *shadow_of(ring) && unit < ring + SIDE_RING_BYTES;
+         unit += VPTRSAN_FRAME_UNIT)
+      if (!is_free(unit))
+        visit(unit, unit + VPTRSAN_FRAME_UNIT);
+  }
+}

@@ -1,0 +1,60 @@
+/* shadow/side_stack.h: each thread's ring of frames whose locals may be pointed to after the
+ * return. A returned frame keeps its poison until the ring comes round.
+ *
+ * The shadow is the only record of which frames are live, and a frame ends by writing it. So frames
+ * may end in any order and on any thread, as fibers' do. Rings are reused but never unmapped. */
+#pragma once
+#include "shadow/shadow.h"
+
+/* Below every real stack, so that a callee's locals still compare lower than its caller's. */
+#define SIDE_STACKS_BEGIN ((uintptr_t)0x110000000000)
+#define SIDE_RING_BYTES (256 * KB)
+#define SIDE_SLOT_BYTES (2 * SIDE_RING_BYTES) /* A ring, and a stack for signal handlers. */
+enum { SIDE_SLOTS = 1 << 16 };
+
+/* The start of every guarded frame, on either stack. */
+struct frame_header {
+  uintptr_t self; /* Its own address, which tells a header from garbage. */
+  const struct vptrsan_frame *frame;
+  uintptr_t pc;    /* In the function that owns it. */
+  uintptr_t owner; /* On the real stack: that function's frame pointer. On the side stack: the
+                      unused block on the real stack, whose first word points back here. */
+};
+static_assert(sizeof(struct frame_header) == VPTRSAN_FRAME_HEADER_SIZE, "see abi.h");
+
+struct side_stack {
+  uintptr_t low, cursor; /* New frames go just below the cursor. */
+  uintptr_t slot;
+  unsigned pause; /* Calls to let pass before searching a crowded ring again. */
+  bool has_ended;
+};
+extern THREAD_LOCAL struct side_stack side_stack;
+
+/* Until this is called, no frame leaves the real stack. `on_claim` arranges for side_stack_end. */
+void side_stack_start(void (*on_claim)(void));
+void side_stack_disable(void);
+void side_stack_end(void);
+/* The lowest address of this thread's SIDE_RING_BYTES for signal handlers, or 0. */
+uintptr_t side_stack_for_signals(void);
+/* Calls `visit` with each stretch of live frames. */
+void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end));
+
+/* These return 0 if there is no room. The second tries only the next place. */
+uintptr_t side_stack_search(size_t size);
+
+ALWAYS_INLINE uintptr_t side_stack_take(size_t size) {
+  const uintptr_t begin = side_stack.cursor - size;
+  if (unlikely(side_stack.cursor - side_stack.low < size))
+    return 0;
+  for (uintptr_t unit = begin; unit < begin + size; unit += VPTRSAN_FRAME_UNIT)
+    if (unlikely(*shadow_of(unit) != VPTRSAN_SHADOW_FRAME_RETURNED))
+      return 0;
+  side_stack.cursor = begin;
+  SIGNAL_FENCE();
+  return begin;
+}
+
+static inline bool side_stack_holds(uintptr_t address) {
+  return is_within(address, SIDE_STACKS_BEGIN, SIDE_SLOTS * SIDE_SLOT_BYTES) &&
+         address % SIDE_SLOT_BYTES >= SIDE_RING_BYTES;
+}

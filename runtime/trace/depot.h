@@ -1,0 +1,84 @@
+/* trace/depot.h: stores each distinct event, with its thread and stack, once and for good.
+ * It takes no lock, so signal handlers and forked children may use it. */
+#pragma once
+#include "base/bits.h"
+#include "os/threads.h"
+
+/* Names a stored event. 0 is none: the depot is full. */
+typedef uint32_t trace_id;
+enum { TRACE_ID_BITS = 22, TRACE_ID_MASK = (1 << TRACE_ID_BITS) - 1, TRACE_MAX_DEPTH = 64 };
+
+enum event {
+  EVENT_ALLOCATE,
+  EVENT_FREE,
+  EVENT_CONSTRUCT,
+  EVENT_DESTROY,      /* The tag is the object's vtable row. */
+  EVENT_OVERWRITE,    /* The tag is how many bytes before the vptr the write began. */
+  EVENT_PARTIAL_COPY, /* The tag is the row of the vptr that was copied in. */
+  EVENT_POOL,         /* The tag is the pool's number. */
+  EVENT_OTHER,
+};
+
+struct trace {
+  const uintptr_t *frames; /* Return addresses, innermost first. */
+  uint32_t thread;
+  uint32_t tag : 20, event : 4, depth : 8;
+};
+
+/* Open addressing. An entry is the top of a hash above a trace_id, or 0. */
+struct depot_index {
+  uint64_t shift; /* Turns a hash into a position. */
+  uint64_t entries[];
+};
+
+struct depot {
+  struct depot_index *index;
+  size_t depth; /* Frames to record. */
+};
+extern struct depot depot CORE_API(depot);
+
+trace_id depot_capture_slowly(const struct frame_link *frame, enum event event, uint32_t tag)
+    CORE_API(depot_capture_slowly);
+/* For stacks that do not come from frame pointers. */
+trace_id depot_store(const uintptr_t *frames, size_t depth, enum event event, uint32_t tag)
+    CORE_API(depot_store);
+/* Null for 0. */
+const struct trace *depot_get(trace_id id) CORE_API(depot_get);
+size_t depot_bytes(void) CORE_API(depot_bytes);
+
+ALWAYS_INLINE uint64_t depot_hash_start(enum event event, uint32_t tag, uint32_t thread) {
+  return (((uint64_t)thread << 24 | tag << 4 | event) + 1) * HASH_MULTIPLIER;
+}
+
+ALWAYS_INLINE uint64_t depot_hash_frame(uint64_t hash, uintptr_t return_address) {
+  return (hash ^ return_address) * HASH_MULTIPLIER;
+}
+
+ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash) {
+  for (const uint64_t *entry = &index->entries[hash >> index->shift];; entry++) {
+    /* Pairs with the exchange in index_add. */
+    const uint64_t found = __atomic_load_n(entry, __ATOMIC_ACQUIRE);
+    if (likely((found ^ hash) <= TRACE_ID_MASK) || !found)
+      return found & TRACE_ID_MASK;
+  }
+}
+
+/* Records the stack of whoever called the owner of `frame`. A known stack is only hashed. */
+ALWAYS_INLINE trace_id depot_capture(const struct frame_link *frame, enum event event,
+                                     uint32_t tag) {
+  const uintptr_t top = this_thread.stack_top;
+  if (likely((uintptr_t)frame >= this_thread.stack_low && (uintptr_t)frame < top)) {
+    uint64_t hash = depot_hash_start(event, tag, this_thread.number);
+    const struct frame_link *link = frame;
+    for (size_t left = depot.depth; left; left--) {
+      hash = depot_hash_frame(hash, link->return_address);
+      if (link->outer <= link || (uintptr_t)link->outer >= top)
+        break;
+      link = link->outer;
+    }
+    const trace_id id = depot_find(depot.index, hash);
+    if (likely(id))
+      return id;
+  }
+  return depot_capture_slowly(frame, event, tag);
+}

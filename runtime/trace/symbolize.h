@@ -1,0 +1,25 @@
+/* trace/symbolize.h: turns addresses into functions and lines, through an llvm-symbolizer child.
+ * The caller holds the report lock. */
+#pragma once
+#include "base/bytes.h"
+
+/* Whatever is unknown is empty or 0. */
+struct location {
+  uintptr_t pc;
+  struct slice function, file, module;
+  uint64_t line, column;
+  uintptr_t module_offset;
+};
+
+/* The locations at one address: what was inlined there, and then the function itself. */
+struct symbols {
+  struct location location;
+  struct slice rest;
+};
+
+/* Each result stays valid until symbolize_finish. Use as:
+ *   for (struct symbols s = symbolize(pc); symbolize_next(&s);) ... s.location ... */
+struct symbols symbolize(uintptr_t pc);
+bool symbolize_next(struct symbols *symbols);
+/* Stops the child, and forgets its answers, since libraries come and go. */
+void symbolize_finish(void);

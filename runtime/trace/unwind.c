@@ -1,0 +1,60 @@
+/* trace/unwind.c: walks the current stack. */
+#include "trace/unwind.h"
+#include "os/pages.h"
+#include "os/threads.h"
+#include <unwind.h>
+
+#define MAX_FOREIGN_FRAME (256 * KB)
+
+static bool is_readable(uintptr_t address) {
+  const uintptr_t page = round_down(address, PAGE_BYTES);
+  uintptr_t *known = &this_thread.readable[page / PAGE_BYTES % COUNT_OF(this_thread.readable)];
+  if (*known != page && !pages_are_readable(page))
+    return false;
+  *known = page;
+  return true;
+}
+
+const struct frame_link *unwind_step(const struct frame_link *link) {
+  const uintptr_t here = (uintptr_t)link, outer = (uintptr_t)link->outer;
+  if (outer <= here)
+    return NULL;
+  if (threads_stack_holds(here))
+    return outer < this_thread.stack_top ? link->outer : NULL;
+  /* A fiber's or a signal handler's stack, of unknown extent. */
+  return outer - here < MAX_FOREIGN_FRAME && outer % sizeof *link == 0 && is_readable(outer)
+             ? link->outer
+             : NULL;
+}
+
+size_t unwind_by_links(const struct frame_link *frame, uintptr_t *frames, size_t capacity) {
+  size_t depth = 0;
+  for (; frame && depth < capacity; frame = unwind_step(frame))
+    frames[depth++] = frame->return_address;
+  return depth;
+}
+
+struct table_walk {
+  uintptr_t first_pc, *frames;
+  size_t capacity;
+  volatile size_t *depth;
+};
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument) {
+  const struct table_walk *walk = argument;
+  int was_interrupted = 0;
+  const uintptr_t pc = _Unwind_GetIPInfo(context, &was_interrupted);
+  /* An interrupted frame's pc is its instruction's start; make it look like a return address. */
+  if (pc && (*walk->depth || pc == walk->first_pc))
+    walk->frames[(*walk->depth)++] = pc + (was_interrupted != 0);
+  return *walk->depth < walk->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void unwind_by_tables(uintptr_t pc, uintptr_t *frames, size_t capacity, volatile size_t *depth) {
+  *depth = 0;
+  _Unwind_Backtrace(add_frame, &(struct table_walk){pc, frames, capacity, depth});
+}
+
+uintptr_t unwind_function_of(uintptr_t return_address) {
+  return (uintptr_t)_Unwind_FindEnclosingFunction((void *)return_address);
+}
