@@ -10,43 +10,34 @@ target_compile_options(vptrsan_runtime_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:
   -fno-omit-frame-pointer -fno-optimize-sibling-calls -fasynchronous-unwind-tables
   -U_FORTIFY_SOURCE -gline-tables-only>)
 
+function(vptrsan_sources list)
+  file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${ARGN})
+  set(${list} ${found} PARENT_SCOPE)
+endfunction()
+
 # These keep no state, so each shared library has a copy.
-add_library(vptrsan_base STATIC
+set(base_sources
   base/bytes.c base/sort.c base/text.c os/files.c os/modules.c os/process.c objects/layout.c
   shadow/globals.c)
-
-add_library(vptrsan_core_layers STATIC
-  base/options.c
-  os/debugger.c os/output.c os/pages.c os/stack_switch.S os/threads.c
-  trace/depot.c trace/symbolize.c trace/unwind.c
-  shadow/shadow.c
-  objects/classes.c objects/classify.c objects/pools.c objects/registry.c objects/vtables.c
-  report/describe_object.c report/describe_place.c report/draw.c report/finding.c report/json.c
-  report/leaks.c report/print.c report/report.c report/rules.c report/suppressions.c)
-
-add_library(vptrsan_heap_layers STATIC
-  shadow/frames.c shadow/side_stack.c
-  heap/cache.c heap/heap.c heap/large.c heap/leak.c heap/paged.c heap/quarantine.c heap/roots.c
-  heap/slab.c heap/stomp.c heap/world.c)
+vptrsan_sources(heap_sources heap/*.c shadow/frames.c shadow/side_stack.c)
+vptrsan_sources(core_sources base/*.c os/*.[cS] trace/*.c shadow/*.c objects/*.c report/*.c)
+list(REMOVE_ITEM core_sources ${base_sources} ${heap_sources})
+add_library(vptrsan_base STATIC ${base_sources})
+add_library(vptrsan_core_layers STATIC ${core_sources})
+add_library(vptrsan_heap_layers STATIC ${heap_sources})
 
 foreach(layers vptrsan_base vptrsan_core_layers vptrsan_heap_layers)
   target_link_libraries(${layers} PUBLIC vptrsan_runtime_flags)
 endforeach()
 
-add_library(vptrsan_core SHARED
-  entry/core/common_interface.c entry/core/containers.c entry/core/lifetime.c entry/core/modules.c
-  entry/core/pools.c entry/core/start.c entry/core/vcall.c entry/core/vcall.S)
+vptrsan_sources(core_entries entry/core/*.[cS])
+add_library(vptrsan_core SHARED ${core_entries})
 target_link_libraries(vptrsan_core PRIVATE
   $<LINK_LIBRARY:WHOLE_ARCHIVE,vptrsan_core_layers> vptrsan_base)
 target_link_options(vptrsan_core PRIVATE -static-libgcc LINKER:-Bsymbolic-functions)
 
-add_library(vptrsan_heap SHARED
-  entry/heap/access.c entry/heap/access.S entry/heap/allocate.c entry/heap/allocator_interface.c
-  entry/heap/asan_interface.c entry/heap/formats.c entry/heap/frames.c entry/heap/intercept.c
-  entry/heap/io.c entry/heap/leak_check.c entry/heap/library.c entry/heap/malloc.c
-  entry/heap/mappings.c entry/heap/new_delete.c entry/heap/objects.c entry/heap/printf.c
-  entry/heap/profile.c entry/heap/signals.c entry/heap/start.c entry/heap/statistics.c
-  entry/heap/string.c entry/heap/thread.c)
+vptrsan_sources(heap_entries entry/heap/*.[cS])
+add_library(vptrsan_heap SHARED ${heap_entries})
 target_link_libraries(vptrsan_heap PRIVATE vptrsan_heap_layers vptrsan_base vptrsan_core)
 
 foreach(library vptrsan_core vptrsan_heap)

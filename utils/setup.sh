@@ -23,20 +23,35 @@ build_packages=(
   "libclang-cpp$llvm-dev"
   "libclang-rt-$llvm-dev"
   libelf-dev
+  libjansson-dev
   "llvm-$llvm"
   "llvm-$llvm-dev"
   ninja-build
 )
 test_packages=(
+  afl++
   autoconf
+  catch2
+  ccache
+  doctest-dev
+  dpkg-dev
+  file
+  gdb
+  git
   libc++-19-dev # Serves both compilers; Debian lets only one version be installed.
   libc++abi-19-dev
   libcmocka-dev
+  libgtest-dev
   "lld-$llvm"
   "llvm-$llvm-tools"
   make
+  meson
+  pkgconf
   python3
+  python3-dev
   python3-psutil
+  strace
+  valgrind # For ms_print.
 )
 lint_packages=(
   clang-format-19
