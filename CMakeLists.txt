@@ -10,6 +10,11 @@ if(NOT EXISTS ${VPTRSAN_LLVM_PREFIX}/bin/clang)
   message(FATAL_ERROR "clang-${VPTRSAN_LLVM} is not installed; utils/run or utils/check installs it")
 endif()
 
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(${CMAKE_CURRENT_SOURCE_DIR}/utils/package/subproject.cmake)
+  return()
+endif()
+
 # The runtime is built by the clang that it serves, whatever CC says.
 set(CMAKE_C_COMPILER ${VPTRSAN_LLVM_PREFIX}/bin/clang)
 set(CMAKE_CXX_COMPILER ${VPTRSAN_LLVM_PREFIX}/bin/clang++)

@@ -1,4 +1,4 @@
-add_library(wrapper_logic STATIC args.c command.c response.c settings.c)
+add_library(wrapper_logic STATIC args.c command.c flags.c inputs.c response.c settings.c)
 target_link_libraries(wrapper_logic PUBLIC utils_common)
 
 function(add_wrapper driver variable)
@@ -8,7 +8,6 @@ function(add_wrapper driver variable)
     WRAPPER_DRIVER="${VPTRSAN_LLVM_PREFIX}/bin/${driver}"
     WRAPPER_DRIVER_VARIABLE="${variable}"
     WRAPPER_LLVM=${VPTRSAN_LLVM})
-  install(TARGETS vptrsan-${driver} DESTINATION bin)
 endfunction()
 
 add_wrapper(clang VPTRSAN_CC)

@@ -67,8 +67,6 @@ static void read_sanitizers(struct reader *reader, const char *names, bool on) {
   for (size_t i = 0; i < HEAP_SANITIZERS; i++)
     if (all || match_listed(names, heap_sanitizers[i]))
       reader->sanitizers[i] = on;
-  if (all || match_listed(names, "fuzzer"))
-    reader->command.fuzzer = on;
 }
 
 static void read_library(struct reader *reader, const char *name, size_t position) {
@@ -94,6 +92,8 @@ static void read_pair(struct reader *reader, const char *option, const char *val
 
 static void read_option(struct reader *reader, const char *option, size_t position) {
   const char *value;
+  reader->command.preprocesses |= match_word(option, "-E --preprocess");
+  reader->command.shared |= match_word(option, "-shared --shared");
   if (match_word(option, options_without_link))
     reader->stops_early = true;
   else if (match_word(option, "-static --static -static-pie"))

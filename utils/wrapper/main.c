@@ -1,9 +1,11 @@
 /* wrapper/main.c: vptrsan-clang and vptrsan-clang++, which exec clang with rewritten arguments. */
 #include "common/match.h"
+#include "common/memory.h"
 #include "common/prefix.h"
 #include "wrapper/args.h"
 #include "wrapper/response.h"
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,13 +37,20 @@ int main(int argc, char **argv) {
   struct list command = {0};
   list_add(&command, choose_driver());
   const struct toolchain toolchain = {.prefix = prefix_find(), .llvm = WRAPPER_LLVM};
-  char *error = args_rewrite(&toolchain, &arguments, &command);
+  bool is_query;
+  char *error = args_rewrite(&toolchain, &arguments, &command, &is_query);
   if (error)
     errx(1, "error: %s", error);
+  if (is_query) {
+    if (puts(response_join(command.items + 1)) < 0 || fflush(stdout) != 0)
+      err(1, "error: cannot print the flags");
+    return 0;
+  }
 
   char *driver = command.items[0];
   if (measure(&command) > MAX_COMMAND_BYTES)
-    execlp(driver, driver, response_write(command.items + 1), (char *)NULL);
+    execlp(driver, driver, memory_format("@%s", response_write(response_join(command.items + 1))),
+           (char *)NULL);
   else
     execvp(driver, command.items);
   err(127, "error: cannot run '%s'", driver);

@@ -73,21 +73,25 @@ static void expand(const char *argument, int depth, struct list *out) {
 
 void response_expand(const char *argument, struct list *out) { expand(argument, 0, out); }
 
-char *response_write(char *const *arguments) {
+char *response_join(char *const *arguments) {
   char *text;
   size_t size;
   FILE *stream = memory_require(open_memstream(&text, &size));
   for (; *arguments; arguments++) {
     for (const char *at = *arguments; *at; at++) {
-      if (strchr(blanks, *at) || strchr("\\\"'", *at))
+      if (strchr(blanks, *at) || strchr("\\\"'`$&;|<>()*?[]{}#~!", *at))
         fputc('\\', stream);
       fputc(*at, stream);
     }
-    fputc('\n', stream);
+    if (arguments[1])
+      fputc(' ', stream);
   }
-  int descriptor = memfd_create("vptrsan-arguments", 0);
-  if (fclose(stream) != 0 || descriptor < 0 || dprintf(descriptor, "%s", text) < 0)
-    err(1, "error: cannot write a response file");
-  free(text);
-  return memory_format("@/proc/self/fd/%d", descriptor);
+  return memory_require(fclose(stream) == 0 ? text : NULL);
+}
+
+char *response_write(const char *text) {
+  int descriptor = memfd_create("vptrsan", 0);
+  if (descriptor < 0 || dprintf(descriptor, "%s", text) < 0)
+    err(1, "error: cannot write a temporary file");
+  return memory_format("/proc/self/fd/%d", descriptor);
 }

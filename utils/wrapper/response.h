@@ -12,6 +12,9 @@ void response_split(const char *text, struct list *out);
  * file cannot be read, or files nest deeper than RESPONSE_MAX_DEPTH. */
 void response_expand(const char *argument, struct list *out);
 
-/* Writes `arguments` to a nameless file that survives exec. Returns the @FILE argument that stands
- * for them, which the caller frees. */
-char *response_write(char *const *arguments);
+/* Makes one line of `arguments`, quoted so that clang, a shell, CMake and pkg-config all read it
+ * back. The caller frees it. */
+char *response_join(char *const *arguments);
+
+/* Writes `text` to a nameless file that survives exec. Returns its path, which the caller frees. */
+char *response_write(const char *text);

@@ -43,10 +43,19 @@ char *settings_apply(struct settings *settings, const char *flag) {
     settings->bypass_pools = true;
   } else if (strcmp(flag, "-fvptrsan-asan-compat") == 0) {
     settings->asan_compat = true;
+  } else if (strcmp(flag, "-fvptrsan-afl") == 0) {
+    settings->afl_folder = "/usr/lib/afl";
+  } else if ((value = match_prefix(flag, "-fvptrsan-afl=")) && *value) {
+    settings->afl_folder = value;
+  } else if (strcmp(flag, "-fvptrsan-print=compile") == 0) {
+    settings->print = SETTINGS_PRINT_COMPILE;
+  } else if (strcmp(flag, "-fvptrsan-print=link") == 0) {
+    settings->print = SETTINGS_PRINT_LINK;
   } else {
     return memory_format("unknown flag '%s'; the valid ones are -fvptrsan=full|objects, "
                          "-fvptrsan-check=members,casts, -fvptrsan-bypass-pools, "
-                         "-fvptrsan-ignorelist=FILE and -fvptrsan-asan-compat",
+                         "-fvptrsan-ignorelist=FILE, -fvptrsan-asan-compat, "
+                         "-fvptrsan-afl[=FOLDER] and -fvptrsan-print=compile|link",
                          flag);
   }
   return NULL;

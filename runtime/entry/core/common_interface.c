@@ -1,9 +1,10 @@
 /* entry/core/common_interface.c: <sanitizer/common_interface_defs.h>, and vptrsan_describe. */
-#include "base/options.h"
+#include "base/bits.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/process.h"
 #include "report/describe.h"
+#include "report/fault.h"
 #include "report/print.h"
 #include "report/report.h"
 #include "trace/unwind.h"
@@ -12,24 +13,29 @@
 
 #pragma GCC visibility push(default)
 #include <sanitizer/common_interface_defs.h>
-void __wrap___sanitizer_set_death_callback(void (*callback)(void));
 #pragma GCC visibility pop
 
 void __sanitizer_set_death_callback(void (*callback)(void)) { report_set_death_callback(callback); }
-
-/* libFuzzer comes with a runtime that has its own definition, so the wrappers divert its call. */
-void __wrap___sanitizer_set_death_callback(void (*callback)(void)) {
-  report_set_death_callback(callback);
-  void (*const other)(void (*)(void)) =
-      (void (*)(void (*)(void)))dlsym(RTLD_DEFAULT, "__sanitizer_set_death_callback");
-  if (other)
-    other(callback);
-}
-
 int __sanitizer_acquire_crash_state(void) { return report_acquire_crash_state(); }
 void __sanitizer_set_report_path(const char *path) { output_set_path(path); }
 void __sanitizer_set_report_fd(void *fd) { output_set_descriptor((int)(intptr_t)fd); }
-const char *__sanitizer_get_report_path(void) { return output_path() ? output_path() : ""; }
+const char *__sanitizer_get_report_path(void) { return output_path(); }
+/* Nothing is opened ahead of a report, so there is nothing to prepare. */
+void __sanitizer_sandbox_on_notify(__sanitizer_sandbox_arguments *args) { (void)args; }
+
+/* libFuzzer and the other sanitizers have their own definitions, so the link flags divert the
+ * program's calls here, where both runtimes hear of them. */
+#define DIVERTED(name, type)                                                                       \
+  EXPORT void __wrap_##name(type value);                                                           \
+  void __wrap_##name(type value) {                                                                 \
+    name(value);                                                                                   \
+    __typeof__(name) *const first = (__typeof__(name) *)dlsym(RTLD_DEFAULT, #name);                \
+    if (first && first != (name))                                                                  \
+      first(value);                                                                                \
+  }
+DIVERTED(__sanitizer_set_death_callback, __typeof__(void (*)(void)))
+DIVERTED(__sanitizer_set_report_path, const char *)
+DIVERTED(__sanitizer_set_report_fd, void *)
 
 static void print_own_stack(void *pc) {
   struct finding *f = finding_start();
@@ -64,7 +70,7 @@ static void add_directive(struct text *out, char directive, const struct locatio
     text_add(out, "%.*s", SLICE_ARGS(where->module));
   else if (directive == 'o')
     text_add(out, "0x%zx", where->module_offset);
-  else if (directive == 'f' || (directive == 'F' && where->function.size))
+  else if (directive == 'f' || directive == 'g' || (directive == 'F' && where->function.size))
     text_add(out, "%s%.*s", directive == 'F' ? "in " : "", SLICE_ARGS(where->function));
   else if (directive == 's')
     text_add(out, "%.*s", SLICE_ARGS(where->file));
@@ -76,18 +82,20 @@ static void add_directive(struct text *out, char directive, const struct locatio
     text_add(out, "%%");
 }
 
-/* One string for each inlined frame, and then an empty one. */
+/* The result is one such string for each inlined frame, and then an empty one. */
+static void add_string(struct symbolize_request *request, const struct location *where) {
+  for (const char *at = request->format; *at; at++)
+    if (*at == '%' && at[1])
+      add_directive(&request->out, *++at, where);
+    else
+      text_add(&request->out, "%c", *at);
+  text_add(&request->out, "%c", 0);
+}
+
 static void symbolize_into(void *context) {
   struct symbolize_request *request = context;
-  struct text *out = &request->out;
-  for (struct symbols s = symbolize(request->pc - 1); symbolize_next(&s);) {
-    for (const char *at = request->format; *at; at++)
-      if (*at == '%' && at[1])
-        add_directive(out, *++at, &s.location);
-      else
-        text_add(out, "%c", *at);
-    text_add(out, "%c", 0);
-  }
+  for (struct symbols s = symbolize(request->pc - 1); symbolize_next(&s);)
+    add_string(request, &s.location);
 }
 
 void __sanitizer_symbolize_pc(void *pc, const char *fmt, char *out_buf, size_t out_buf_size) {
@@ -96,6 +104,25 @@ void __sanitizer_symbolize_pc(void *pc, const char *fmt, char *out_buf, size_t o
   out_buf[0] = 0;
   report_exclusively(symbolize_into,
                      &(struct symbolize_request){(uintptr_t)pc, fmt, {out_buf, 0, out_buf_size}});
+}
+
+/* It knows the variables that have redzones, and those that a module exports. */
+void __sanitizer_symbolize_global(void *data_ptr, const char *fmt, char *out_buf,
+                                  size_t out_buf_size) {
+  if (!out_buf_size)
+    return;
+  out_buf[0] = 0;
+  struct place place = {0};
+  Dl_info exported;
+  if (!memory_oracle.locate || !memory_oracle.locate((uintptr_t)data_ptr, THIS_FRAME(), &place) ||
+      place.kind != PLACE_GLOBAL || !is_within((uintptr_t)data_ptr, place.begin, place.size))
+    place = (struct place){.name = dladdr(data_ptr, &exported) ? exported.dli_sname : NULL};
+  if (place.name)
+    add_string(&(struct symbolize_request){0, fmt, {out_buf, 0, out_buf_size}},
+               &(struct location){.pc = (uintptr_t)data_ptr,
+                                  .function = slice_of(place.name),
+                                  .file = slice_of(place.file),
+                                  .line = place.line});
 }
 
 int __sanitizer_get_module_and_offset_for_pc(void *pc, char *module_path, size_t module_path_len,

@@ -27,4 +27,15 @@ int __sanitizer_verify_double_ended_contiguous_container(const void *storage_beg
   return 1;
 }
 
+const void *__sanitizer_contiguous_container_find_bad_address(const void *beg, const void *mid,
+                                                              const void *end) {
+  return NULL;
+}
+
+const void *__sanitizer_double_ended_contiguous_container_find_bad_address(
+    const void *storage_beg, const void *container_beg, const void *container_end,
+    const void *storage_end) {
+  return NULL;
+}
+
 #pragma GCC visibility pop

@@ -28,9 +28,15 @@ static int install(struct hooks pair) {
   return index + 1;
 }
 
-/* Another sanitizer's runtime, such as libFuzzer's, has empty ones for the program to override. */
+/* UBSan's runtime has empty hooks for the program to override, which would cost the fast paths.
+ * Their code is `ret`, or `xor eax, eax` and `ret`. */
+static bool does_something(const void *hook) {
+  const unsigned char *code = hook;
+  return code && code[code[0] == 0x31 && code[1] == 0xc0 ? 2 : 0] != 0xc3;
+}
+
 void hooks_start(void) {
-  if (__sanitizer_malloc_hook || __sanitizer_free_hook)
+  if (does_something(__sanitizer_malloc_hook) || does_something(__sanitizer_free_hook))
     install((struct hooks){__sanitizer_malloc_hook, __sanitizer_free_hook});
 }
 
@@ -105,9 +111,7 @@ void __sanitizer_print_memory_profile(size_t top_percent, size_t max_number_of_c
   statistics_print_stacks(top_percent, max_number_of_contexts);
 }
 
-/* libFuzzer comes with a runtime that has its own definitions, so the wrappers divert its calls. */
+/* libFuzzer comes with a runtime that has its own definitions, so link flags divert its calls. */
 #define DIVERTED(name) EXPORT __typeof__(name) __wrap_##name __attribute__((alias(#name)))
 DIVERTED(__sanitizer_install_malloc_and_free_hooks);
-DIVERTED(__sanitizer_purge_allocator);
-DIVERTED(__sanitizer_print_memory_profile);
 EXPORT int __wrap___sanitizer_acquire_crash_state(void) { return report_acquire_crash_state(); }

@@ -87,7 +87,8 @@ __attribute__((constructor)) static void construct(void) {
   if (!options.detect_stack_use_after_return || GC_init)
     side_stack_disable();
   thread_start_main();
-  if (heap_library_provides("sigaction"))
+  /* UBSan's runtime, which libFuzzer brings, has a sigaction that calls the next one: ours. */
+  if (!was_loaded_late())
     signals_start();
 }
 

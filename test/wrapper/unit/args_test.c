@@ -10,25 +10,33 @@
 
 #include <cmocka.h>
 
-#define PASS(option) "-Xclang -mllvm -Xclang " option
+#define PASS(option) "-Xclang=-mllvm -Xclang=" option
 #define QUIET(flags) "--start-no-unused-arguments " flags " --end-no-unused-arguments"
-#define PLUGINS                                                             \
-  "-fplugin=/p/lib/VptrSanitizer.so -fpass-plugin=/p/lib/VptrSanitizer.so " \
-  "-fplugin=/p/lib/VptrSanitizerFrontend.so -fno-discard-value-names "      \
-  "-fno-omit-frame-pointer -D__SANITIZE_VPTR__ -idirafter /p/include "
-#define FULL QUIET(PLUGINS "-Xclang -fsanitize-address-use-after-scope " PASS("-vptrsan-mode=full"))
-#define OBJECTS QUIET(PLUGINS PASS("-vptrsan-mode=objects"))
-#define LINK(libraries) \
-  QUIET("-Wl,--push-state,--no-as-needed,-Bdynamic " libraries " -Wl,--pop-state,-rpath -Xlinker /p/lib")
-#define CORE LINK("-Xlinker /p/lib/libvptrsan_core.so")
-#define RUNTIME LINK("-Xlinker /p/lib/libvptrsan_heap.so -Xlinker /p/lib/libvptrsan_core.so")
+#define COMPILE(mode) \
+  QUIET("-specs=/p/lib/vptrsan.specs -fplugin=/p/lib/VptrSanitizerVersion.so " \
+        "-fplugin=/p/lib/VptrSanitizer.so -fplugin=/p/lib/VptrSanitizerFrontend.so " \
+        "-fpass-plugin=/p/lib/VptrSanitizer.so -fno-discard-value-names " \
+        "-fno-omit-frame-pointer -D__SANITIZE_VPTR__ -idirafter/p/include " mode \
+        " -Xclang=-fdepfile-entry=/p/lib/VptrSanitizer.so" \
+        " -Xclang=-fdepfile-entry=/p/lib/VptrSanitizerFrontend.so")
+#define FULL COMPILE("-Xclang=-fsanitize-address-use-after-scope")
+#define OBJECTS COMPILE(PASS("-vptrsan-mode=objects"))
+#define LINK(heap, heap_hooks) \
+  QUIET("-Wl,--push-state,--no-as-needed,-Bdynamic " heap "-Wl,/p/lib/libvptrsan_core.so " \
+        "-Wl,--pop-state -Wl,-rpath=/p/lib -Wl,--wrap=__sanitizer_set_death_callback," \
+        "--wrap=__sanitizer_set_report_fd,--wrap=__sanitizer_set_report_path" heap_hooks)
+#define CORE LINK("", "")
+#define RUNTIME \
+  LINK("-Wl,/p/lib/libvptrsan_heap.so ", \
+       " -Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,--wrap=__sanitizer_acquire_crash_state")
 
 /* Returns the new command, or "error: " and the reason, until the next call. */
 static const char *rewrite_for(struct toolchain toolchain, const char *command) {
   static char text[4096];
   struct list in = {0}, out = {0};
   response_split(command, &in);
-  char *error = args_rewrite(&toolchain, &in, &out);
+  bool is_query;
+  char *error = args_rewrite(&toolchain, &in, &out, &is_query);
   text[0] = '\0';
   if (error) snprintf(text, sizeof text, "error: %s", error);
   for (size_t i = 0; i < out.count; i++) {
@@ -67,7 +75,6 @@ TEST(probes_pass_through) {
 TEST(early_stops_get_no_runtime) {
   EXPECT_COMPILE("-c a.c -o a.o");
   EXPECT_COMPILE("-S a.cpp");
-  EXPECT_COMPILE("-E -");
   EXPECT_COMPILE("-M a.c");
   EXPECT_COMPILE("-MM a.c");
   EXPECT_COMPILE("-fsyntax-only a.cc -lm");
@@ -115,17 +122,17 @@ TEST(our_flags_become_plugin_options) {
   const char *both = PASS("-vptrsan-check-members") " -fplugin-arg-vptrsan-casts";
   EXPECT_PART("-fvptrsan-check=casts,members a.c", both);
   EXPECT_PART("-fvptrsan-check=members -fvptrsan-check=casts a.c", both);
-  EXPECT_PART("-fvptrsan-check=casts a.c", "=full -fplugin-arg-vptrsan-casts");
+  EXPECT_PART("-fvptrsan-check=casts a.c", "-scope -fplugin-arg-vptrsan-casts");
   EXPECT_PART("-fvptrsan-bypass-pools a.c", PASS("-vptrsan-bypass-pools"));
-  EXPECT_PART("-fvptrsan-ignorelist=x -fvptrsan-ignorelist=y a.c",
-              PASS("-vptrsan-ignorelist=x") " " PASS("-vptrsan-ignorelist=y"));
+  EXPECT_PART("-fvptrsan-ignorelist=/dev/null -fvptrsan-ignorelist=/dev/./null a.c",
+              PASS("-vptrsan-ignorelist=/dev/null") " " PASS("-vptrsan-ignorelist=/dev/./null"));
 }
 
 TEST(asan_compat_defines_the_macro_once) {
   const char *command = "-fvptrsan-asan-compat a.c";
   EXPECT_PART(command, PASS("-vptrsan-asan-compat") " -fsanitize=kernel-address");
   EXPECT_PART(command, PASS("-asan-globals=0") " -D__SANITIZE_ADDRESS__");
-  assert_non_null(strstr(rewrite_for((struct toolchain){"/p", 22}, command), "-asan-globals=0 --end"));
+  assert_non_null(strstr(rewrite_for((struct toolchain){"/p", 22}, command), "-asan-globals=0 -Xclang"));
 }
 
 TEST(another_sanitizer_owns_the_heap) {
@@ -136,12 +143,16 @@ TEST(another_sanitizer_owns_the_heap) {
   EXPECT_BOTH("-fsanitize=undefined -fsanitize-recover=address a.c");
 }
 
-TEST(fuzzer_hooks_are_wrapped) {
-  EXPECT_PART("-fsanitize=undefined,fuzzer a.o", "-Wl,--wrap=__sanitizer_set_death_callback");
-  EXPECT_PART("-fsanitize=fuzzer a.o", "-Wl,--wrap=__sanitizer_print_memory_profile");
-  EXPECT_COMPILE("-fsanitize=fuzzer -c a.c");
-  EXPECT_LINK("-fsanitize=fuzzer-no-link a.o");
-  EXPECT_LINK("-fsanitize=fuzzer -fno-sanitize=fuzzer a.o");
+TEST(printed_flags_leave_out_the_rest) {
+  EXPECT("-fvptrsan-print=compile", FULL);
+  EXPECT("-fvptrsan-print=link -O2 -lc", RUNTIME);
+  EXPECT("-fsanitize=thread -E -fvptrsan-print=compile a.c", OBJECTS);
+  EXPECT("-fsanitize=thread -fvptrsan-print=link", CORE);
+}
+
+TEST(afl_runtime_stays_out_of_libraries) {
+  EXPECT("-fvptrsan-afl -shared a.o", "-shared a.o " RUNTIME " -fno-sanitize=fuzzer,fuzzer-no-link");
+  EXPECT("-fvptrsan-afl --version", "--version");
 }
 
 TEST(refusals_name_the_cause) {
@@ -155,7 +166,7 @@ TEST(refusals_name_the_cause) {
   EXPECT_PART("-static-pie a.c", "error: -static-pie is not supported");
   EXPECT_PART("-fvptrsan=full -fsanitize=thread -c a.c", "error: -fvptrsan=full cannot be combined with -fsanitize=thread");
   EXPECT_PART("-fvptrsan-asan-compat -fsanitize=address a.c", "error: -fvptrsan-asan-compat cannot");
-  assert_non_null(strstr(rewrite_for((struct toolchain){"/a:b", 19}, "a.o"), "colon in '/a:b'"));
+  assert_non_null(strstr(rewrite_for((struct toolchain){"/a:b", 19}, "a.o"), "colon or semicolon in '/a:b'"));
 }
 
 int main(void) {
@@ -169,7 +180,8 @@ int main(void) {
       cmocka_unit_test(our_flags_become_plugin_options),
       cmocka_unit_test(asan_compat_defines_the_macro_once),
       cmocka_unit_test(another_sanitizer_owns_the_heap),
-      cmocka_unit_test(fuzzer_hooks_are_wrapped),
+      cmocka_unit_test(printed_flags_leave_out_the_rest),
+      cmocka_unit_test(afl_runtime_stays_out_of_libraries),
       cmocka_unit_test(refusals_name_the_cause),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* Unit tests of the response file syntax. */
+#include "common/memory.h"
 #include "wrapper/response.h"
 
 #include <setjmp.h>
@@ -39,7 +40,10 @@ static void quotes_and_backslashes_join_words(void **state) {
 static void written_arguments_read_back(void **state) {
   (void)state;
   char *const arguments[] = {"a b", "-DS=\"it's\"", "back\\slash", "line\nbreak", "100%s", NULL};
-  char *file = response_write(arguments);
+  char *text = response_join(arguments), *path = response_write(text);
+  char *file = memory_format("@%s", path);
+  free(text);
+  free(path);
   struct list words = {0};
   response_expand(file, &words);
   expect_list(&words, arguments);

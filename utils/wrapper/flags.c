@@ -1,0 +1,122 @@
+/* wrapper/flags.c: the clang flags that turn the sanitizer on. Build tools drop repeated words and
+ * sort the rest, so each flag is one word wherever clang allows it. */
+#include "wrapper/flags.h"
+
+#include "common/memory.h"
+#include "wrapper/inputs.h"
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A plain -mllvm would also reach the assembler and the linker, which have no such options. */
+static void add_pass_option(struct list *out, const char *option, const char *value) {
+  list_add(out, "-Xclang=-mllvm");
+  list_adopt(out, memory_format("-Xclang=%s%s", option, value));
+}
+
+/* `inputs` gets the plugins that shape the code. */
+static void add_plugins(const char *prefix, struct list *inputs, struct list *out) {
+  /* Clang ignores the first, and GCC prints the error in it. The second stops any other clang. */
+  list_adopt(out, memory_format("-specs=%s/lib/vptrsan.specs", prefix));
+  list_adopt(out, memory_format("-fplugin=%s/lib/VptrSanitizerVersion.so", prefix));
+  list_adopt(inputs, memory_format("%s/lib/VptrSanitizer.so", prefix));
+  list_adopt(inputs, memory_format("%s/lib/VptrSanitizerFrontend.so", prefix));
+  /* -fplugin loads the pass before its options are parsed, and compiler caches hash its file. */
+  for (size_t i = 0; i < inputs->count; i++)
+    list_adopt(out, memory_format("-fplugin=%s", inputs->items[i]));
+  list_adopt(out, memory_format("-fpass-plugin=%s", inputs->items[0]));
+}
+
+static void add_ignorelists(const struct list *files, struct list *inputs, struct list *out) {
+  for (size_t i = 0; i < files->count; i++) {
+    add_pass_option(out, "-vptrsan-ignorelist=", files->items[i]);
+    list_add(inputs, files->items[i]);
+  }
+  if (files->count) /* Only for a compiler cache to see. */
+    list_adopt(out, memory_format("-fplugin-arg-vptrsan-lists=%016lx", inputs_digest(files)));
+}
+
+static void add_asan_compat(const struct toolchain *toolchain, struct list *out) {
+  add_pass_option(out, "-vptrsan-asan-compat", "");
+  /* Makes __has_feature(address_sanitizer) true, and links no runtime. */
+  list_add(out, "-fsanitize=kernel-address");
+  add_pass_option(out, "-asan-globals=0", "");
+  if (toolchain->llvm < 22)
+    list_add(out, "-D__SANITIZE_ADDRESS__");
+}
+
+void flags_for_compile(const struct toolchain *toolchain, const struct settings *settings,
+                       const struct command *command, struct list *out) {
+  struct list inputs = {0};
+  list_add(out, "--start-no-unused-arguments");
+  add_plugins(toolchain->prefix, &inputs, out);
+  list_add(out, "-fno-discard-value-names");
+  list_add(out, "-fno-omit-frame-pointer");
+  list_add(out, "-D__SANITIZE_VPTR__");
+  list_adopt(out, memory_format("-idirafter%s/include", toolchain->prefix));
+  if (settings->mode == SETTINGS_OBJECTS || command->heap_owner)
+    add_pass_option(out, "-vptrsan-mode=", "objects");
+  else /* Lifetime markers, even at -O0. */
+    list_add(out, "-Xclang=-fsanitize-address-use-after-scope");
+  if (settings->check_members)
+    add_pass_option(out, "-vptrsan-check-members", "");
+  if (settings->check_casts)
+    list_add(out, "-fplugin-arg-vptrsan-casts");
+  if (settings->bypass_pools)
+    add_pass_option(out, "-vptrsan-bypass-pools", "");
+  add_ignorelists(&settings->ignorelists, &inputs, out);
+  if (settings->asan_compat)
+    add_asan_compat(toolchain, out);
+  if (settings->afl_folder) { /* Edge coverage. The driver's flag would link a second runtime. */
+    list_add(out, "-Xclang=-fsanitize-coverage-type=3");
+    list_add(out, "-Xclang=-fsanitize-coverage-trace-pc-guard");
+  }
+  inputs_declare(&inputs, command->preprocesses, out);
+  list_add(out, "--end-no-unused-arguments");
+  list_free(&inputs);
+}
+
+/* A bare path would be subject to an earlier -x. Build tools understand -Wl, but it splits at
+ * commas. */
+static void add_linker_path(struct list *out, const char *option, const char *folder,
+                            const char *name) {
+  const char *prefix = strchr(folder, ',') ? "--for-linker=" : "-Wl,";
+  list_adopt(out, memory_format("%s%s%s/%s", prefix, option, folder, name));
+}
+
+static void add_afl_runtime(const char *prefix, const char *folder, const struct command *command,
+                            struct list *out) {
+  char *runtime = memory_format("%s/afl-compiler-rt.o", folder);
+  if (access(runtime, R_OK) != 0)
+    err(1, "error: install afl++, or name its folder with -fvptrsan-afl=FOLDER: cannot read '%s'",
+        runtime);
+  free(runtime);
+  add_linker_path(out, "", folder, "afl-compiler-rt.o");
+  add_linker_path(out, "--dynamic-list=", folder, "dynamic_list.txt");
+  /* The linker takes its main only if the program has none. */
+  add_linker_path(out, "", folder, "libAFLDriver.a");
+  if (!command->heap_owner)
+    add_linker_path(out, "", prefix, "lib/vptrsan_afl.o");
+}
+
+void flags_for_link(const struct toolchain *toolchain, const struct settings *settings,
+                    const struct command *command, struct list *out) {
+  list_add(out, "--start-no-unused-arguments");
+  if (settings->afl_folder && !command->shared)
+    add_afl_runtime(toolchain->prefix, settings->afl_folder, command, out);
+  list_add(out, "-Wl,--push-state,--no-as-needed,-Bdynamic");
+  if (!command->heap_owner)
+    add_linker_path(out, "", toolchain->prefix, "lib/libvptrsan_heap.so");
+  add_linker_path(out, "", toolchain->prefix, "lib/libvptrsan_core.so");
+  list_add(out, "-Wl,--pop-state");
+  add_linker_path(out, "-rpath=", toolchain->prefix, "lib");
+  /* libFuzzer and the other sanitizers put definitions of these in the executable, where they win
+   * over a shared library's. */
+  list_add(out, "-Wl,--wrap=__sanitizer_set_death_callback,--wrap=__sanitizer_set_report_fd,"
+                "--wrap=__sanitizer_set_report_path");
+  if (!command->heap_owner)
+    list_add(out, "-Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,"
+                  "--wrap=__sanitizer_acquire_crash_state");
+  list_add(out, "--end-no-unused-arguments");
+}
