@@ -29,7 +29,16 @@
   CHECKED_AS(#name, type, __##name##_chk, (UNWRAP parameters, size_t room),                        \
              (UNWRAP arguments, room), before, after)
 
-/* Sizes count elements of what the pointer points to,. */
+/* For a function that fills up to `n` elements at `to`. Its twin aborts if that is more than the
+ * room, so then the whole range is checked ahead. */
+#define FILLING(type, name, parameters, arguments, before, after)                                  \
+  CHECKED_AS(#name, type, name, parameters, arguments, before, after)                              \
+  CHECKED_AS(#name, type, __##name##_chk, (UNWRAP parameters, size_t room),                        \
+             (UNWRAP arguments, room), before;                                                     \
+             CLAIMS(to, n), after)
+#define CLAIMS(to, n) WRITES(to, (size_t)(n) > room ? (size_t)(n) : 0)
+
+/* Sizes count elements of what the pointer points to. */
 #define READS(pointer, count) access_read(pointer, (count) * sizeof *(pointer), caller)
 #define WRITES(pointer, count)                                                                     \
   access_write((const void *)(pointer), (count) * sizeof *(pointer), NULL, caller)
@@ -50,4 +59,6 @@ size_t checked_wide_length(const wchar_t *string, size_t limit);
 /* For a result that is a count, or negative. */
 #define WRITES_RESULT(pointer, limit)                                                              \
   WRITES(pointer, result > 0 ? min_size((size_t)result, limit) : 0)
+/* For a result that is negative on failure. The pointer may be null. */
+#define SETS(pointer) WRITES(pointer, result >= 0 && (pointer))
 #define READS_RESULT(pointer) READS(pointer, result > 0 ? (size_t)result : 0)

@@ -58,8 +58,8 @@ static enum length take_length(struct cursor *c) {
 }
 
 /* Between narrow and wide, a precision counts the other side's characters. */
-static void check_printed_string(const void *string, bool is_wide, size_t unit, size_t precision,
-                                 struct caller caller) {
+static void check_string(const void *string, bool is_wide, size_t unit, size_t precision,
+                         struct caller caller) {
   if (!string || (precision != SIZE_MAX && is_wide != (unit > 1)))
     return;
   precision = min_size(precision, PTRDIFF_MAX / sizeof(wchar_t));
@@ -84,8 +84,8 @@ static bool check_printed(struct cursor *c, va_list arguments, struct caller cal
   const enum length length = take_length(c);
   const int conversion = peek(c);
   if (conversion == 's' || conversion == 'S')
-    check_printed_string(va_arg(arguments, const void *),
-                         conversion == 'S' || length >= LENGTH_LONG, c->unit, precision, caller);
+    check_string(va_arg(arguments, const void *), conversion == 'S' || length >= LENGTH_LONG,
+                 c->unit, precision, caller);
   else if (conversion == 'n')
     access_write(va_arg(arguments, void *), min_size(length, sizeof(long)), NULL, caller);
   else if (is_one_of(conversion, "diouxXcCpbB"))
@@ -113,7 +113,7 @@ static void skip_set(struct cursor *c) {
   take(c, '^');
   take(c, ']');
   while (peek(c) && !take(c, ']'))
-    c->at++;
+    c->at += c->unit;
 }
 
 /* The bytes that a conversion has stored at `to`, or 0 if it is beyond us. */
@@ -131,11 +131,12 @@ static size_t scanned_size(int conversion, enum length length, size_t width, con
   return conversion == 'p' ? sizeof(void *) : 0;
 }
 
-void formats_check_scan(const char *format, int assigned, va_list arguments, struct caller caller) {
-  READS_STRING(format);
+void formats_check_scan(const void *format, size_t unit, int assigned, va_list arguments,
+                        struct caller caller) {
+  check_string(format, unit > 1, unit, SIZE_MAX, caller);
   va_list copy;
   va_copy(copy, arguments);
-  for (struct cursor c = {format, 1}; assigned > 0 && find_conversion(&c);) {
+  for (struct cursor c = {format, unit}; assigned >= 0 && find_conversion(&c);) {
     const bool is_skipped = take(&c, '*');
     const size_t width = take_number(&c);
     const bool allocates = take(&c, 'm');
@@ -143,16 +144,18 @@ void formats_check_scan(const char *format, int assigned, va_list arguments, str
     const int conversion = peek(&c);
     /* The old GNU %as looks like a floating-point conversion. */
     if (!is_one_of(conversion, "diouxXneEfFgGaAsS[cCp") ||
-        (conversion == 'a' && is_one_of(c.at[1], "sS[")))
+        (conversion == 'a' && is_one_of(c.at[unit], "sS[")))
       break;
     if (take(&c, '['))
       skip_set(&c);
     if (is_skipped)
       continue;
+    assigned -= conversion != 'n';
+    if (assigned < 0)
+      break;
     void *to = va_arg(copy, void *);
     access_write(to, allocates ? sizeof to : scanned_size(conversion, length, width, to), NULL,
                  caller);
-    assigned -= conversion != 'n';
   }
   va_end(copy);
 }

@@ -7,4 +7,5 @@
 /* `unit` is the size of the format's characters. None of these uses up `arguments`. */
 void formats_check_print(const void *format, size_t unit, va_list arguments, struct caller caller);
 /* After the call, which made `assigned` assignments. */
-void formats_check_scan(const char *format, int assigned, va_list arguments, struct caller caller);
+void formats_check_scan(const void *format, size_t unit, int assigned, va_list arguments,
+                        struct caller caller);

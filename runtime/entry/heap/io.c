@@ -1,5 +1,6 @@
 /* entry/heap/io.c: range checks for streams, descriptors and sockets. */
 #include "entry/heap/checked.h"
+#include <netinet/in.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -26,9 +27,11 @@ static void check_message(const struct msghdr *message, ssize_t transferred, boo
     return;
   READS(message, 1);
   check_vectors(message->msg_iov, message->msg_iovlen, transferred, is_write, caller);
+  const size_t control = message->msg_control ? message->msg_controllen : 0;
   if (is_write)
-    access_write(message->msg_control, message->msg_control ? message->msg_controllen : 0, NULL,
-                 caller);
+    access_write(message->msg_control, control, NULL, caller);
+  else
+    access_read(message->msg_control, control, caller);
 }
 
 static void check_messages(const struct mmsghdr *messages, int count, bool is_write,
@@ -37,33 +40,61 @@ static void check_messages(const struct mmsghdr *messages, int count, bool is_wr
     check_message(&messages[i].msg_hdr, messages[i].msg_len, is_write, caller);
 }
 
+static size_t address_size(int family) {
+  return family == AF_INET    ? sizeof(struct in_addr)
+         : family == AF_INET6 ? sizeof(struct in6_addr)
+                              : 0;
+}
+
 /* With MSG_TRUNC, a stream socket discards the data and needs no buffer. */
 #define RECEIVES(to, n, flags) WRITES_RESULT(to, (flags) & MSG_TRUNC ? 0 : (n))
 
-#define STREAM_FORMS(fread, fwrite, fgets, fputs, fgetws)                                          \
+/* The kernel gives an address's full size, even if it had room for only a part. */
+#define NOTES_ROOM(to, size) const size_t given = (to) && (size) ? *(size) : 0
+#define GETS_ADDRESS(to, size)                                                                     \
+  if (result >= 0 && given) {                                                                      \
+    WRITES(size, 1);                                                                               \
+    WRITES(to, min_size(given, *(size)));                                                          \
+  }
+
+_Noreturn void __chk_fail(void);
+
+/* The twin would abort in the middle of a long line, so the plain form does its work. */
+#define LINE_FORMS(T, name)                                                                        \
+  CHECKED(T *, name, (T * to, int n, FILE *file), (to, n, file), , if (result) WRITES_STRING(to))  \
+  REPLACE(T *, __##name##_chk, (T * to, size_t room, int n, FILE *file)) {                         \
+    const struct caller caller = {THIS_FRAME(), #name};                                            \
+    if (!REAL(name)(to, n, file))                                                                  \
+      return NULL;                                                                                 \
+    WRITES_STRING(to);                                                                             \
+    if (LENGTH(to) >= room)                                                                        \
+      __chk_fail();                                                                                \
+    return to;                                                                                     \
+  }
+
+#define STREAM_FORMS(fread, fwrite, fgets, fputs, fgetws, fputws)                                  \
   CHECKED(size_t, fread, (char *to, size_t size, size_t n, FILE *file), (to, size, n, file), ,     \
-          WRITES(to, result *size))                                                                \
+          WRITES(to, (result * size)))                                                             \
   CHECKED_AS(#fread, size_t, __##fread##_chk,                                                      \
              (char *to, size_t room, size_t size, size_t n, FILE *file),                           \
-             (to, room, size, n, file), if (size * n > room) WRITES(to, size *n),                  \
-             WRITES(to, result *size))                                                             \
+             (to, room, size, n, file), CLAIMS(to, (size * n)), WRITES(to, (result * size)))       \
   CHECKED(size_t, fwrite, (const char *from, size_t size, size_t n, FILE *file),                   \
-          (from, size, n, file), READS(from, size *n), )                                           \
-  CHECKED(char *, fgets, (char *to, int n, FILE *file), (to, n, file), ,                           \
-          if (result) WRITES_STRING(to))                                                           \
-  CHECKED_AS(#fgets, char *, __##fgets##_chk, (char *to, size_t room, int n, FILE *file),          \
-             (to, room, n, file), , if (result) WRITES_STRING(to))                                 \
-  CHECKED(wchar_t *, fgetws, (wchar_t * to, int n, FILE *file), (to, n, file), ,                   \
-          if (result) WRITES_STRING(to))                                                           \
-  CHECKED(int, fputs, (const char *from, FILE *file), (from, file), READS_STRING(from), )
+          (from, size, n, file), READS(from, (size * n)), )                                        \
+  LINE_FORMS(char, fgets)                                                                          \
+  LINE_FORMS(wchar_t, fgetws)                                                                      \
+  CHECKED(int, fputs, (const char *from, FILE *file), (from, file), READS_STRING(from), )          \
+  CHECKED(int, fputws, (const wchar_t *from, FILE *file), (from, file), READS_STRING(from), )
 
-/* A fortified form would abort before the check that follows it, so it is also checked ahead. */
+#define GETS_LINE                                                                                  \
+  if (result >= 0)                                                                                 \
+  WRITES(*line, (size_t)result + 1)
+#define OPENS                                                                                      \
+  READS_STRING(path);                                                                              \
+  READS_STRING(mode)
+
 #define POSITIONED_FORMS(pread, pwrite, preadv, pwritev, preadv2, pwritev2)                        \
-  CHECKED(ssize_t, pread, (int fd, char *to, size_t n, off_t at), (fd, to, n, at), ,               \
+  FILLING(ssize_t, pread, (int fd, char *to, size_t n, off_t at), (fd, to, n, at), ,               \
           WRITES_RESULT(to, n))                                                                    \
-  CHECKED_AS(#pread, ssize_t, __##pread##_chk,                                                     \
-             (int fd, char *to, size_t n, off_t at, size_t room), (fd, to, n, at, room),           \
-             if (n > room) WRITES(to, n), WRITES_RESULT(to, n))                                    \
   CHECKED(ssize_t, pwrite, (int fd, const char *from, size_t n, off_t at), (fd, from, n, at), ,    \
           READS_RESULT(from))                                                                      \
   CHECKED(ssize_t, preadv, (int fd, const struct iovec *v, int n, off_t at), (fd, v, n, at), ,     \
@@ -76,18 +107,25 @@ static void check_messages(const struct mmsghdr *messages, int count, bool is_wr
           (fd, v, n, at, flags), , check_vectors(v, (size_t)n, result, false, caller))
 
 // clang-format off
-STREAM_FORMS(fread, fwrite, fgets, fputs, fgetws)
-STREAM_FORMS(fread_unlocked, fwrite_unlocked, fgets_unlocked, fputs_unlocked, fgetws_unlocked)
+STREAM_FORMS(fread, fwrite, fgets, fputs, fgetws, fputws)
+STREAM_FORMS(fread_unlocked, fwrite_unlocked, fgets_unlocked, fputs_unlocked, fgetws_unlocked, fputws_unlocked)
 CHECKED(int, puts, (const char *from), (from), READS_STRING(from), )
-CHECKED(int, fputws, (const wchar_t *from, FILE *file), (from, file), READS_STRING(from), )
 CHECKED(char *, gets, (char *to), (to), , if (result) WRITES_STRING(to))
-CHECKED(ssize_t, getline, (char **line, size_t *n, FILE *file), (line, n, file), , if (result >= 0) WRITES(*line, (size_t)result + 1))
-CHECKED(ssize_t, getdelim, (char **line, size_t *n, int end, FILE *file), (line, n, end, file), , if (result >= 0) WRITES(*line, (size_t)result + 1))
-CHECKED(FILE *, fopen, (const char *path, const char *mode), (path, mode), READS_STRING(path); READS_STRING(mode), )
-CHECKED(FILE *, fopen64, (const char *path, const char *mode), (path, mode), READS_STRING(path); READS_STRING(mode), )
+CHECKED(ssize_t, getline, (char **line, size_t *n, FILE *file), (line, n, file), WRITES(line, 1); WRITES(n, 1), GETS_LINE)
+CHECKED(ssize_t, getdelim, (char **line, size_t *n, int end, FILE *file), (line, n, end, file), WRITES(line, 1); WRITES(n, 1), GETS_LINE)
+/* Optimised code has this in place of getline. */
+CHECKED_AS("getline", ssize_t, __getdelim, (char **line, size_t *n, int end, FILE *file), (line, n, end, file), WRITES(line, 1); WRITES(n, 1), GETS_LINE)
+CHECKED(FILE *, fopen, (const char *path, const char *mode), (path, mode), OPENS, )
+CHECKED(FILE *, fopen64, (const char *path, const char *mode), (path, mode), OPENS, )
+CHECKED(FILE *, freopen, (const char *path, const char *mode, FILE *file), (path, mode, file), OPENS, )
+CHECKED(FILE *, freopen64, (const char *path, const char *mode, FILE *file), (path, mode, file), OPENS, )
+CHECKED(FILE *, popen, (const char *path, const char *mode), (path, mode), OPENS, )
+CHECKED(int, setvbuf, (FILE *file, char *to, int mode, size_t n), (file, to, mode, n), WRITES(to, to && mode != _IONBF ? n : 0), )
+/* These return nothing, and the table ignores what their result register holds. */
+CHECKED(long, setbuffer, (FILE *file, char *to, size_t n), (file, to, n), WRITES(to, to ? n : 0), )
+CHECKED(long, setbuf, (FILE *file, char *to), (file, to), WRITES(to, to ? BUFSIZ : 0), )
 
-CHECKED(ssize_t, read, (int fd, char *to, size_t n), (fd, to, n), , WRITES_RESULT(to, n))
-CHECKED_AS("read", ssize_t, __read_chk, (int fd, char *to, size_t n, size_t room), (fd, to, n, room), if (n > room) WRITES(to, n), WRITES_RESULT(to, n))
+FILLING(ssize_t, read, (int fd, char *to, size_t n), (fd, to, n), , WRITES_RESULT(to, n))
 CHECKED(ssize_t, write, (int fd, const char *from, size_t n), (fd, from, n), , READS_RESULT(from))
 CHECKED(ssize_t, readv, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, true, caller))
 CHECKED(ssize_t, writev, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, false, caller))
@@ -95,13 +133,23 @@ POSITIONED_FORMS(pread, pwrite, preadv, pwritev, preadv2, pwritev2)
 POSITIONED_FORMS(pread64, pwrite64, preadv64, pwritev64, preadv64v2, pwritev64v2)
 
 CHECKED(ssize_t, recv, (int fd, char *to, size_t n, int flags), (fd, to, n, flags), , RECEIVES(to, n, flags))
-CHECKED_AS("recv", ssize_t, __recv_chk, (int fd, char *to, size_t n, size_t room, int flags), (fd, to, n, room, flags), if (n > room) WRITES(to, n), RECEIVES(to, n, flags))
-CHECKED(ssize_t, recvfrom, (int fd, char *to, size_t n, int flags, void *peer, socklen_t *size), (fd, to, n, flags, peer, size), , RECEIVES(to, n, flags))
-CHECKED_AS("recvfrom", ssize_t, __recvfrom_chk, (int fd, char *to, size_t n, size_t room, int flags, void *peer, socklen_t *size), (fd, to, n, room, flags, peer, size), if (n > room) WRITES(to, n), RECEIVES(to, n, flags))
+CHECKED_AS("recv", ssize_t, __recv_chk, (int fd, char *to, size_t n, size_t room, int flags), (fd, to, n, room, flags), CLAIMS(to, n), RECEIVES(to, n, flags))
+CHECKED(ssize_t, recvfrom, (int fd, char *to, size_t n, int flags, char *peer, socklen_t *size), (fd, to, n, flags, peer, size), NOTES_ROOM(peer, size), RECEIVES(to, n, flags); GETS_ADDRESS(peer, size))
+CHECKED_AS("recvfrom", ssize_t, __recvfrom_chk, (int fd, char *to, size_t n, size_t room, int flags, char *peer, socklen_t *size), (fd, to, n, room, flags, peer, size), CLAIMS(to, n); NOTES_ROOM(peer, size), RECEIVES(to, n, flags); GETS_ADDRESS(peer, size))
 CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), , check_message(message, flags & MSG_TRUNC ? -1 : result, true, caller))
 CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), , check_messages(messages, flags & MSG_TRUNC ? 0 : result, true, caller))
 CHECKED(ssize_t, send, (int fd, const char *from, size_t n, int flags), (fd, from, n, flags), , READS_RESULT(from))
 CHECKED(ssize_t, sendto, (int fd, const char *from, size_t n, int flags, const void *peer, socklen_t size), (fd, from, n, flags, peer, size), , READS_RESULT(from))
 CHECKED(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags), , check_message(message, result, false, caller))
 CHECKED(int, sendmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags), (fd, messages, n, flags), , check_messages(messages, result, false, caller))
+CHECKED(int, accept, (int fd, char *peer, socklen_t *size), (fd, peer, size), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))
+CHECKED(int, accept4, (int fd, char *peer, socklen_t *size, int flags), (fd, peer, size, flags), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))
+CHECKED(int, getsockname, (int fd, char *to, socklen_t *size), (fd, to, size), NOTES_ROOM(to, size), GETS_ADDRESS(to, size))
+CHECKED(int, getpeername, (int fd, char *to, socklen_t *size), (fd, to, size), NOTES_ROOM(to, size), GETS_ADDRESS(to, size))
+CHECKED(int, getsockopt, (int fd, int level, int name, char *to, socklen_t *size), (fd, level, name, to, size), NOTES_ROOM(to, size), GETS_ADDRESS(to, size))
+CHECKED(int, getnameinfo, (const void *address, socklen_t size, char *host, socklen_t host_size, char *service, socklen_t service_size, int flags), (address, size, host, host_size, service, service_size, flags), , if (!result && host && host_size) WRITES_STRING(host); if (!result && service && service_size) WRITES_STRING(service))
+CHECKED(char *, inet_ntop, (int family, const char *from, char *to, socklen_t n), (family, from, to, n), READS(from, address_size(family)), if (result) WRITES_STRING(to))
+CHECKED(int, inet_pton, (int family, const char *from, char *to), (family, from, to), READS_STRING(from), WRITES(to, result > 0 ? address_size(family) : 0))
+CHECKED(int, inet_aton, (const char *from, struct in_addr *to), (from, to), READS_STRING(from), WRITES(to, result && to))
+CHECKED(char *, if_indextoname, (unsigned index, char *to), (index, to), , if (result) WRITES_STRING(to))
 // clang-format on

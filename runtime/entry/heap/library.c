@@ -1,8 +1,6 @@
-/* entry/heap/library.c: range checks for the rest of libc that fills or walks a caller's buffer. */
+/* entry/heap/library.c: range checks for libc's conversions of numbers, text and time. */
 #include "entry/heap/checked.h"
-#include <poll.h>
-#include <sys/epoll.h>
-#include <sys/stat.h>
+#include <regex.h>
 #include <time.h>
 
 /* A number is read as far as the character that ends it. */
@@ -14,6 +12,9 @@
   NUMBER(type, name, (const char *s, char **end, int base),                                        \
          (s, base == 1 || base < 0 || base > 36 ? (*stop = (char *)s, stop) : stop, base))
 #define FLOATING(type, name) NUMBER(type, name, (const char *s, char **end), (s, stop))
+
+/* A conversion that reaches the terminator stores it, and says so by clearing the source. */
+#define CONVERTS WRITES(to, to &&result != SIZE_MAX ? result + !*from : 0)
 
 static size_t decimal_extent(const char *s) {
   size_t at = 0;
@@ -30,26 +31,48 @@ INTEGER(long, strtol)
 INTEGER(long, strtoll)
 INTEGER(unsigned long, strtoul)
 INTEGER(unsigned long, strtoull)
+INTEGER(long, strtoimax)
+INTEGER(unsigned long, strtoumax)
+FLOATING(long double, strtold)
 FLOATING(double, strtod)
 FLOATING(float, strtof)
 CHECKED(int, atoi, (const char *s), (s), READS(s, decimal_extent(s)), )
 CHECKED(long, atol, (const char *s), (s), READS(s, decimal_extent(s)), )
 CHECKED(long, atoll, (const char *s), (s), READS(s, decimal_extent(s)), )
 
+CHECKED(double, frexp, (double x, int *to), (x, to), WRITES(to, 1), )
+CHECKED(float, frexpf, (float x, int *to), (x, to), WRITES(to, 1), )
+CHECKED(double, modf, (double x, double *to), (x, to), WRITES(to, 1), )
+CHECKED(float, modff, (float x, float *to), (x, to), WRITES(to, 1), )
+CHECKED(int, rand_r, (unsigned *seed), (seed), WRITES(seed, 1), )
+
+/* Sorting moves whole objects, so it damages no vptr. */
 CHECKED(long, qsort, (char *items, size_t n, size_t size, void *compare), (items, n, size, compare), READS(items, n > 1 ? n * size : 0), )
-FORTIFIED(char *, getcwd, (char *to, size_t n), (to, n), , if (result && to) WRITES_STRING(to))
-FORTIFIED(char *, realpath, (const char *path, char *to), (path, to), READS_STRING(path), if (result && to) WRITES_STRING(to))
-FORTIFIED(ssize_t, readlink, (const char *path, char *to, size_t n), (path, to, n), , WRITES_RESULT(to, n))
-FORTIFIED(int, gethostname, (char *to, size_t n), (to, n), , if (!result) WRITES_STRING(to))
-CHECKED(ssize_t, getrandom, (char *to, size_t n, unsigned flags), (to, n, flags), , WRITES_RESULT(to, n))
-CHECKED(char *, inet_ntop, (int family, const void *from, char *to, unsigned n), (family, from, to, n), , if (result) WRITES_STRING(to))
-CHECKED(size_t, strftime, (char *to, size_t n, const char *format, const struct tm *when), (to, n, format, when), READS_STRING(format), WRITES(to, result ? result + 1 : 0))
+CHECKED(long, qsort_r, (char *items, size_t n, size_t size, void *compare, void *context), (items, n, size, compare, context), READS(items, n > 1 ? n * size : 0), )
+
+FILLING(size_t, mbsrtowcs, (wchar_t *to, const char **from, size_t n, void *state), (to, from, n, state), , CONVERTS)
+FILLING(size_t, wcsrtombs, (char *to, const wchar_t **from, size_t n, void *state), (to, from, n, state), , CONVERTS)
+FILLING(size_t, mbsnrtowcs, (wchar_t *to, const char **from, size_t limit, size_t n, void *state), (to, from, limit, n, state), , CONVERTS)
+FILLING(size_t, wcsnrtombs, (char *to, const wchar_t **from, size_t limit, size_t n, void *state), (to, from, limit, n, state), , CONVERTS)
+CHECKED(ssize_t, wcrtomb, (char *to, wchar_t from, void *state), (to, from, state), , if (to) WRITES_RESULT(to, SIZE_MAX))
+CHECKED(int, wctomb, (char *to, wchar_t from), (to, from), , if (to) WRITES_RESULT(to, SIZE_MAX))
+CHECKED(size_t, wcsxfrm, (wchar_t *to, const wchar_t *from, size_t n), (to, from, n), READS_STRING(from), WRITES(to, min_size(result + 1, n)))
+CHECKED(size_t, iconv, (void *state, char **from, size_t *from_left, char **to, size_t *to_left), (state, from, from_left, to, to_left), const char *start = to ? *to : NULL; if (from && *from) READS(*from, *from_left), if (start) WRITES(start, (size_t)(*to - start)))
+CHECKED(char *, strerror_r, (int error, char *to, size_t n), (error, to, n), , if (result == to && n) WRITES_STRING(to))
+CHECKED_AS("strerror_r", int, __xpg_strerror_r, (int error, char *to, size_t n), (error, to, n), , if (n) WRITES_STRING(to))
+CHECKED(int, regcomp, (regex_t *to, const char *pattern, int flags), (to, pattern, flags), READS_STRING(pattern); WRITES(to, 1), )
+CHECKED(int, regexec, (const regex_t *pattern, const char *s, size_t n, regmatch_t *to, int flags), (pattern, s, n, to, flags), READS(pattern, 1); if (!(flags & REG_STARTEND)) READS_STRING(s), WRITES(to, result || pattern->no_sub ? 0 : n))
+CHECKED(size_t, regerror, (int error, const regex_t *pattern, char *to, size_t n), (error, pattern, to, n), , WRITES(to, min_size(result, n)))
+
+CHECKED(size_t, strftime, (char *to, size_t n, const char *format, const struct tm *when), (to, n, format, when), READS_STRING(format), WRITES(to, result && to ? result + 1 : 0))
+CHECKED(size_t, wcsftime, (wchar_t *to, size_t n, const wchar_t *format, const struct tm *when), (to, n, format, when), READS_STRING(format), WRITES(to, result && to ? result + 1 : 0))
+CHECKED(char *, strptime, (const char *s, const char *format, struct tm *to), (s, format, to), READS_STRING(format), if (result) { READS(s, (size_t)(result - s)); WRITES(to, 1); })
+CHECKED(time_t, mktime, (struct tm *when), (when), WRITES(when, 1), )
+CHECKED(struct tm *, localtime, (const time_t *from), (from), READS(from, 1), )
+CHECKED(struct tm *, gmtime, (const time_t *from), (from), READS(from, 1), )
+CHECKED(char *, ctime, (const time_t *from), (from), READS(from, 1), )
 CHECKED(struct tm *, localtime_r, (const time_t *from, struct tm *to), (from, to), READS(from, 1); WRITES(to, 1), )
 CHECKED(struct tm *, gmtime_r, (const time_t *from, struct tm *to), (from, to), READS(from, 1); WRITES(to, 1), )
 CHECKED(char *, ctime_r, (const time_t *from, char *to), (from, to), READS(from, 1), if (result) WRITES_STRING(to))
-CHECKED(int, pipe, (int *ends), (ends), , WRITES(ends, result ? 0 : 2))
-CHECKED(int, stat, (const char *path, struct stat *to), (path, to), , if (!result) { READS_STRING(path); WRITES(to, 1); })
-CHECKED(int, fstat, (int fd, struct stat *to), (fd, to), , WRITES(to, !result))
-FORTIFIED(int, poll, (struct pollfd *fds, nfds_t n, int timeout), (fds, n, timeout), , WRITES(fds, result < 0 ? 0 : n))
-CHECKED(int, epoll_wait, (int fd, struct epoll_event *to, int n, int timeout), (fd, to, n, timeout), , WRITES_RESULT(to, (size_t)n))
+CHECKED(char *, asctime_r, (const struct tm *from, char *to), (from, to), READS(from, 1), if (result) WRITES_STRING(to))
 // clang-format on

@@ -29,43 +29,49 @@
   }
 
 #define PRINTS formats_check_print(format, sizeof *format, list, caller)
-#define SCANS formats_check_scan(format, result, list, caller)
+#define SCANS formats_check_scan(format, sizeof *format, result, list, caller)
 #define FILLS(to, limit) WRITES(to, result < 0 ? 0 : min_size((size_t)result + 1, limit))
+/* swprintf fails when it runs out of room, with all but the last element filled. */
+#define FILLS_UP_TO(to, n)                                                                         \
+  FILLS(to, n);                                                                                    \
+  WRITES(to, result < 0 && n && sizeof *(to) > 1 ? LENGTH_UP_TO(to, (n) - 1) : 0)
 
 /* The fortified twins take a flag before the format. */
-#define PRINTING(T, name, type, first)                                                             \
-  VARIADIC(#name, name, v##name, (type first, const T *format), (first, format), PRINTS, )         \
+#define PRINTING(T, name, type, first, after)                                                      \
+  VARIADIC(#name, name, v##name, (type first, const T *format), (first, format), PRINTS, after)    \
   VARIADIC(#name, __##name##_chk, __v##name##_chk, (type first, int flag, const T *format),        \
-           (first, flag, format), PRINTS, )
+           (first, flag, format), PRINTS, after)
 #define PRINTING_OUT(T, name)                                                                      \
   VARIADIC(#name, name, v##name, (const T *format), (format), PRINTS, )                            \
   VARIADIC(#name, __##name##_chk, __v##name##_chk, (int flag, const T *format), (flag, format),    \
            PRINTS, )
 #define BOUNDED(T, name)                                                                           \
   VARIADIC(#name, name, v##name, (T * to, size_t n, const T *format), (to, n, format), PRINTS,     \
-           FILLS(to, n))                                                                           \
+           FILLS_UP_TO(to, n))                                                                     \
   VARIADIC(#name, __##name##_chk, __v##name##_chk,                                                 \
            (T * to, size_t n, int flag, size_t room, const T *format),                             \
            (to, n, flag, room, format), PRINTS;                                                    \
-           if (n > room) WRITES(to, n), FILLS(to, n))
-#define SCANNING(prefix)                                                                           \
-  VARIADIC("scanf", prefix##scanf, prefix##vscanf, (const char *format), (format), , SCANS)        \
-  VARIADIC("fscanf", prefix##fscanf, prefix##vfscanf, (FILE * file, const char *format),           \
+           CLAIMS(to, n), FILLS_UP_TO(to, n))
+#define SCANNING(prefix, T, scanf)                                                                 \
+  VARIADIC(#scanf, prefix##scanf, prefix##v##scanf, (const T *format), (format), , SCANS)          \
+  VARIADIC("f" #scanf, prefix##f##scanf, prefix##vf##scanf, (FILE * file, const T *format),        \
            (file, format), , SCANS)                                                                \
-  VARIADIC("sscanf", prefix##sscanf, prefix##vsscanf, (const char *from, const char *format),      \
+  VARIADIC("s" #scanf, prefix##s##scanf, prefix##vs##scanf, (const T *from, const T *format),      \
            (from, format), READS_STRING(from), SCANS)
 
 // clang-format off
 PRINTING_OUT(char, printf)
 PRINTING_OUT(wchar_t, wprintf)
-PRINTING(char, fprintf, FILE *, file)
-PRINTING(wchar_t, fwprintf, FILE *, file)
-PRINTING(char, dprintf, int, descriptor)
-PRINTING(char, asprintf, char **, to)
+PRINTING(char, fprintf, FILE *, file, )
+PRINTING(wchar_t, fwprintf, FILE *, file, )
+PRINTING(char, dprintf, int, descriptor, )
+PRINTING(char, asprintf, char **, to, SETS(to))
 BOUNDED(char, snprintf)
 BOUNDED(wchar_t, swprintf)
-SCANNING()
-SCANNING(__isoc99_)
+SCANNING(, char, scanf)
+SCANNING(, wchar_t, wscanf)
+SCANNING(__isoc99_, char, scanf)
+SCANNING(__isoc99_, wchar_t, wscanf)
 // clang-format on
 
 /* The fortified form would abort before the check that follows it, so the text is measured first.

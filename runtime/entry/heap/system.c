@@ -1,0 +1,90 @@
+/* entry/heap/system.c: range checks for the calls that ask the system about files, processes,
+ * users and clocks. A system call checks its own pointers, so most look only after a success. */
+#include "entry/heap/checked.h"
+#include <grp.h>
+#include <limits.h>
+#include <poll.h>
+#include <pwd.h>
+#include <semaphore.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+
+#define OF_PATH(name, T)                                                                           \
+  CHECKED(int, name, (const char *path, T *to), (path, to), , if (!result) READS_STRING(path);     \
+          SETS(to))
+#define OF_NUMBER(name, T) CHECKED(int, name, (int number, T *to), (number, to), , SETS(to))
+#define FILE_QUERIES(stat, lstat, fstat, fstatat, statfs, fstatfs, statvfs, fstatvfs)              \
+  OF_PATH(stat, struct stat)                                                                       \
+  OF_PATH(lstat, struct stat)                                                                      \
+  OF_NUMBER(fstat, struct stat)                                                                    \
+  CHECKED(int, fstatat, (int folder, const char *path, struct stat *to, int flags),                \
+          (folder, path, to, flags), , SETS(to))                                                   \
+  OF_PATH(statfs, struct statfs)                                                                   \
+  OF_NUMBER(fstatfs, struct statfs)                                                                \
+  OF_PATH(statvfs, struct statvfs)                                                                 \
+  OF_NUMBER(fstatvfs, struct statvfs)
+
+/* The strings may go anywhere in the buffer. */
+#define LOOKUP(name, Key, T)                                                                       \
+  CHECKED(int, name, (Key key, T * entry, char *to, size_t n, T **found),                          \
+          (key, entry, to, n, found), WRITES(entry, 1);                                            \
+          WRITES(to, n); WRITES(found, 1), )
+
+/* With no child to report, a wait stores nothing. */
+#define WAITS(pointer) WRITES(pointer, result > 0 && (pointer))
+
+// clang-format off
+FILE_QUERIES(stat, lstat, fstat, fstatat, statfs, fstatfs, statvfs, fstatvfs)
+FILE_QUERIES(stat64, lstat64, fstat64, fstatat64, statfs64, fstatfs64, statvfs64, fstatvfs64)
+FILLING(char *, getcwd, (char *to, size_t n), (to, n), , if (result && to) WRITES_STRING(to))
+CHECKED(char *, realpath, (const char *path, char *to), (path, to), READS_STRING(path), if (result && to) WRITES_STRING(to))
+CHECKED_AS("realpath", char *, __realpath_chk, (const char *path, char *to, size_t room), (path, to, room), READS_STRING(path); CLAIMS(to, PATH_MAX), if (result && to) WRITES_STRING(to))
+FILLING(ssize_t, readlink, (const char *path, char *to, size_t n), (path, to, n), , WRITES_RESULT(to, n))
+FILLING(ssize_t, readlinkat, (int folder, const char *path, char *to, size_t n), (folder, path, to, n), , WRITES_RESULT(to, n))
+CHECKED(void *, opendir, (const char *path), (path), READS_STRING(path), )
+CHECKED(ssize_t, getxattr, (const char *path, const char *name, char *to, size_t n), (path, name, to, n), , WRITES_RESULT(to, n))
+CHECKED(ssize_t, listxattr, (const char *path, char *to, size_t n), (path, to, n), , WRITES_RESULT(to, n))
+FILLING(int, ttyname_r, (int fd, char *to, size_t n), (fd, to, n), , if (!result) WRITES_STRING(to))
+FILLING(int, ptsname_r, (int fd, char *to, size_t n), (fd, to, n), , if (!result) WRITES_STRING(to))
+
+CHECKED(int, pipe, (int *ends), (ends), , WRITES(ends, result ? 0 : 2))
+CHECKED(int, pipe2, (int *ends, int flags), (ends, flags), , WRITES(ends, result ? 0 : 2))
+CHECKED(int, socketpair, (int family, int type, int protocol, int *ends), (family, type, protocol, ends), , WRITES(ends, result ? 0 : 2))
+CHECKED(int, poll, (struct pollfd *fds, nfds_t n, int timeout), (fds, n, timeout), , WRITES(fds, result < 0 ? 0 : n))
+CHECKED_AS("poll", int, __poll_chk, (struct pollfd *fds, nfds_t n, int timeout, size_t room), (fds, n, timeout, room), CLAIMS((char *)fds, n * sizeof *fds), WRITES(fds, result < 0 ? 0 : n))
+CHECKED(int, ppoll, (struct pollfd *fds, nfds_t n, const void *timeout, const void *mask), (fds, n, timeout, mask), , WRITES(fds, result < 0 ? 0 : n))
+CHECKED(int, epoll_wait, (int fd, struct epoll_event *to, int n, int timeout), (fd, to, n, timeout), , WRITES_RESULT(to, (size_t)n))
+OF_NUMBER(eventfd_read, uint64_t)
+CHECKED(ssize_t, msgrcv, (int queue, char *to, size_t n, long type, int flags), (queue, to, n, type, flags), , WRITES(to, result < 0 ? 0 : sizeof type + (size_t)result))
+CHECKED(int, msgsnd, (int queue, const char *from, size_t n, int flags), (queue, from, n, flags), , READS(from, result ? 0 : sizeof(long) + n))
+
+CHECKED(pid_t, wait, (int *status), (status), , WAITS(status))
+CHECKED(pid_t, waitpid, (pid_t child, int *status, int flags), (child, status, flags), , WAITS(status))
+CHECKED(pid_t, wait4, (pid_t child, int *status, int flags, struct rusage *use), (child, status, flags, use), , WAITS(status); WAITS(use))
+CHECKED(int, pthread_join, (unsigned long thread, void **to), (thread, to), , WRITES(to, !result && to))
+CHECKED(int, pthread_getname_np, (unsigned long thread, char *to, size_t n), (thread, to, n), , if (!result) WRITES_STRING(to))
+CHECKED(int, sched_getaffinity, (pid_t process, size_t n, char *to), (process, n, to), , WRITES(to, result ? 0 : n))
+CHECKED(int, sem_getvalue, (sem_t *semaphore, int *to), (semaphore, to), READS(semaphore, 1), SETS(to))
+
+FILLING(int, gethostname, (char *to, size_t n), (to, n), , if (!result) WRITES_STRING(to))
+FILLING(size_t, confstr, (int name, char *to, size_t n), (name, to, n), , WRITES(to, to ? min_size(result, n) : 0))
+CHECKED(int, uname, (struct utsname *to), (to), , SETS(to))
+CHECKED(int, sysinfo, (struct sysinfo *to), (to), , SETS(to))
+CHECKED(int, getloadavg, (double *to, int n), (to, n), , WRITES_RESULT(to, (size_t)n))
+CHECKED(ssize_t, getrandom, (char *to, size_t n, unsigned flags), (to, n, flags), , WRITES_RESULT(to, n))
+CHECKED(int, getentropy, (char *to, size_t n), (to, n), , WRITES(to, result ? 0 : n))
+CHECKED(int, getgroups, (int n, gid_t *to), (n, to), , WRITES_RESULT(to, (size_t)n))
+LOOKUP(getpwnam_r, const char *, struct passwd)
+LOOKUP(getpwuid_r, uid_t, struct passwd)
+LOOKUP(getgrnam_r, const char *, struct group)
+LOOKUP(getgrgid_r, gid_t, struct group)
+
+CHECKED(time_t, time, (time_t *to), (to), , SETS(to))
+OF_NUMBER(clock_gettime, struct timespec)
+OF_NUMBER(clock_getres, struct timespec)
+// clang-format on
