@@ -19,25 +19,35 @@ Operator operatorOf(const Function *F) {
   const std::string Plain = demangle(F->getName());
   const auto [Owner, Rest] = StringRef(Plain).rsplit("::operator ");
   StringRef Signature = Rest;
-  if (Signature.starts_with("delete(void*") || Signature.starts_with("delete[](void*"))
-    return Operator::Delete;
-  // A placement form's further arguments say where the object must go.
-  if (isIgnored("type", Owner) || !(Signature.consume_front("new(unsigned long") ||
-                                    Signature.consume_front("new[](unsigned long")))
+  const bool IsDelete =
+      Signature.consume_front("delete(void*") || Signature.consume_front("delete[](void*");
+  if (IsDelete)
+    Signature.consume_front(", unsigned long");
+  else if (!(Signature.consume_front("new(unsigned long") ||
+             Signature.consume_front("new[](unsigned long")) ||
+           isIgnored("type", Owner))
     return Operator::None;
   const bool IsAligned = Signature.consume_front(", std::align_val_t");
   Signature.consume_front(", std::nothrow_t const&");
+  // A placement form's further arguments say where the object must go.
   if (Signature != ")")
     return Operator::None;
-  return IsAligned ? Operator::AlignedNew : Operator::New;
+  return IsDelete ? Operator::Delete : IsAligned ? Operator::AlignedNew : Operator::New;
+}
+
+// An array's elements are constructed past its cookie, in a loop.
+bool constructsKeeper(const Value &Block, ClassInfo &Info, SmallPtrSetImpl<const Value *> &Seen) {
+  return Seen.insert(&Block).second && any_of(Block.users(), [&](const User *U) {
+           if (const auto *Call = dyn_cast<CallBase>(U))
+             return Info.methodOf(*Call).KeepsPool;
+           return isa<GetElementPtrInst, PHINode>(U) && constructsKeeper(*U, Info, Seen);
+         });
 }
 
 // The operator's class may opt out, and so may the class that is constructed.
 bool keepsPool(CallBase &New, ClassInfo &Info) {
-  return Info.methodOf(New).KeepsPool || any_of(New.users(), [&](const User *U) {
-           const auto *Call = dyn_cast<CallBase>(U);
-           return Call && Info.methodOf(*Call).KeepsPool;
-         });
+  SmallPtrSet<const Value *, 8> Seen;
+  return Info.methodOf(New).KeepsPool || constructsKeeper(New, Info, Seen);
 }
 
 // Makes `Call` happen only if `Needed`. Otherwise its result, if it has one, is `Instead`.

@@ -1,4 +1,4 @@
-// GuardGlobals.cpp: follows each global variable with a redzone.
+// GuardGlobals.cpp: follows each global variable and string literal with a redzone.
 #include "Options.h"
 #include "Passes.h"
 #include "Tables.h"
@@ -11,12 +11,24 @@ namespace {
 
 constexpr uint64_t MinRedzone = 32, MaxRedzone = 1 << 16;
 
+bool isLiteral(const GlobalVariable &G) {
+  return G.hasPrivateLinkage() &&
+         any_of(ArrayRef<StringRef>{".str", "__func__.", "__FUNCTION__.", "__PRETTY_FUNCTION__."},
+                [&](StringRef Prefix) { return G.getName().starts_with(Prefix); });
+}
+
+// The optimiser lets this stand in for a local array that is never written.
+bool isLocalConstant(const GlobalVariable &G) {
+  return G.hasPrivateLinkage() && G.getName().starts_with("__const.");
+}
+
 bool isCompilersOwn(const GlobalVariable &G) {
   const StringRef Name = G.getName();
-  // Private data is literals and tables, which the linker merges or which no pointer reaches.
-  return G.hasPrivateLinkage() || isRecord(G) || Name.starts_with("llvm.") ||
-         Name.starts_with("__llvm") || Name.starts_with("__prof") || Name.starts_with("__sancov") ||
-         Name.starts_with("__afl") || Name.starts_with("_ZT") || Name.starts_with("_ZGV");
+  // Other private data is tables that no pointer of the program's reaches.
+  return (G.hasPrivateLinkage() && !isLiteral(G) && !isLocalConstant(G)) || isRecord(G) ||
+         Name.starts_with("llvm.") || Name.starts_with("__llvm") || Name.starts_with("__prof") ||
+         Name.starts_with("__sancov") || Name.starts_with("__afl") || Name.starts_with("_ZT") ||
+         Name.starts_with("_ZGV");
 }
 
 bool canGuard(const GlobalVariable &G) {
@@ -29,21 +41,30 @@ bool canGuard(const GlobalVariable &G) {
          !isIgnored("global", G) && !isIgnored("src", G.getParent()->getSourceFileName());
 }
 
-GlobalVariable *emitDescription(GlobalVariable &G) {
+// A file's literals are many, so they share one description.
+std::string describe(const GlobalVariable &G) {
+  const std::string &File = G.getParent()->getSourceFileName();
+  if (isLiteral(G))
+    return "string literal in " + File;
   SmallVector<DIGlobalVariableExpression *, 1> Sources;
   G.getDebugInfo(Sources);
-  std::string Text = "'" + demangle(G.getName()) + "', defined in ";
-  if (const DIGlobalVariable *Source = Sources.empty() ? nullptr : Sources[0]->getVariable())
-    Text += (Source->getFilename() + ":" + Twine(Source->getLine())).str();
-  else
-    Text += G.getParent()->getSourceFileName();
-  Constant *Contents = ConstantDataArray::getString(G.getContext(), Text);
-  GlobalVariable *Description = makeRecord(*G.getParent(), Contents->getType(), "global");
-  Description->setInitializer(Contents);
-  return Description;
+  const DIGlobalVariable *Source = Sources.empty() ? nullptr : Sources[0]->getVariable();
+  StringRef Name = G.getName();
+  const std::string Plain = Name.consume_front("__const.")
+                                ? Name.split('.').second.split('.').first.str()
+                                : demangle(Name);
+  return "global variable '" + Plain + "', defined in " +
+         (Source ? (Source->getFilename() + ":" + Twine(Source->getLine())).str() : File);
 }
 
-void guard(GlobalVariable &G, TableWriter &Tables) {
+GlobalVariable *emitText(Module &M, StringRef Text) {
+  Constant *Contents = ConstantDataArray::getString(M.getContext(), Text);
+  GlobalVariable *Record = makeRecord(M, Contents->getType(), "global");
+  Record->setInitializer(Contents);
+  return Record;
+}
+
+void guard(GlobalVariable &G, TableWriter &Tables, StringMap<GlobalVariable *> &Descriptions) {
   Module &M = *G.getParent();
   IRBuilder<> B(M.getContext());
   const uint64_t Size = M.getDataLayout().getTypeAllocSize(G.getValueType());
@@ -62,7 +83,10 @@ void guard(GlobalVariable &G, TableWriter &Tables) {
   Padded->copyMetadata(&G, 0);
   Padded->setAlignment(std::max(M.getDataLayout().getPreferredAlign(&G), Align(MinRedzone)));
   Padded->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
-  GlobalVariable *Description = emitDescription(G);
+  const std::string Text = describe(G);
+  GlobalVariable *&Description = Descriptions[Text];
+  if (!Description)
+    Description = emitText(M, Text);
   Padded->takeName(&G);
   G.replaceAllUsesWith(Padded);
   G.eraseFromParent();
@@ -77,8 +101,9 @@ void guardGlobals(Module &M, TableWriter &Tables) {
   for (GlobalVariable &G : M.globals())
     if (canGuard(G))
       Chosen.push_back(&G);
+  StringMap<GlobalVariable *> Descriptions;
   for (GlobalVariable *G : Chosen)
-    guard(*G, Tables);
+    guard(*G, Tables, Descriptions);
 }
 
 } // namespace vptrsan

@@ -8,16 +8,21 @@
 enum { TRACES = TRACE_ID_MASK + 1, GROUP_SLOTS = 4 * TRACES };
 #define MAX_BLOCKS ((size_t)1 << 32)
 
-/* Mostly untouched, and given back after each search. */
-static struct workspace {
+/* Mostly untouched, and cleared after each search. */
+struct workspace {
   uint32_t groups[GROUP_SLOTS];  /* By a hash of the stack: a position in `leaks`, plus 1. */
   uintptr_t pending[MAX_BLOCKS]; /* Marked blocks yet to be scanned; later, the unmarked ones. */
-} *work;
-static struct results {
+};
+struct results {
   bool is_suppressed[TRACES]; /* A rule that has matched a stack always will. */
   struct leak leaks[2 * TRACES];
-} *results;
-static struct leak *leaks;
+};
+
+/* They end the heap's metadata: by exit, the program may have left no room for a new mapping. */
+#define WORKSPACE (LARGE_ZONE - 64 * GB)
+static_assert(SLAB_RECORDS + SLAB_ZONE_BYTES + GB <= WORKSPACE, "see block.h");
+static struct workspace *const work = (struct workspace *)(WORKSPACE + GB);
+static struct results *const results = (struct results *)WORKSPACE;
 static size_t pending_count, leak_count;
 static uintptr_t scanned_block; /* While leaked blocks are scanned: the one that is. */
 
@@ -103,11 +108,11 @@ static void add_leak(const struct block *block) {
   for (size_t at = (hash >> 40) + is_indirect;; at++) {
     uint32_t *group = &work->groups[at % GROUP_SLOTS];
     if (!*group) {
-      leaks[leak_count] = (struct leak){
+      results->leaks[leak_count] = (struct leak){
           .allocation = block->allocated, .is_indirect = is_indirect, .sample = sample_of(block)};
       *group = (uint32_t)++leak_count;
     }
-    struct leak *leak = &leaks[*group - 1];
+    struct leak *leak = &results->leaks[*group - 1];
     if (leak->is_indirect == is_indirect &&
         (leak->allocation == block->allocated || hash_of_stack(leak->allocation) == hash)) {
       leak->bytes += block->size;
@@ -133,7 +138,7 @@ static void gather_leaks(void) {
     heap_find(work->pending[i], &block);
     add_leak(&block);
   }
-  sort(leaks, leak_count, sizeof *leaks, comes_before);
+  sort(results->leaks, leak_count, sizeof(struct leak), comes_before);
 }
 
 static void note_suppressed(const struct leak_search *search) {
@@ -143,9 +148,6 @@ static void note_suppressed(const struct leak_search *search) {
 }
 
 const char *leak_find(struct leak_search *search) {
-  pages_reserve_once((void **)&results, sizeof *results, "the leak check");
-  leaks = results->leaks;
-  work = pages_reserve(sizeof *work, "the leak check");
   note_suppressed(search);
   pending_count = leak_count = scanned_block = 0;
   const char *problem = world_stop();
@@ -160,8 +162,9 @@ const char *leak_find(struct leak_search *search) {
     roots_finish();
     world_resume(search->is_final);
   }
-  pages_unreserve(work, sizeof *work);
-  search->leaks = leaks;
+  if (leak_count || !search->is_final)
+    pages_clear((uintptr_t)work, sizeof *work);
+  search->leaks = results->leaks;
   search->count = leak_count;
   return problem;
 }

@@ -6,6 +6,7 @@
 #include "os/modules.h"
 #include "os/syscall.h"
 #include "shadow/side_stack.h"
+#include <sys/single_threaded.h>
 
 #define PAGE_IS_PRESENT ((uint64_t)1 << 63)
 #define PAGE_IS_SWAPPED ((uint64_t)1 << 62)
@@ -33,8 +34,8 @@ void roots_for_each_resident(uintptr_t begin, uintptr_t end, range_visitor *visi
 struct search {
   range_visitor *visit;
   uintptr_t stack_pointer;
-  uintptr_t guard_end;  /* Of the last inaccessible mapping. */
-  struct module own[2]; /* The runtime's libraries. */
+  uintptr_t guard_begin, guard_end; /* Of the last inaccessible mapping. */
+  struct module own[2];             /* The runtime's libraries. */
 };
 
 /* The runtime's own memory is full of pointers that keep nothing alive. */
@@ -53,6 +54,35 @@ static void visit_foreign_parts(const struct search *search, uintptr_t begin, ui
   }
 }
 
+/* glibc keeps a finished thread's stack for the next, with its thread-local variables. Only the
+ * control block at the top still counts. That starts with its own address, and further on gives
+ * the start and the size of the stack with its guard. Returns `begin` for any other mapping. */
+static uintptr_t skip_dead_stack(uintptr_t guard, uintptr_t begin, uintptr_t end) {
+  enum { BLOCK_ALIGNMENT = 64 };
+  const uintptr_t top_page = end - PAGE_BYTES;
+  if (__libc_single_threaded || !pages_are_readable(top_page))
+    return begin;
+  uintptr_t block = top_page;
+  while (block < end && word_at(block) != block)
+    block += BLOCK_ALIGNMENT;
+  for (uintptr_t at = block; at + sizeof at < end; at += sizeof at)
+    if (word_at(at) == guard && word_at(at + sizeof at) == end - guard)
+      return world_has_thread(block) ? begin : block;
+  return begin;
+}
+
+static uintptr_t start_of_use(const struct search *search, const struct mapping *mapping) {
+  /* Below a stack pointer is garbage. A stack that the program supplied may have data there. */
+  const bool is_guarded = mapping->begin == search->guard_end;
+  if (!is_guarded && !slice_is(mapping->name, "[stack]"))
+    return mapping->begin;
+  const uintptr_t begin =
+      world_live_stack_start(mapping->begin, mapping->end, search->stack_pointer);
+  return is_guarded && begin == mapping->begin
+             ? skip_dead_stack(search->guard_begin, begin, mapping->end)
+             : begin;
+}
+
 static bool visit_mapping(const struct mapping *mapping, void *context) {
   struct search *search = context;
   struct slice name = mapping->name;
@@ -60,16 +90,12 @@ static bool visit_mapping(const struct mapping *mapping, void *context) {
   const bool is_device = (slice_consume(&name, "/dev/") && !slice_consume(&name, "zero") &&
                           !slice_consume(&name, "shm/")) ||
                          slice_consume(&name, "[v") || slice_consume(&name, "anon_inode:");
-  /* Below a stack pointer is garbage. A stack that the program supplied may have data there. */
-  const bool may_be_stack =
-      slice_is(mapping->name, "[stack]") || mapping->begin == search->guard_end;
-  const uintptr_t begin =
-      may_be_stack ? world_live_stack_start(mapping->begin, mapping->end, search->stack_pointer)
-                   : mapping->begin;
-  if (!mapping->is_readable)
+  if (!mapping->is_readable) {
+    search->guard_begin = mapping->begin;
     search->guard_end = mapping->end;
-  else if (!is_device && (mapping->is_writable || !is_file))
-    visit_foreign_parts(search, begin, mapping->end);
+  } else if (!is_device && (mapping->is_writable || !is_file)) {
+    visit_foreign_parts(search, start_of_use(search, mapping), mapping->end);
+  }
   return true;
 }
 

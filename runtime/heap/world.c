@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <signal.h>
+#include <sys/single_threaded.h>
 #include <ucontext.h>
 
 /* glibc keeps this signal for setuid, so it lets no program block it, and debuggers pass it on. */
@@ -17,7 +18,8 @@ static struct stopped {
   int id;
   bool has_stopped;
   uintptr_t stack_pointer; /* 0 if it was not on its own stack. */
-} *threads;
+  uintptr_t control_block;
+} threads[MAX_THREADS];
 static size_t thread_count;
 static int generation; /* Odd while the world is stopped. */
 static bool is_final_stop;
@@ -41,9 +43,9 @@ static void on_stop_signal(int signal_number, siginfo_t *info, void *context) {
   if (stop % 2 == 0)
     return;
   struct stopped *self = &threads[info->si_value.sival_int];
-  if (threads_stack_holds((uintptr_t)THIS_FRAME())) {
+  if (threads_stack_holds((uintptr_t)THIS_FRAME()))
     self->stack_pointer = (uintptr_t)THIS_FRAME();
-  }
+  self->control_block = (uintptr_t)__builtin_thread_pointer();
   __atomic_store_n(&self->has_stopped, true, __ATOMIC_RELEASE); /* Pairs with wait_for. */
   while (__atomic_load_n(&generation, __ATOMIC_ACQUIRE) == stop)
     SYSCALL(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, stop);
@@ -117,9 +119,10 @@ static void install_handler(void) {
 }
 
 const char *world_stop(void) {
-  pages_reserve_once((void **)&threads, MAX_THREADS * sizeof *threads, "the leak check");
-  install_handler();
   thread_count = 0;
+  if (__libc_single_threaded)
+    return NULL;
+  install_handler();
   __atomic_add_fetch(&generation, 1, __ATOMIC_RELEASE);
   /* A thread may start another before it stops. */
   const char *problem = NULL;
@@ -136,9 +139,18 @@ const char *world_stop(void) {
 }
 
 void world_resume(bool is_final) {
+  if (generation % 2 == 0)
+    return;
   is_final_stop = is_final;
   __atomic_add_fetch(&generation, 1, __ATOMIC_RELEASE);
   SYSCALL(SYS_futex, &generation, FUTEX_WAKE_PRIVATE, INT32_MAX);
+}
+
+bool world_has_thread(uintptr_t control_block) {
+  for (size_t i = 0; i < thread_count; i++)
+    if (threads[i].control_block == control_block)
+      return true;
+  return control_block == (uintptr_t)__builtin_thread_pointer();
 }
 
 uintptr_t world_live_stack_start(uintptr_t begin, uintptr_t end, uintptr_t own_stack_pointer) {

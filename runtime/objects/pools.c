@@ -5,6 +5,7 @@
 enum { MAX_POOLS = 4096, POOL_NAME_BYTES = 64, SIZE_SHIFT = 2 * TRACE_ID_BITS };
 #define MAX_RECORDED_SIZE (MB - 1) /* A larger slot has a record for each part of this size. */
 #define RECORD_STEP (MB / 2)
+#define RESET_STEP (4 * KB)
 
 /* The cell at a slot's start holds, from the top: its size, who allocated it, who released it. */
 static cell_table slots;
@@ -56,6 +57,9 @@ void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct fram
   if (pool == POOL_POISON) {
     /* Earlier poison inside the range is no longer the latest. */
     FOR_EACH_RECORD(older, slot, min_size(size, RECORD_STEP)) { *older = 0; }
+    /* This sends an object's next use to the slow path, which takes it in again if it is clean. */
+    if (size)
+      registry_overwrite(slot, size, 0, frame);
   } else {
     registry_end(slot, size, trace, NULL);
   }
@@ -66,15 +70,31 @@ void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct fram
                   pool == POOL_POISON ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED);
 }
 
+/* Most of a large arena is unused between two resets. */
+static bool is_untouched(uintptr_t begin, size_t size) {
+  if (!shadow_is_mapped || size != RESET_STEP)
+    return false;
+  uint64_t differences = 0;
+  for (size_t done = 0; done < RESET_STEP / GRANULE; done += sizeof differences)
+    differences |=
+        word_at((uintptr_t)shadow_of(begin) + done) ^ repeated(VPTRSAN_SHADOW_POOL_RELEASED);
+  return !differences;
+}
+
 void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_link *frame) {
   const trace_id trace = depot_capture(frame, EVENT_POOL, pool);
   registry_end(arena, size, trace, NULL);
-  FOR_EACH_RECORD(slot, arena, size) { *slot |= release_of(*slot) ? 0 : trace; }
+  for (uintptr_t part = arena, next; part < arena + size; part = next) {
+    next = min_size(round_up(part + 1, RESET_STEP), arena + size);
+    if (is_untouched(part, next - part))
+      continue;
+    FOR_EACH_RECORD(slot, part, next - part) { *slot |= release_of(*slot) ? 0 : trace; }
+    if (shadow_is_mapped)
+      shadow_poison(part, next - part, VPTRSAN_SHADOW_POOL_RELEASED);
+  }
   for (size_t done = 0; done < size; done += RECORD_STEP)
     if (!cells_get(slots, arena + done))
       record(arena + done, min_size(size - done, RECORD_STEP), 0, trace);
-  if (shadow_is_mapped)
-    shadow_poison(arena, size, VPTRSAN_SHADOW_POOL_RELEASED);
 }
 
 void pools_forget(uintptr_t begin, size_t size) {

@@ -60,7 +60,7 @@ static void describe(struct finding *f, uintptr_t address, const struct place *p
   case PLACE_LOCAL:
     return describe_local(f, place);
   default:
-    text_add(&f->words, "the %zu-byte global variable %s.\n", place->size, place->name);
+    text_add(&f->words, "the %zu-byte %s.\n", place->size, place->name);
     return finding_add_text(f);
   }
 }

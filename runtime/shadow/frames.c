@@ -3,9 +3,10 @@
 #include "os/modules.h"
 #include "os/pages.h"
 #include "shadow/side_stack.h"
+#include "trace/enclosing.h"
 #include "trace/unwind.h"
 
-#define MAX_REAL_FRAME (256 * MB)
+#define MAX_DEPTH (256 * MB) /* An address further up is not on the caller's stack. */
 
 /* A returned frame has no header code left, so on the side stack the header itself must tell. */
 static const struct frame_header *find_side_header(uintptr_t address) {
@@ -17,28 +18,48 @@ static const struct frame_header *find_side_header(uintptr_t address) {
   return NULL;
 }
 
-/* The header must lie between the two links of one live call, of the function that wrote it. */
-static const struct frame_header *find_real_header(uintptr_t address,
-                                                   const struct frame_link *inner) {
+/* The call, in the chain of frame pointers, whose link is the first above `address`. */
+static bool find_by_links(uintptr_t address, const struct frame_link *inner,
+                          struct live_call *call) {
   const struct frame_link *outer = NULL;
   while (inner && (outer = unwind_step(inner)) && (uintptr_t)outer <= address)
     inner = outer;
-  if (!outer || address < (uintptr_t)inner || (uintptr_t)outer - (uintptr_t)inner > MAX_REAL_FRAME)
+  if (!outer || address < (uintptr_t)inner)
+    return false;
+  *call = (struct live_call){inner->return_address, (uintptr_t)outer};
+  return true;
+}
+
+static bool was_written_by(const struct frame_header *header, struct live_call call) {
+  if (header->owner != call.link)
+    return false;
+  const uintptr_t function = unwind_function_of(header->pc);
+  /* Without unwind tables, nearness has to stand for sameness. */
+  return function ? function == unwind_function_of(call.pc) : call.pc - header->pc < PAGE_BYTES;
+}
+
+/* The header must lie in the frame of a live call, of the function that wrote it. */
+static const struct frame_header *find_real_header(uintptr_t address,
+                                                   const struct frame_link *chain) {
+  const uintptr_t floor = (uintptr_t)chain;
+  struct live_call call;
+  const bool is_linked = find_by_links(address, chain, &call);
+  if (address - floor > MAX_DEPTH || (!is_linked && !threads_stack_holds(address)))
     return NULL;
   uintptr_t at = round_down(address, GRANULE);
-  while (at > (uintptr_t)inner && *shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER)
+  while (at > floor && *shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER)
     at -= GRANULE;
-  while (at > (uintptr_t)inner && *shadow_of(at - GRANULE) == VPTRSAN_SHADOW_FRAME_HEADER)
+  while (at > floor && *shadow_of(at - GRANULE) == VPTRSAN_SHADOW_FRAME_HEADER)
     at -= GRANULE;
   const struct frame_header *header = (const struct frame_header *)at;
   if (*shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER || header->self != at ||
-      header->owner != (uintptr_t)outer)
+      header->owner <= address)
     return NULL;
-  const uintptr_t function = unwind_function_of(header->pc);
-  /* Without unwind tables, nearness has to stand for sameness. */
-  const bool is_same = function ? function == unwind_function_of(inner->return_address)
-                                : inner->return_address - header->pc < PAGE_BYTES;
-  return is_same ? header : NULL;
+  /* Code in between that keeps no frame pointer, such as qsort, breaks the chain. */
+  return (is_linked && was_written_by(header, call)) ||
+                 (enclosing_call(address, &call) && was_written_by(header, call))
+             ? header
+             : NULL;
 }
 
 static size_t distance_to(uintptr_t address, uintptr_t begin, size_t size) {
@@ -49,7 +70,8 @@ static size_t distance_to(uintptr_t address, uintptr_t begin, size_t size) {
 
 static bool describe(const struct frame_header *header, uintptr_t address, struct place *place) {
   const struct vptrsan_frame *frame = header->frame;
-  if (!modules_segment_flags((uintptr_t)frame) ||
+  struct module module;
+  if (!modules_find((uintptr_t)frame, &module) ||
       (frame->size && address - header->self >= frame->size))
     return false;
   const struct vptrsan_variable *variables = (const struct vptrsan_variable *)(frame + 1);
@@ -61,9 +83,8 @@ static bool describe(const struct frame_header *header, uintptr_t address, struc
     file = own_file[0] ? own_file : file;
     const uintptr_t begin = header->self + variables[i].offset;
     /* Only the shadow knows a dynamic alloca's size. */
-    const size_t size = frame->size
-                            ? variables[i].size
-                            : max_size(shadow_first_bad(begin, MAX_REAL_FRAME), begin) - begin;
+    const size_t size = frame->size ? variables[i].size
+                                    : max_size(shadow_first_bad(begin, MAX_DEPTH), begin) - begin;
     if (distance_to(address, begin, size) >= least)
       continue;
     least = distance_to(address, begin, size);

@@ -6,12 +6,12 @@
 #include "report/fault.h"
 #include "report/leaks.h"
 
-/* Many pools are emptied wholesale, so their objects are never leaks. */
+/* Many pools are emptied wholesale, so their objects are never leaks. Some clear their slots, and
+ * constructors count on it. */
 void *__vptrsan_bypass_new(size_t size, size_t alignment) {
-  enum { WIDEST_GUESS = 64 };
   if (!alignment)
-    alignment = min_size(size & -size, WIDEST_GUESS);
-  return allocate(size, alignment, FAMILY_POOL | STATE_IGNORED, 0, THIS_FRAME());
+    alignment = min_size(size & -size, PAGE_BYTES);
+  return allocate(size, alignment, FAMILY_POOL | STATE_IGNORED, ALLOCATE_ZEROED, THIS_FRAME());
 }
 
 int __vptrsan_bypass_delete(void *block) {
