@@ -30,6 +30,11 @@ static size_t size_of(uint64_t record) { return record >> SIZE_SHIFT; }
 static trace_id allocation_of(uint64_t record) { return record >> TRACE_ID_BITS & TRACE_ID_MASK; }
 static trace_id release_of(uint64_t record) { return record & TRACE_ID_MASK; }
 
+/* A cell has no room to say where in its granule the slot starts, so the event's tag does. */
+static trace_id capture(uint32_t pool, uintptr_t slot, const struct frame_link *frame) {
+  return depot_capture(frame, EVENT_POOL, pool + slot % GRANULE * MAX_POOLS);
+}
+
 static void record(uintptr_t slot, size_t size, trace_id allocation, trace_id release) {
   for (size_t done = 0; done < size; done += RECORD_STEP)
     *cells_make(slots, slot + done) = min_size(size - done, MAX_RECORDED_SIZE) << SIZE_SHIFT |
@@ -49,11 +54,11 @@ void pools_reopen(uintptr_t slot, size_t size) {
 void pools_allocate(uint32_t pool, uintptr_t slot, size_t size, const struct frame_link *frame) {
   pools_reopen(slot, size);
   FOR_EACH_RECORD(older, slot, size) { *older = 0; }
-  record(slot, size, depot_capture(frame, EVENT_POOL, pool), 0);
+  record(slot, size, capture(pool, slot, frame), 0);
 }
 
 void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct frame_link *frame) {
-  const trace_id trace = depot_capture(frame, EVENT_POOL, pool);
+  const trace_id trace = capture(pool, slot, frame);
   if (pool == POOL_POISON) {
     /* Earlier poison inside the range is no longer the latest. */
     FOR_EACH_RECORD(older, slot, min_size(size, RECORD_STEP)) { *older = 0; }
@@ -82,7 +87,7 @@ static bool is_untouched(uintptr_t begin, size_t size) {
 }
 
 void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_link *frame) {
-  const trace_id trace = depot_capture(frame, EVENT_POOL, pool);
+  const trace_id trace = capture(pool, arena, frame);
   registry_end(arena, size, trace, NULL);
   for (uintptr_t part = arena, next; part < arena + size; part = next) {
     next = min_size(round_up(part + 1, RESET_STEP), arena + size);
@@ -108,30 +113,38 @@ bool pools_is_released(uintptr_t slot) {
          *shadow_of(slot) == VPTRSAN_SHADOW_POOL_RELEASED;
 }
 
-static void describe(uintptr_t slot, uint64_t found, struct place *place) {
-  const struct trace *any = depot_get(release_of(found) ? release_of(found) : allocation_of(found));
-  const uint32_t pool = any ? any->tag : POOL_NONE;
-  *place = (struct place){.kind = pool == POOL_POISON ? PLACE_POISONED : PLACE_POOL_SLOT,
-                          .begin = slot,
-                          .size = size_of(found),
-                          .has_ended = release_of(found),
-                          .began = allocation_of(found),
-                          .ended = release_of(found),
-                          .name = names[pool]};
+static struct place describe(uintptr_t granule, uint64_t found) {
+  const struct trace *first =
+      depot_get(allocation_of(found) ? allocation_of(found) : release_of(found));
+  const uint32_t tag = first ? first->tag : POOL_NONE, pool = tag % MAX_POOLS;
+  return (struct place){.kind = pool == POOL_POISON ? PLACE_POISONED : PLACE_POOL_SLOT,
+                        .begin = granule + tag / MAX_POOLS,
+                        .size = size_of(found),
+                        .has_ended = release_of(found),
+                        .began = allocation_of(found),
+                        .ended = release_of(found),
+                        .name = names[pool]};
+}
+
+/* Poison just after a live slot is an overflow of it. Clean memory was never poisoned. */
+static bool explains(const struct place *slot, uintptr_t address, bool is_poisoned) {
+  enum { OVERFLOW_REACH = 32 };
+  if (!is_within(address, slot->begin, slot->size))
+    return !slot->has_ended && is_poisoned &&
+           is_within(address, slot->begin + slot->size, OVERFLOW_REACH);
+  return slot->has_ended ? is_poisoned || !shadow_is_mapped : !is_poisoned;
 }
 
 bool pools_locate(uintptr_t address, struct place *place) {
-  enum { OVERFLOW_REACH = 32 };
   const bool is_poisoned = shadow_is_mapped && shadow_first_bad(address, 1);
   uintptr_t at = round_down(address, GRANULE);
   for (; address - at <= MAX_RECORDED_SIZE && cells_find(slots, at); at -= GRANULE) {
     const uint64_t found = cells_get(slots, at);
-    const bool covers = address - at < size_of(found);
-    /* Poison just after a live slot is an overflow of it. Clean memory was never poisoned. */
-    if (found && (release_of(found) ? covers && (is_poisoned || !shadow_is_mapped)
-                  : covers          ? !is_poisoned
-                           : is_poisoned && address - at < size_of(found) + OVERFLOW_REACH)) {
-      describe(at, found, place);
+    if (!found)
+      continue;
+    const struct place slot = describe(at, found);
+    if (explains(&slot, address, is_poisoned)) {
+      *place = slot;
       return true;
     }
   }
