@@ -109,7 +109,7 @@ static bool take_value(struct slice *s, struct slice *value) {
   return value->size < before;
 }
 
-static bool apply_pair(struct options *o, struct slice *pairs, struct text *error) {
+static bool apply_pair(struct options *o, struct slice *pairs, bool is_foreign, struct text *error) {
   const struct slice name = take_word(pairs, '=');
   struct slice value;
   if (!slice_consume(pairs, "=")) {
@@ -129,8 +129,9 @@ static bool apply_pair(struct options *o, struct slice *pairs, struct text *erro
                  SLICE_ARGS(value));
       return !brief.size;
     }
-  text_add(error, "unknown option '%.*s' (help=1 lists them)", SLICE_ARGS(name));
-  return false;
+  if (!is_foreign)
+    text_add(error, "unknown option '%.*s' (help=1 lists them)", SLICE_ARGS(name));
+  return is_foreign;
 }
 
 bool options_parse(struct options *o, struct slice pairs, bool is_foreign, struct text *error) {
@@ -139,13 +140,14 @@ bool options_parse(struct options *o, struct slice pairs, bool is_foreign, struc
     return false;
   }
   struct text nowhere = {0};
-  while (pairs.size) {
+  bool is_good = true;
+  while (pairs.size && (is_good || is_foreign)) {
     if (is_separator(pairs.data[0]))
       take(&pairs, 1);
-    else if (!apply_pair(o, &pairs, is_foreign ? &nowhere : error) && !is_foreign)
-      return false;
+    else if (!apply_pair(o, &pairs, is_foreign, is_good ? error : &nowhere))
+      is_good = false;
   }
-  return true;
+  return is_good;
 }
 
 void options_print_help(struct text *out) {

@@ -27,9 +27,9 @@ struct options {
 extern struct options options CORE_API(options);
 
 void options_set_defaults(struct options *o);
-/* Applies "name=value" pairs, separated by colons, commas or blanks; a value may be quoted. With
- * `is_foreign`, the text is meant for another tool, and what makes no sense here is passed over.
- * On failure, `error` says what is wrong. */
+/* Applies "name=value" pairs, separated by colons, commas or blanks; a value may be quoted. On
+ * failure, `error` says what is wrong. With `is_foreign`, the text is meant for another tool:
+ * unknown names are no error, and the pairs after a bad one still apply. */
 MUST_USE bool options_parse(struct options *o, struct slice pairs, bool is_foreign,
                             struct text *error);
 void options_print_help(struct text *out);

@@ -23,7 +23,9 @@ static void add_field(struct text *out, struct slice field, struct conversion ho
     add_char(out, how.is_zero_filled ? '0' : ' ');
   for (size_t i = 0; i < field.size; i++) {
     const unsigned char c = (unsigned char)field.data[i];
-    add_char(out, (char)((c < ' ' && c != '\t') || c == 0x7f ? '?' : c));
+    const bool is_c1 = c == 0xc2 && i + 1 < field.size && (field.data[i + 1] & 0xe0) == 0x80;
+    add_char(out, (char)((c < ' ' && c != '\t') || c == 0x7f || is_c1 ? '?' : c));
+    i += is_c1; /* In UTF-8, these controls take two bytes. */
   }
   for (size_t i = field.size; how.is_left && i < how.width; i++)
     add_char(out, ' ');

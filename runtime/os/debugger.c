@@ -12,15 +12,16 @@ static bool find_tracer(struct slice line, void *path) {
   return false;
 }
 
-void debugger_stop_at(uintptr_t return_address) {
+bool debugger_is_attached(void) {
   TEXT_ON_STACK(path, 64);
   TEXT_ON_STACK(name, 32);
   files_for_each_line("/proc/thread-self/status", find_tracer, &path);
   files_read(path.data, &name);
-  /* Under another tracer, such as strace, a trap would be fatal. */
-  if (slice_contains(text_slice(&name), "gdb") || slice_contains(text_slice(&name), "lldb")) {
-    __vptrsan_fault_pc = return_address;
-    __builtin_debugtrap();
-    __vptrsan_fault_pc = 0;
-  }
+  return slice_contains(text_slice(&name), "gdb") || slice_contains(text_slice(&name), "lldb");
+}
+
+void debugger_stop_at(uintptr_t return_address) {
+  __vptrsan_fault_pc = return_address;
+  __builtin_debugtrap();
+  __vptrsan_fault_pc = 0;
 }

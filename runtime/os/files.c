@@ -5,6 +5,7 @@
 #include "os/syscall.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,14 +18,20 @@ bool files_write(int descriptor, struct slice bytes) {
     const long written = SYSCALL(SYS_write, descriptor, bytes.data, bytes.size);
     if (written > 0)
       bytes = (struct slice){bytes.data + written, bytes.size - (size_t)written};
+    else if (written == -EAGAIN) /* A full pipe that does not block. */
+      SYSCALL(SYS_poll, (&(struct pollfd){descriptor, POLLOUT, 0}), 1, -1);
     else if (written != -EINTR)
       return false;
   }
   return true;
 }
 
+static int open_to_append(const char *path) {
+  return (int)SYSCALL(SYS_open, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+}
+
 bool files_append(const char *path, struct slice bytes) {
-  const int file = (int)SYSCALL(SYS_open, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  const int file = open_to_append(path);
   if (file < 0)
     return false;
   const bool is_written = files_write(file, bytes);
@@ -54,6 +61,12 @@ int files_read(const char *path, struct text *out) {
 
 const char *files_error(long negative_errno) { return strerrordesc_np((int)-negative_errno); }
 
+static void require_writable(long result, const char *path, const char *option) {
+  if (result < 0)
+    output_die("cannot write %s=%s: %s. Name a file in a folder that exists and is writable.",
+               option, path, files_error(result));
+}
+
 void files_prepare_output(struct text *out, const char *path, const char *option) {
   if (path[0] != '/' && SYSCALL(SYS_getcwd, out->data, out->capacity) > 0) {
     out->size = slice_of(out->data).size;
@@ -68,9 +81,13 @@ void files_prepare_output(struct text *out, const char *path, const char *option
   long error = SYSCALL(SYS_access, out->data, W_OK);
   if (error == -ENOENT)
     error = SYSCALL(SYS_access, name.data, W_OK | X_OK);
-  if (error)
-    output_die("cannot write %s=%s: %s. Name a file in a folder that exists and is writable.",
-               option, path, files_error(error));
+  require_writable(out->size + 1 < out->capacity ? error : -ENAMETOOLONG, path, option);
+}
+
+void files_create_output(const char *path, const char *option) {
+  const int file = open_to_append(path);
+  require_writable(file, path, option);
+  files_close(file);
 }
 
 bool files_for_each_line(const char *path, bool (*visit)(struct slice line, void *context),

@@ -8,11 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MESSAGE_BYTES = 1024 };
+enum { MESSAGE_BYTES = OPTION_PATH_MAX + 512 };
 
 static int stream = STDERR_FILENO;
 static char prefix[OPTION_PATH_MAX];
 static struct stat first_stderr;
+static struct text *capture;
 
 void output_set_descriptor(int descriptor) {
   stream = descriptor;
@@ -36,20 +37,21 @@ const char *output_path(void) {
   return path;
 }
 
-void output_start(void) {
-  SYSCALL(SYS_fstat, STDERR_FILENO, &first_stderr);
-  output_set_path(options.log_path.text);
-}
+void output_start(void) { SYSCALL(SYS_fstat, STDERR_FILENO, &first_stderr); }
+
+void output_capture(struct text *text) { capture = text; }
 
 /* The log is opened for each write, since programs close descriptors that they do not know. */
 void output_write(struct slice bytes) {
-  if (!prefix[0] || !files_append(output_path(), bytes))
+  if (capture)
+    text_add_raw(capture, bytes);
+  else if (!prefix[0] || !files_append(output_path(), bytes))
     files_write(stream, bytes);
 }
 
 bool output_is_terminal(void) {
   char attributes[64];
-  return !prefix[0] && SYSCALL(SYS_ioctl, stream, TCGETS, attributes) == 0;
+  return !capture && !prefix[0] && SYSCALL(SYS_ioctl, stream, TCGETS, attributes) == 0;
 }
 
 static void format_line(struct text *line, const char *format, va_list arguments) {

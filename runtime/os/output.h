@@ -2,12 +2,16 @@
 #pragma once
 #include "base/text.h"
 
-/* Remembers which file descriptor 2 is. Ends the process if log_path cannot be written. */
+/* Remembers which file descriptor 2 is. */
 void output_start(void);
+/* Ends the process if the path cannot be written. */
 void output_set_path(const char *path);
 void output_set_descriptor(int descriptor);
 /* The log's path, or null for a stream. */
 const char *output_path(void);
+
+/* Until it is called with null, all output is added to `text` instead. */
+void output_capture(struct text *text);
 
 void output_write(struct slice bytes) CORE_API(output_write);
 bool output_is_terminal(void);

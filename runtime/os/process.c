@@ -37,7 +37,7 @@ const char *process_executable(void) {
 }
 
 void process_die_by(int signal_number) {
-  const uint64_t set = (uint64_t)1 << (signal_number - 1);
+  const uint64_t set = SIGNAL_BIT(signal_number);
   SYSCALL(SYS_rt_sigaction, signal_number, &(struct kernel_sigaction){0}, NULL, sizeof set);
   SYSCALL(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, NULL, sizeof set);
   SYSCALL(SYS_tgkill, SYSCALL(SYS_getpid), SYSCALL(SYS_gettid), signal_number);
@@ -48,10 +48,8 @@ void process_die_by(int signal_number) {
 /* Inlined, since the child shares this stack and so must never return from a function. */
 ALWAYS_INLINE _Noreturn void become(const char *const arguments[], int socket) {
   static const char *const no_variables[] = {NULL};
-  /* The program may have closed its standard streams, so the socket may be one of them. */
-  const long copy = SYSCALL(SYS_fcntl, socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  SYSCALL(SYS_dup2, copy, STDIN_FILENO);
-  SYSCALL(SYS_dup2, copy, STDOUT_FILENO);
+  SYSCALL(SYS_dup2, socket, STDIN_FILENO);
+  SYSCALL(SYS_dup2, socket, STDOUT_FILENO);
   SYSCALL(SYS_close, STDERR_FILENO);
   SYSCALL(SYS_open, "/dev/null", O_WRONLY);
   SYSCALL(SYS_execve, arguments[0], arguments, no_variables);
@@ -66,11 +64,22 @@ static NOINLINE long start(const char *const arguments[], int socket) {
   return pid;
 }
 
+/* If the program has closed stderr, a socket with its number would be sent the report. */
+static int keep_off_standard_streams(int descriptor) {
+  if (descriptor > STDERR_FILENO)
+    return descriptor;
+  const long copy = SYSCALL(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  files_close(descriptor);
+  return (int)copy;
+}
+
 bool process_spawn(struct child *child, const char *const arguments[]) {
   int ends[2] = {-1, -1};
   if (SYSCALL(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return false;
-  const long pid = start(arguments, ends[1]);
+  for (size_t i = 0; i < COUNT_OF(ends); i++)
+    ends[i] = keep_off_standard_streams(ends[i]);
+  const long pid = ends[0] < 0 || ends[1] < 0 ? -1 : start(arguments, ends[1]);
   files_close(ends[1]);
   if (pid < 0)
     files_close(ends[0]);

@@ -19,6 +19,9 @@ ALWAYS_INLINE long syscall_raw(long number, long a, long b, long c, long d, long
   syscall_raw(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
+/* In the kernel's signal sets. */
+#define SIGNAL_BIT(signal_number) ((uint64_t)1 << ((signal_number) - 1))
+
 /* The kernel's own struct sigaction, which libc's differs from. */
 struct kernel_sigaction {
   void *handler;

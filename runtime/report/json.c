@@ -6,17 +6,19 @@
 #include "os/output.h"
 #include "os/process.h"
 #include "os/syscall.h"
+#include "report/json_format.h"
 #include "report/print.h"
 
-enum { FORMAT_VERSION = 1, MAX_STRING = 4096 };
-#define LINE_BYTES                                                                                 \
-  (64 * MB) /* More than the deepest stacks need, with every string at its limit. */
+enum { MAX_STRING = 4096 };
 
 static char path[OPTION_PATH_MAX];
 
 void json_start(void) {
-  if (options.json_path.text[0])
-    files_prepare_output(&(struct text){path, 0, sizeof path}, options.json_path.text, "json_path");
+  if (!options.json_path.text[0])
+    return;
+  files_prepare_output(&(struct text){path, 0, sizeof path}, options.json_path.text, "json_path");
+  /* A run with no report leaves an empty log, which tells it from no run. */
+  files_create_output(path, "json_path");
 }
 
 static void add_string(struct text *out, const char *key, struct slice value) {
@@ -38,12 +40,16 @@ static void add_location(struct text *out, const struct location *where) {
   text_add(out, "}");
 }
 
+/* Frames may fill half of the line, which leaves room for all else with each string at its limit. */
 static void add_stack(struct text *out, const uintptr_t *frames, size_t depth) {
+  const struct location blamed = print_blamed_location(frames, depth);
+  text_add(out, ",\"location\":");
+  add_location(out, &blamed);
   const char *separator = "";
   text_add(out, ",\"stack\":[");
   for (size_t i = 0; i < depth && (i == 0 || modules_is_code(frames[i] - 1)); i++)
     for (struct symbols s = symbolize(frames[i] - 1);
-         symbolize_next(&s) && out->size < LINE_BYTES / 2; separator = ",") {
+         symbolize_next(&s) && out->size < JSON_LINE_BYTES / 2; separator = ",") {
       text_add(out, "%s", separator);
       add_location(out, &s.location);
     }
@@ -69,8 +75,8 @@ void json_log(const struct finding *f, size_t leaked_bytes) {
   static void *buffer;
   if (!path[0])
     return;
-  struct text out = {pages_reserve_once(&buffer, LINE_BYTES, "JSON"), 0, LINE_BYTES};
-  text_add(&out, "{\"version\":%d,\"kind\":\"%s\",\"pid\":%ld", FORMAT_VERSION, kind_name(f->kind),
+  struct text out = {pages_reserve_once(&buffer, JSON_LINE_BYTES, "JSON"), 0, JSON_LINE_BYTES};
+  text_add(&out, JSON_LINE_START "%d,\"kind\":\"%s\",\"pid\":%ld", JSON_FORMAT_VERSION, kind_name(f->kind),
            SYSCALL(SYS_getpid));
   add_string(&out, "program", slice_of(process_executable()));
   add_string(&out, "message", f->sentence);
@@ -83,9 +89,6 @@ void json_log(const struct finding *f, size_t leaked_bytes) {
   } else {
     text_add(&out, ",\"leaked_bytes\":%zu", leaked_bytes);
   }
-  const struct location blamed = print_blamed_location(f->frames, f->depth);
-  text_add(&out, ",\"location\":");
-  add_location(&out, &blamed);
   add_stack(&out, f->frames, f->depth);
   add_events(&out, f);
   text_add(&out, "}\n");

@@ -1,4 +1,4 @@
-/* report/json.h: logs findings as lines of JSON; docs/test-suites.md has the format. */
+/* report/json.h: logs findings as lines of JSON; docs/formats.md has the format. */
 #pragma once
 #include "report/finding.h"
 

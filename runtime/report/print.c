@@ -47,13 +47,20 @@ void print_error_start(const char *tool) {
   text_add(&out, "==%ld==ERROR: %s: ", SYSCALL(SYS_getpid), tool);
 }
 
+static struct slice stripped(struct slice path) {
+  for (struct slice rest = path; rest.size; rest.data++, rest.size--)
+    if (slice_consume(&rest, options.strip_path_prefix.text))
+      return rest;
+  return path;
+}
+
 void print_place(struct text *to, const struct location *where) {
   if (where->file.size) {
-    text_add(to, "%.*s", SLICE_ARGS(where->file));
+    text_add(to, "%.*s", SLICE_ARGS(stripped(where->file)));
     if (where->line)
       text_add(to, where->column ? ":%lu:%lu" : ":%lu", where->line, where->column);
   } else if (where->module.size) {
-    text_add(to, "(%.*s+0x%zx)", SLICE_ARGS(where->module), where->module_offset);
+    text_add(to, "(%.*s+0x%zx)", SLICE_ARGS(stripped(where->module)), where->module_offset);
   } else {
     text_add(to, "(<unknown module>)");
   }

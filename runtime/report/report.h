@@ -10,6 +10,8 @@ void report_set_death_callback(void (*callback)(void));
 bool report_has_death_callback(void) CORE_API(report_has_death_callback);
 /* True for the first caller only. */
 bool report_acquire_crash_state(void) CORE_API(report_acquire_crash_state);
+/* Lets another thread finish its report, which the end of the process would cut short. */
+void report_wait(void);
 void report_after_fork(void);
 /* Whether this thread holds the report lock. */
 bool report_is_running(void) CORE_API(report_is_running);

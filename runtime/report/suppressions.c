@@ -3,7 +3,9 @@
 #include "base/options.h"
 #include "os/files.h"
 #include "os/output.h"
+#include "os/process.h"
 #include "trace/symbolize.h"
+#include <errno.h>
 #include <sanitizer/lsan_interface.h>
 
 #pragma weak __lsan_default_suppressions
@@ -23,13 +25,27 @@ void suppressions_load_programs_own(void) {
     add_rules(slice_of(__lsan_default_suppressions()), "__lsan_default_suppressions");
 }
 
+/* As with AddressSanitizer, a relative path may also start at the executable's folder. */
+static int read_file(const char *path, struct text *file) {
+  const int error = files_read(path, file);
+  if (error != -ENOENT || path[0] == '/')
+    return error;
+  struct slice folder = slice_of(process_executable());
+  slice_last(&folder, '/');
+  TEXT_ON_STACK(beside, OPTION_PATH_MAX);
+  text_add_raw(&beside, folder);
+  text_add(&beside, "/");
+  text_add_raw(&beside, slice_of(path));
+  return files_read(beside.data, file);
+}
+
 void suppressions_load(const char *path) {
   if (!path[0])
     return;
   char *origin = pages_reserve(OPTION_PATH_MAX + SUPPRESSIONS_MAX_BYTES + 2, "suppressions");
   bytes_copy(origin, path, slice_of(path).size);
   struct text file = {origin + OPTION_PATH_MAX, 0, SUPPRESSIONS_MAX_BYTES + 2};
-  const int error = files_read(path, &file);
+  const int error = read_file(path, &file);
   if (error)
     output_die("cannot read suppressions=%s: %s", path, files_error(error));
   if (file.size > SUPPRESSIONS_MAX_BYTES)

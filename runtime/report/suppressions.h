@@ -1,4 +1,4 @@
-/* report/suppressions.h: the rules for reports to leave out; docs/test-suites.md has the format. */
+/* report/suppressions.h: the rules for reports to leave out; docs/formats.md has the format. */
 #pragma once
 #include "report/finding.h"
 

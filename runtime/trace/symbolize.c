@@ -8,7 +8,7 @@
 #include "os/syscall.h"
 #include <unistd.h>
 
-enum { TIMEOUT_MS = 20000, CACHED_ANSWERS = 4096 };
+enum { CACHED_ANSWERS = 4096 };
 #define ANSWER_BYTES (64 * MB)
 
 static struct child symbolizer;
@@ -44,10 +44,10 @@ static const char *find_symbolizer(struct text *found) {
 static void give_up(const char *why) {
   process_stop(&symbolizer);
   has_failed = true;
-  output_notice(
-      "llvm-symbolizer %s, so frames are module+offset. Install Debian's llvm package, or "
-      "set external_symbolizer_path.",
-      why);
+  const char *const chosen = options.external_symbolizer_path.text;
+  output_notice("%s %s, so frames are module+offset. Install Debian's llvm package, or set "
+                "external_symbolizer_path to an llvm-symbolizer.",
+                chosen[0] ? chosen : "llvm-symbolizer", why);
 }
 
 static bool start_symbolizer(void) {
@@ -76,8 +76,9 @@ static struct slice ask(const struct location *where) {
   text_add_raw(&question, where->module);
   text_add(&question, "%c 0x%zx\n", quote, where->module_offset);
   struct text answer = {memory->answers + answers_used, 0, ANSWER_BYTES - answers_used};
-  if (!process_ask(&symbolizer, text_slice(&question), &answer, TIMEOUT_MS)) {
-    give_up("died or did not answer");
+  const int timeout_ms = (int)min_size(options.symbolizer_timeout_s * 1000, INT32_MAX);
+  if (!process_ask(&symbolizer, text_slice(&question), &answer, timeout_ms)) {
+    give_up("died, or did not answer within symbolizer_timeout_s");
     return (struct slice){0};
   }
   answers_used += answer.size;

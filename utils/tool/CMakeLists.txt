@@ -5,10 +5,14 @@ target_link_libraries(tool_records PUBLIC utils_common)
 # Layouts are drawn by the code that draws them in reports.
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 add_executable(vptrsan-tool
-  catalog.c layouts.c main.c options.c preload.c print.c program.c run.c scan.c
+  bugs.c catalog.c layouts.c log.c main.c options.c preload.c print.c program.c run.c sarif.c scan.c
+  summary.c
   ${runtime}/base/bytes.c ${runtime}/base/text.c ${runtime}/objects/layout.c)
 set_target_properties(vptrsan-tool PROPERTIES OUTPUT_NAME vptrsan)
 target_include_directories(vptrsan-tool PRIVATE ${runtime})
 target_compile_definitions(vptrsan-tool PRIVATE TOOL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vptrsan-tool PRIVATE tool_records elf)
+target_link_libraries(vptrsan-tool PRIVATE tool_records elf jansson)
 install(TARGETS vptrsan-tool DESTINATION bin)
+
+configure_file(../gdb/vptrsan-gdb.py ${PROJECT_BINARY_DIR}/share/vptrsan/vptrsan-gdb.py COPYONLY)
+install(FILES ../gdb/vptrsan-gdb.py DESTINATION share/vptrsan)

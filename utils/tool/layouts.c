@@ -73,7 +73,7 @@ static int compare_all(const struct catalog *catalog) {
   }
   printf("The files disagree on %zu of %zu %s.\n", disputed, classes,
          classes == 1 ? "class" : "classes");
-  return disputed ? STATUS_DISAGREE : 0;
+  return disputed ? STATUS_FOUND : 0;
 }
 
 static bool has_name(const struct definition *definition, const char *wanted) {
@@ -105,7 +105,7 @@ static int show_class(const struct catalog *catalog, const char *name) {
   }
   if (disagree)
     puts("These definitions disagree.");
-  return disagree ? STATUS_DISAGREE : 0;
+  return disagree ? STATUS_FOUND : 0;
 }
 
 int layouts_main(char **arguments) {

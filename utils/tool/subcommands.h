@@ -3,7 +3,7 @@
 #pragma once
 
 enum {
-  STATUS_DISAGREE = 1,
+  STATUS_FOUND = 1, /* What was looked for: a bug, or a disagreement. */
   STATUS_ERROR = 2,
   STATUS_CANNOT_RUN = 126, /* These two are the shell's. */
   STATUS_NOT_FOUND = 127,
@@ -11,3 +11,4 @@ enum {
 
 int run_main(char **arguments);
 int layouts_main(char **arguments);
+int summary_main(char **arguments);

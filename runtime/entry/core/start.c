@@ -24,8 +24,11 @@ static unsigned code_kinds;
 
 static void apply(const char *source, const char *pairs, bool is_foreign) {
   TEXT_ON_STACK(error, 512);
-  if (!options_parse(&options, slice_of(pairs), is_foreign, &error))
+  const bool is_good = options_parse(&options, slice_of(pairs), is_foreign, &error);
+  if (!is_good && !is_foreign)
     output_die("%s: %s", source, error.data);
+  if (!is_good) /* The tool that it was written for may take it. */
+    output_notice("%s: %s, so that is ignored", source, error.data);
   /* Each source may name a file of its own, as the two other sanitizers' do. */
   suppressions_load(options.suppressions.text);
   options.suppressions.text[0] = 0;
@@ -75,8 +78,9 @@ void core_start(void) {
   if (has_started)
     return;
   has_started = true;
-  read_options();
   output_start();
+  read_options();
+  output_set_path(options.log_path.text);
   json_start();
   suppressions_load_programs_own();
   tune();
@@ -90,6 +94,7 @@ void core_start(void) {
 
 static void at_exit(void *unused) {
   (void)unused;
+  report_wait();
   const bool has_leaks = hooks.at_exit && hooks.at_exit();
   if (options.print_unused_suppressions)
     suppressions_print_unused();

@@ -7,6 +7,7 @@
 #include "heap/heap.h"
 #include "heap/stomp.h"
 #include "os/process.h"
+#include "os/syscall.h"
 #include "report/report.h"
 #include <signal.h>
 #include <ucontext.h>
@@ -195,3 +196,17 @@ REPLACE(int, sigaction,
 
 SIGNAL_FUNCTION(signal, SA_RESTART)
 SIGNAL_FUNCTION(__sysv_signal, SA_RESETHAND | SA_NODEFER)
+
+/* Servers block every signal in their workers. The kernel would then end the process at a page
+ * guard's fault, with no report. */
+#define MASK_FUNCTION(name)                                                                        \
+  INTERCEPT(int, name, (int how, const sigset_t *set, sigset_t *previous)) {                       \
+    if (!options.guard || !set || how == SIG_UNBLOCK)                                              \
+      return REAL(name)(how, set, previous);                                                       \
+    /* The kernel's signals are all in the first word. */                                          \
+    const sigset_t others = {{word_at((uintptr_t)set) & ~SIGNAL_BIT(SIGSEGV)}};                    \
+    return REAL(name)(how, &others, previous);                                                     \
+  }
+
+MASK_FUNCTION(sigprocmask)
+MASK_FUNCTION(pthread_sigmask)

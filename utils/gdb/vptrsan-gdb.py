@@ -1,0 +1,97 @@
+"""Makes gdb stop in a report's faulting frame, and adds the command `vptrsan describe`.
+
+Load it with `gdb -x vptrsan-gdb.py PROGRAM`, or with `source vptrsan-gdb.py` in gdb.
+"""
+
+from typing import Any, Optional
+
+import gdb  # type: ignore  # Only gdb's own interpreter has it.
+
+reporter: Optional[Any] = None  # The thread that is stopped in a report.
+
+
+def address_of(symbol: str) -> Optional[int]:
+    """Finds one of the runtime's symbols, which have no type in its debug information."""
+    try:
+        with gdb.with_parameter("language", "c"):
+            return int(gdb.parse_and_eval(f"(unsigned long) &{symbol}"))
+    except gdb.error:
+        return None
+
+
+def evaluate(expression: str) -> Any:
+    """Evaluates C, whatever the language of the selected frame."""
+    with gdb.with_parameter("language", "c"):
+        return gdb.parse_and_eval(expression)
+
+
+def select_faulting_frame(event: Any) -> None:
+    """At the stop that follows a report, leaves the runtime's frames."""
+    global reporter
+    reporter = None
+    if getattr(event, "stop_signal", None) != "SIGTRAP":
+        return
+    variable = address_of("__vptrsan_fault_pc")
+    pc = variable and int(evaluate(f"*(unsigned long *) {variable}"))
+    if not pc:
+        return
+    reporter = gdb.selected_thread()
+    frame = gdb.newest_frame()
+    # A frame that a signal interrupted is at its instruction, not after it.
+    while frame and frame.pc() not in (pc, pc - 1):
+        frame = frame.older()
+    if frame:
+        frame.select()
+        gdb.write("vptrsan: the report's faulting frame:\n")
+        gdb.execute("frame")
+
+
+def fetch_description(function: int, address: int) -> str:
+    """Calls into the runtime, in the thread that holds its lock, while the others stand still."""
+    thread, frame = gdb.selected_thread(), gdb.selected_frame()
+    (reporter if reporter and reporter.is_valid() else thread).switch()
+    try:
+        with gdb.with_parameter("scheduler-locking", "on"):
+            with gdb.with_parameter("print inferior-events", False):
+                text = evaluate(f"((char *(*)(unsigned long)) {function})({address}ul)")
+        return str(text.string("utf-8", "replace"))
+    finally:
+        thread.switch()
+        if frame.is_valid():
+            frame.select()
+
+
+class Describe(gdb.Command):  # type: ignore[misc]
+    """Say what lives at an address, and give its history.
+    Usage: vptrsan describe EXPRESSION
+
+    EXPRESSION is a pointer or a number. For any other value, its own address is taken."""
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        self.dont_repeat()
+        if not argument.strip():
+            raise gdb.GdbError("usage: vptrsan describe EXPRESSION")
+        inferior = gdb.selected_inferior()
+        if not inferior.pid or inferior.connection.type == "core":
+            raise gdb.GdbError("vptrsan describe needs a running process")
+        function = address_of("__vptrsan_describe_to_string")
+        if not function:
+            raise gdb.GdbError("vptrsan's runtime is not loaded in this process")
+        try:
+            value = gdb.parse_and_eval(argument)
+            if value.type.strip_typedefs().code not in (gdb.TYPE_CODE_PTR, gdb.TYPE_CODE_INT):
+                value = value.address
+            if value is None:
+                raise gdb.GdbError(f"'{argument}' is not in memory")
+            gdb.write(fetch_description(function, int(value) % 2**64))
+        except gdb.error as error:
+            raise gdb.GdbError(str(error)) from None
+
+
+class Prefix(gdb.Command):  # type: ignore[misc]
+    """Ask VptrSanitizer about the program's memory."""
+
+
+Prefix("vptrsan", gdb.COMMAND_DATA, prefix=True)
+Describe("vptrsan describe", gdb.COMMAND_DATA, gdb.COMPLETE_EXPRESSION)
+gdb.events.stop.connect(select_faulting_frame)

@@ -1,0 +1,8 @@
+/* tool/sarif.h: prints bugs as SARIF 2.1.0, which code review tools show beside the source. */
+#pragma once
+#include "tool/bugs.h"
+#include <stdbool.h>
+
+/* Files under the current folder are named relative to it. `is_complete` is false if some reports
+ * could not be read. */
+void sarif_print(const struct bugs *bugs, bool is_complete);
