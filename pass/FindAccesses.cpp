@@ -101,7 +101,7 @@ private:
 
   void findInMemoryIntrinsic(MemIntrinsic &Call) {
     const std::optional<uint64_t> Size = smallConstant(Call.getLength());
-    if (!Size)
+    if (!Size || needsRangeCheck(Call, Variables))
       return;
     Value *Source = nullptr;
     if (auto *Copy = dyn_cast<MemTransferInst>(&Call); Copy && isFlat(Copy->getRawSource())) {
@@ -177,6 +177,14 @@ bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables) {
   const auto MayBeWrong = [&](Value *Pointer, bool IsWrite) {
     return !isSafe(makeAccess(Call, Pointer, Length->getZExtValue(), {}, IsWrite), Variables);
   };
+  // Only the runtime looks for an overlap.
+  if (isa<MemCpyInst>(Call)) {
+    const Access To = makeAccess(Call, Call.getRawDest(), Length->getZExtValue(), {}, true),
+                 From = makeAccess(Call, Copy->getRawSource(), To.Size, {}, false);
+    if (To.Base == From.Base && To.Offset != From.Offset && To.Offset < From.end() &&
+        From.Offset < To.end())
+      return true;
+  }
   return Length->getZExtValue() > MaxInlineSpan &&
          (MayBeWrong(Call.getRawDest(), true) || (Copy && MayBeWrong(Copy->getRawSource(), false)));
 }

@@ -5,6 +5,8 @@
 namespace vptrsan {
 namespace {
 
+constexpr StringLiteral HoldsValue = "vptrsan.holds.value";
+
 // Follows a local's address through a function, and a little way into its callees.
 class UseWalker {
 public:
@@ -85,6 +87,26 @@ void gatherStaticAllocas(BasicBlock &Entry) {
       Alloca->moveBefore(Entry, Entry.begin());
 }
 
+// An argument passed by value lies in its caller's frame, with no redzone.
+void copyUnsafeArguments(Function &F) {
+  for (Argument &Parameter : F.args()) {
+    if (!Parameter.hasByValAttr())
+      continue;
+    const uint64_t Size = Parameter.getPassPointeeByValueCopySize(F.getDataLayout());
+    UseWalker Uses(F.getDataLayout(), Size);
+    Uses.walk(&Parameter, 0, 0);
+    if (!Uses.IsUnsafe ||
+        any_of(F, [](const BasicBlock &Block) { return Block.getTerminatingMustTailCall(); }))
+      continue;
+    IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    AllocaInst *Copy =
+        B.CreateAlloca(Parameter.getParamByValType(), nullptr, Parameter.getName() + ".copy");
+    Copy->setAlignment(std::max(Copy->getAlign(), Parameter.getParamAlign().valueOrOne()));
+    Parameter.replaceAllUsesWith(Copy);
+    B.CreateMemCpy(Copy, Copy->getAlign(), &Parameter, Parameter.getParamAlign(), Size);
+  }
+}
+
 void addStatic(Locals &Result, AllocaInst &Alloca) {
   constexpr uint64_t MaxSize = 1 << 28; // Offsets in a frame have 32 bits.
   const DataLayout &DL = Alloca.getDataLayout();
@@ -100,6 +122,7 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
   Variable.Alloca = &Alloca;
   Variable.Size = Size;
   Variable.MayOutlive = Uses.IsCaptured;
+  Uses.IsAccessed |= Alloca.hasMetadata(HoldsValue);
   Variable.IsLandmark = !Alloca.getAllocatedType()->isAggregateType() && !Uses.HoldsObject &&
                         (!Uses.IsAccessed || (Uses.IsMeasured && !Uses.IsCaptured));
   Variable.HoldsObject = Uses.HoldsObject;
@@ -109,8 +132,16 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
 
 } // namespace
 
+void noteLocalsWithValues(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (auto *Alloca = dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&I)))
+      Alloca->setMetadata(HoldsValue, MDNode::get(F.getContext(), {}));
+}
+
 Locals findLocals(Function &F) {
   Locals Result;
+  if (!F.isPresplitCoroutine())
+    copyUnsafeArguments(F);
   gatherStaticAllocas(F.getEntryBlock());
   if (F.isPresplitCoroutine()) // Its locals have yet to move to its frame on the heap.
     return Result;

@@ -41,6 +41,8 @@ struct MarkObjects : PassInfoMixin<MarkObjects> {
     for (Function *F : definitionsOf(M)) {
       markObjectUses(*F, Info, prepareFunction(*F));
       trackLifetimes(*F, Info);
+      if (isFullMode())
+        noteLocalsWithValues(*F);
       if (bypassesPools())
         bypassPools(*F, Info);
     }

@@ -63,10 +63,6 @@ void shadow_allow(uintptr_t address, size_t size) {
     *shadow_of(address + size) = size % GRANULE;
 }
 
-static bool is_programs_poison(uint8_t code) {
-  return code == VPTRSAN_SHADOW_POOL_RELEASED || code == VPTRSAN_SHADOW_USER_POISON;
-}
-
 static size_t usable_bytes(uint8_t code) {
   code &= SHADOW_FOR_READ;
   return code & VPTRSAN_SHADOW_POISON ? 0 : code ? code : GRANULE;
@@ -75,7 +71,7 @@ static size_t usable_bytes(uint8_t code) {
 /* What a granule's code becomes when its bytes [from, to) get `poison`, or with 0 lose it. */
 static uint8_t changed_code(uint8_t code, size_t from, size_t to, uint8_t poison) {
   const size_t usable = usable_bytes(code);
-  if (!usable && !is_programs_poison(code))
+  if (!usable && !shadow_is_programs_poison(code))
     return code;
   if (!poison)
     return to > usable ? to % GRANULE : code;

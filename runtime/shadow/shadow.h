@@ -47,6 +47,10 @@ uintptr_t shadow_first_bad(uintptr_t address, size_t size) CORE_API(shadow_first
 void shadow_fill(uintptr_t address, size_t size, uint8_t code) CORE_API(shadow_fill);
 void shadow_allow(uintptr_t address, size_t size) CORE_API(shadow_allow);
 
+static inline bool shadow_is_programs_poison(uint8_t code) {
+  return code == VPTRSAN_SHADOW_POOL_RELEASED || code == VPTRSAN_SHADOW_USER_POISON;
+}
+
 /* For the program's own poison, on any bytes. A granule can only hide its end, so the first may
  * cover less than it is asked to, and the second more. Neither disturbs the runtime's poison. */
 void shadow_poison(uintptr_t address, size_t size, uint8_t code) CORE_API(shadow_poison);

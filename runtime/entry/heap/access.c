@@ -2,6 +2,7 @@
 #include "entry/heap/access.h"
 #include "base/options.h"
 #include "heap/heap.h"
+#include "objects/pools.h"
 #include "report/report.h"
 #include "shadow/frames.h"
 #include "shadow/side_stack.h"
@@ -35,8 +36,17 @@ enum kind access_judge(uintptr_t address, const struct frame_link *frame) {
   uint8_t code = *shadow_of(address) & SHADOW_FOR_READ;
   if (!code || (code < GRANULE && address % GRANULE < code))
     return KIND_COUNT;
-  if (code < GRANULE) /* What hides the end of a granule goes on into the next. */
+  struct place place;
+  if (code < GRANULE && pools_locate(address, &place) && (place.has_ended || heap_owns(address)))
+    code = place.kind == PLACE_POISONED ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED;
+  else if (code < GRANULE) /* What hides the end of a granule goes on into the next. */
     code = *shadow_of(address + GRANULE);
+  /* An exception or a longjmp may have left the program's own poison behind, like a frame's. */
+  if (shadow_is_programs_poison(code) && threads_stack_holds(address) &&
+      !frames_locate(address, frame, &place)) {
+    *shadow_of(address) = 0;
+    return KIND_COUNT;
+  }
   switch (code) {
   case VPTRSAN_SHADOW_GLOBAL_REDZONE:
     return KIND_GLOBAL_BUFFER_OVERFLOW;
@@ -47,8 +57,7 @@ enum kind access_judge(uintptr_t address, const struct frame_link *frame) {
   default:
     break;
   }
-  struct place local;
-  if (frames_own_code(code) && (side_stack_holds(address) || frames_locate(address, frame, &local)))
+  if (frames_own_code(code) && (side_stack_holds(address) || frames_locate(address, frame, &place)))
     return code == VPTRSAN_SHADOW_FRAME_RETURNED ? KIND_STACK_USE_AFTER_RETURN
            : code == VPTRSAN_SHADOW_FRAME_SCOPE  ? KIND_STACK_USE_AFTER_SCOPE
                                                  : KIND_STACK_BUFFER_OVERFLOW;

@@ -19,7 +19,11 @@
   FORTIFIED(T *, strcat, (T * to, const T *from), (to, from), READS_STRING(to);                    \
             COPIES(to + LENGTH(to), from, LENGTH(from) + 1), )                                     \
   FORTIFIED(T *, strncat, (T * to, const T *from, size_t n), (to, from, n), READS_STRING(to);      \
-            READS_STRING_UP_TO(from, n); WRITES(to + LENGTH(to), LENGTH_UP_TO(from, n) + 1), )
+            READS_STRING_UP_TO(from, n); WRITES(to + LENGTH(to), LENGTH_UP_TO(from, n) + 1);       \
+            if (n && from <= to + LENGTH(to) && to + LENGTH(to) < from + n &&                      \
+                from + LENGTH_UP_TO(from, n) >= to + LENGTH(to))                                   \
+                access_report_overlap(to + LENGTH(to), from,                                       \
+                                      (LENGTH_UP_TO(from, n) + 1) * sizeof *to, caller), )
 
 /* A search reads only as far as what it finds. */
 #define SEARCHING(T, strlen, strnlen, strchr, strrchr, strchrnul, strstr, strspn, strcspn,         \
@@ -75,8 +79,8 @@ CHECKED(char *, strsep, (char **s, const char *set), (s, set), READS_STRING(set)
 CHECKED(int, strcoll, (const char *a, const char *b), (a, b), READS_STRING(a); READS_STRING(b), )
 CHECKED(size_t, strxfrm, (char *to, const char *from, size_t n), (to, from, n), READS_STRING(from), WRITES(to, min_size(result + 1, n)))
 CHECKED(wchar_t *, wcsdup, (const wchar_t *s), (s), READS_STRING(s), )
-FORTIFIED(size_t, mbstowcs, (wchar_t *to, const char *from, size_t n), (to, from, n), , WRITES(to, to && result != SIZE_MAX ? min_size(result + 1, n) : 0))
-FORTIFIED(size_t, wcstombs, (char *to, const wchar_t *from, size_t n), (to, from, n), , WRITES(to, to && result != SIZE_MAX ? min_size(result + 1, n) : 0))
+FILLING(size_t, mbstowcs, (wchar_t *to, const char *from, size_t n), (to, from, n), , WRITES(to, to && result != SIZE_MAX ? min_size(result + 1, n) : 0))
+FILLING(size_t, wcstombs, (char *to, const wchar_t *from, size_t n), (to, from, n), , WRITES(to, to && result != SIZE_MAX ? min_size(result + 1, n) : 0))
 // clang-format on
 
 size_t checked_length(const char *string, size_t limit) { return REAL(strnlen)(string, limit); }
