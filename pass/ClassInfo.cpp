@@ -94,6 +94,24 @@ Value *thisOf(Function &F) {
   return F.getArg(0);
 }
 
+const Value *unlaundered(const Value *Pointer) {
+  const auto *Call = dyn_cast<Instruction>(Pointer);
+  return Call && Call->isLaunderOrStripInvariantGroup() ? unlaundered(Call->getOperand(0))
+                                                        : Pointer;
+}
+
+// A base's inherited constructor may be expanded in place, so the last store is the one.
+Value *lastVptrStoredBy(Function &Structor) {
+  const Value *This = thisOf(Structor);
+  Value *Last = nullptr;
+  for (Instruction &I : instructions(Structor))
+    if (auto *Store = dyn_cast<StoreInst>(&I); Store &&
+                                               unlaundered(Store->getPointerOperand()) == This &&
+                                               vtableOf(Store->getValueOperand()))
+      Last = Store->getValueOperand();
+  return Last;
+}
+
 ClassInfo::ClassInfo(Module &M) : M(M) {
   for (Function &F : M) {
     if (F.hasFnAttribute(tag::Attribute))
@@ -121,15 +139,8 @@ void ClassInfo::findInternalVtables(Function &F) {
   const Method &Is = parseMethod(F.getFnAttribute(tag::Attribute));
   if (!Is.isStructor() || !Is.Owner->Header.internal || F.isDeclaration())
     return;
-  // A base's inherited constructor may be expanded in place, so the last store is the one.
-  const Value *This = thisOf(F);
-  const GlobalVariable *Last = nullptr;
-  for (Instruction &I : instructions(F))
-    if (auto *Store = dyn_cast<StoreInst>(&I); Store && Store->getPointerOperand() == This)
-      if (const GlobalVariable *Vtable = vtableOf(Store->getValueOperand()))
-        Last = Vtable;
-  if (Last)
-    ByVtable[Last->getName()] = Is.Owner;
+  if (Value *Vptr = lastVptrStoredBy(F))
+    ByVtable[vtableOf(Vptr)->getName()] = Is.Owner;
 }
 
 const Class *ClassInfo::addClass(Class C, StringRef Text) {

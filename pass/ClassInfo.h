@@ -39,6 +39,10 @@ GlobalVariable *recordOf(const GlobalVariable &Vtable);
 Method structorNamed(StringRef Symbol, std::string &ClassName);
 // A structor's `this`, as clang holds it before any optimisation.
 Value *thisOf(Function &F);
+// Sees through the barriers that -fstrict-vtable-pointers adds.
+const Value *unlaundered(const Value *Pointer);
+// The constant that a structor leaves in its object's first vptr; null if it stores none itself.
+Value *lastVptrStoredBy(Function &Structor);
 
 class ClassInfo {
 public:

@@ -50,13 +50,17 @@ bool classifyEntry(ObjectUse &Use, const GetElementPtrInst &Address, LoadInst &E
                    ClassInfo &Info) {
   const auto *Index = dyn_cast<ConstantInt>(Address.getOperand(1));
   const Type *Element = Address.getSourceElementType();
-  if (!Index) {
+  if (!Index || (Element->isIntegerTy(8) && !Index->isNegative())) {
     Use.Kind = VPTRSAN_USE_MEMBER_POINTER;
     return Element->isIntegerTy(8) && any_of(Entry.users(), [&](const User *Join) {
              return isa<PHINode>(Join) && any_of(Join->users(), [&](const User *U) {
                       return isCallOn(U, Join, Use.Object);
                     });
            });
+  }
+  if (isNamed(Address, "complete-offset.ptr")) { // `::delete` looks for the block's start.
+    Use.Kind = VPTRSAN_USE_DELETE;
+    return true;
   }
   if (Index->isNegative() && Element->isPointerTy()) {
     Use.Kind = VPTRSAN_USE_TYPEID;
@@ -155,8 +159,9 @@ std::optional<ObjectUse> classifyCall(CallBase &Call, ClassInfo &Info) {
 // which is not yet whole.
 bool isOwnBusiness(const ObjectUse &Use, Function &F, const Method &Caller) {
   APInt Offset(64, 0);
-  if (!Caller.isStructor() ||
-      Use.Object->stripAndAccumulateConstantOffsets(F.getDataLayout(), Offset, true) != thisOf(F))
+  if (!Caller.isStructor() || Use.Object->stripAndAccumulateConstantOffsets(
+                                  F.getDataLayout(), Offset, /*AllowNonInbounds=*/true,
+                                  /*AllowInvariantGroup=*/true) != thisOf(F))
     return false;
   if (Use.Kind == VPTRSAN_USE_DESTRUCTOR && Use.Callee && isa<CallBase>(Use.At))
     return Offset.isZero() || Caller.Owner->Subobjects.empty() ||

@@ -30,20 +30,35 @@ bool isVttEntry(const Value *V, const Value *Vtt) {
 
 // Members are reached through their struct's type, and vptrs by bytes.
 bool isVptrOf(const Value *Pointer, const Value *This) {
-  while (const auto *Step = dyn_cast<GetElementPtrInst>(Pointer)) {
+  while (const auto *Step = dyn_cast<GetElementPtrInst>(unlaundered(Pointer))) {
     if (!Step->getSourceElementType()->isIntegerTy(8))
       return false;
     Pointer = Step->getPointerOperand();
   }
-  return Pointer == This;
+  return unlaundered(Pointer) == This;
+}
+
+// The size of a member function's class, without its virtual bases.
+template <class FunctionOrCall> uint64_t sizeOfThis(const FunctionOrCall &F) {
+  return std::max({F.getParamDereferenceableBytes(0), F.getParamDereferenceableOrNullBytes(0),
+                   uint64_t{sizeof(void *)}});
+}
+
+// Whether `Object` lies in the base that this constructor call builds.
+bool isBuiltBy(const CallBase &Base, const Value *Object) {
+  const std::optional<int64_t> Offset =
+      Object->getPointerOffsetFrom(Base.getArgOperand(0), Base.getDataLayout());
+  return Offset && static_cast<uint64_t>(*Offset) < sizeOfThis(Base);
 }
 
 void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value *Vtt) {
-  bool BaseWasBuilt = false;
+  SmallVector<const CallBase *> Bases;
   for (Instruction &I : instructions(F)) {
-    if (const auto *Call = dyn_cast<CallBase>(&I); Call && Is.Role == tag::Role::Constructor)
-      BaseWasBuilt |= !Call->arg_empty() && Info.methodOf(*Call).Role == tag::Role::Constructor &&
-                      isVptrOf(Call->getArgOperand(0), thisOf(F));
+    if (const auto *Call = dyn_cast<CallBase>(&I);
+        Call && Is.Role == tag::Role::Constructor && !Call->arg_empty() &&
+        Info.methodOf(*Call).Role == tag::Role::Constructor &&
+        isVptrOf(Call->getArgOperand(0), thisOf(F)))
+      Bases.push_back(Call);
     auto *Store = dyn_cast<StoreInst>(&I);
     if (!Store || Store->getPointerAddressSpace() != 0)
       continue;
@@ -54,7 +69,11 @@ void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value 
     const Class *Builder = Vtable ? Info.classOf(*Vtable) : nullptr;
     IRBuilder<> B(Store->getNextNode());
     locateAt(B, *Store);
-    Marker Kind = BaseWasBuilt ? Marker::ConstructMore : Marker::Construct;
+    // A virtual base is found through the vptr, and was built before this constructor was called.
+    const bool IsBegun =
+        (Vtt && !Object->getPointerOffsetFrom(thisOf(F), F.getDataLayout())) ||
+        any_of(Bases, [&](const CallBase *Base) { return isBuiltBy(*Base, Object); });
+    Marker Kind = IsBegun ? Marker::ConstructMore : Marker::Construct;
     if (Is.isDestructor())
       Kind = Marker::DestroyBegin;
     emitMarker(B, Kind,
@@ -74,16 +93,35 @@ bool isDeletingDestructor(const Function &F) {
          });
 }
 
-void markDestructorEnds(Function &F) {
-  // This is the size without virtual bases, whose own destructors end them.
-  const uint64_t Size =
-      std::max({F.getParamDereferenceableBytes(0), F.getParamDereferenceableOrNullBytes(0),
-                uint64_t{sizeof(void *)}});
+void markDestructorEnds(Function &F, const Class &Owner) {
+  // A destructor without a VTT has ended the virtual bases too, if there are any.
+  const uint64_t Size = std::max<uint64_t>(sizeOfThis(F), Owner.Header.data_size);
   for (BasicBlock &Block : F)
     if (Instruction *Exit = Block.getTerminator(); isa<ReturnInst, ResumeInst>(Exit)) {
       IRBuilder<> B(Exit);
       emitMarker(B, Marker::DestroyEnd, {F.getArg(0), B.getInt64(Size)});
     }
+}
+
+// The linker may keep another file's copy of an inline constructor, made for another class of the
+// same name. Where no inlining will bring this file's copy in, its view of the class goes on
+// record.
+void markCreations(Function &F, ClassInfo &Info) {
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    if (!Callee || !Callee->hasLinkOnceLinkage() ||
+        Info.methodOf(*Callee).Role != tag::Role::Constructor)
+      continue;
+    Value *Vptr = lastVptrStoredBy(*Callee);
+    const Class *Created = Vptr ? Info.classOf(*vtableOf(Vptr)) : nullptr;
+    auto *Invoke = dyn_cast<InvokeInst>(Call);
+    if (!Created || (Invoke && !Invoke->getNormalDest()->getSinglePredecessor()))
+      continue;
+    IRBuilder<> B(Invoke ? &*Invoke->getNormalDest()->getFirstInsertionPt() : Call->getNextNode());
+    B.SetCurrentDebugLocation(Call->getDebugLoc());
+    emitMarker(B, Marker::ConstructMore, {Call->getArgOperand(0), Vptr, Created->Record});
+  }
 }
 
 bool isClassOperatorDelete(const CallBase &Call) {
@@ -107,9 +145,11 @@ void trackLifetimes(Function &F, ClassInfo &Info) {
     Vtt = nullptr;
 
   markVptrStores(F, Info, Structor, Vtt);
+  if (F.hasOptNone() && Is.Role != tag::Role::Constructor)
+    markCreations(F, Info);
   // A virtual base that is yet to be destroyed may share the vptr of a destructor with a VTT.
   if (Is.isDestructor() && F.arg_size() == 1 && !isDeletingDestructor(F))
-    markDestructorEnds(F);
+    markDestructorEnds(F, *Is.Owner);
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I);
         Call && isClassOperatorDelete(*Call) && deletesWithoutDestructor(*Call)) {

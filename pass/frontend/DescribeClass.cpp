@@ -91,6 +91,9 @@ Attr *makeTag(ASTContext &Context, const Twine &Text) {
 struct ClassDescriber::Draft {
   std::string Text, Shape, Order;
   uint32_t Names = 0;
+  // The lines for the object's parts, by offset: at each, the bases, the vptr and the members.
+  enum Rank : uint8_t { Base, Vptr, Member };
+  std::map<std::pair<uint64_t, Rank>, std::string> Parts;
 };
 
 ClassDescriber::ClassDescriber(ASTContext &Context)
@@ -116,23 +119,22 @@ std::string ClassDescriber::vtableOf(const CXXRecordDecl *Class) {
   return Symbol;
 }
 
-void ClassDescriber::addBase(Draft &D, const CXXRecordDecl *Base, uint64_t Offset,
-                             bool SharesVptr) {
+void ClassDescriber::addBase(Draft &D, const CXXRecordDecl *Base, uint64_t Offset) {
   if (Base->isEmpty())
     return;
   const int64_t Size = Context.getASTRecordLayout(Base).getNonVirtualSize().getQuantity();
-  D.Text += formatv("base\t{0}\t{1}\t{2}\n", Offset, Size, field(nameOf(Base)));
+  D.Parts[{Offset, Draft::Base}] +=
+      formatv("base\t{0}\t{1}\t{2}\n", Offset, Size, field(nameOf(Base)));
   if (Base->isDynamicClass())
     D.Shape += formatv("b{0}:{1};", Offset, define(Base).Identity.id);
-  addSubobject(D, Base, Offset, SharesVptr);
+  addSubobject(D, Base, Offset);
 }
 
-void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t Offset,
-                                  bool SharesVptr) {
+void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t Offset) {
   const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
   const std::string Name = field(Class->getNameAsString());
-  if (Class->isDynamicClass() && !SharesVptr)
-    D.Text += formatv("vptr\t{0}\t8\t{1}\n", Offset, Name);
+  if (Class->isDynamicClass())
+    D.Parts.try_emplace({Offset, Draft::Vptr}, formatv("vptr\t{0}\t8\t{1}\n", Offset, Name));
 
   SmallVector<std::pair<int64_t, const CXXRecordDecl *>> Bases;
   for (const CXXBaseSpecifier &Base : Class->bases())
@@ -140,7 +142,7 @@ void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t
       Bases.emplace_back(Layout.getBaseClassOffset(classOf(Base)).getQuantity(), classOf(Base));
   llvm::sort(Bases, llvm::less_first());
   for (auto [At, Base] : Bases)
-    addBase(D, Base, Offset + At, Base == Layout.getPrimaryBase());
+    addBase(D, Base, Offset + At);
 
   if (belongsToLibrary(Class))
     return;
@@ -154,10 +156,12 @@ void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t
                               : Context.getTypeSize(Member->getType());
     const std::string MemberName =
         Member->getName().empty() ? "(unnamed)" : Member->getName().str();
-    D.Text += formatv("member\t{0}\t{1}\t{2}::{3}\t{4}{5}\n", Bit / 8, (Bit % 8 + Bits + 7) / 8,
-                      Name, MemberName, field(Member->getType().getAsString(Policy)),
-                      Member->isBitField() ? ":" + std::to_string(Bits) : "");
-    D.Shape += formatv("m{0}:{1};", Bit, Bits);
+    D.Parts[{Bit / 8, Draft::Member}] +=
+        formatv("member\t{0}\t{1}\t{2}::{3}\t{4}{5}\n", Bit / 8, (Bit % 8 + Bits + 7) / 8, Name,
+                MemberName, field(Member->getType().getAsString(Policy)),
+                Member->isBitField() ? ":" + std::to_string(Bits) : "");
+    D.Shape +=
+        formatv("{0}{1}:{2};", Member->getType()->isRealFloatingType() ? 'f' : 'm', Bit, Bits);
     D.Order += MemberName + ";";
     D.Names += static_cast<uint32_t>(hashOf(MemberName));
   }
@@ -197,11 +201,11 @@ ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
                         field(Where.getFilename()), Where.getLine());
     D.Text += formatv("size\t{0}\n", Layout.getSize().getQuantity());
     D.Shape = std::to_string(Layout.getSize().getQuantity());
-    addSubobject(D, Class, 0, false);
-    for (const CXXBaseSpecifier &Base : Class->vbases()) {
-      const uint64_t Offset = Layout.getVBaseClassOffset(classOf(Base)).getQuantity();
-      addBase(D, classOf(Base), Offset, Offset == 0);
-    }
+    addSubobject(D, Class, 0);
+    for (const CXXBaseSpecifier &Base : Class->vbases())
+      addBase(D, classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity());
+    for (const auto &[Position, Lines] : D.Parts)
+      D.Text += Lines;
     addSlots(D, Class);
   }
   Result.Text = std::move(D.Text);

@@ -26,8 +26,8 @@ private:
   struct Draft;
 
   Definition &define(const clang::CXXRecordDecl *Class);
-  void addSubobject(Draft &D, const clang::CXXRecordDecl *Class, uint64_t Offset, bool SharesVptr);
-  void addBase(Draft &D, const clang::CXXRecordDecl *Base, uint64_t Offset, bool SharesVptr);
+  void addSubobject(Draft &D, const clang::CXXRecordDecl *Class, uint64_t Offset);
+  void addBase(Draft &D, const clang::CXXRecordDecl *Base, uint64_t Offset);
   void addSlots(Draft &D, const clang::CXXRecordDecl *Class);
   std::string nameOf(const clang::CXXRecordDecl *Class) const;
   std::string vtableOf(const clang::CXXRecordDecl *Class);

@@ -1,6 +1,7 @@
 // MarkCasts.cpp: makes downcasts visible in the IR, where they may leave no instruction.
 #include "frontend/MarkCasts.h"
 #include "Tags.h"
+#include "clang/AST/DeclFriend.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/RecordLayout.h"
 
@@ -18,6 +19,7 @@ bool isMarked(const Expr *Operand) {
   return Callee && Callee->getIdentifier() && Callee->getName() == MarkerName;
 }
 
+// Its body serves only the compiler's own evaluation of constant expressions, and is never emitted.
 FunctionDecl *declareMarker(ASTContext &Context, QualType Type) {
   FunctionProtoType::ExtProtoInfo Info;
   Info.ExceptionSpec.Type = EST_DynamicNone;
@@ -25,8 +27,18 @@ FunctionDecl *declareMarker(ASTContext &Context, QualType Type) {
       FunctionDecl::Create(Context, Context.getTranslationUnitDecl(), {}, SourceLocation(),
                            &Context.Idents.get(MarkerName),
                            Context.getFunctionType(Type, {Type}, Info), nullptr, SC_Extern);
-  Marker->setParams(
-      ParmVarDecl::Create(Context, Marker, {}, {}, nullptr, Type, nullptr, SC_None, nullptr));
+  auto *Parameter =
+      ParmVarDecl::Create(Context, Marker, {}, {}, nullptr, Type, nullptr, SC_None, nullptr);
+  Parameter->setScopeInfo(0, 0);
+  Marker->setParams(Parameter);
+  Expr *Result = DeclRefExpr::Create(Context, {}, {}, Parameter, false, SourceLocation(),
+                                     Type.getNonReferenceType(), VK_LValue);
+  if (Type->isPointerType())
+    Result =
+        ImplicitCastExpr::Create(Context, Type, CK_LValueToRValue, Result, nullptr, VK_PRValue, {});
+  Stmt *Return = ReturnStmt::Create(Context, {}, Result, nullptr);
+  Marker->setBody(CompoundStmt::Create(Context, Return, {}, {}, {}));
+  Marker->setConstexprKind(ConstexprSpecKind::Constexpr);
   Marker->setImplicit();
   return Marker;
 }
@@ -63,19 +75,15 @@ void markCast(CastExpr *Cast, ASTContext &Context, ClassDescriber &Describer) {
                                     Operand->getValueKind(), Where, {}));
 }
 
-bool needsConstant(const Decl *D) {
-  const auto *Variable = dyn_cast<VarDecl>(D);
-  return Variable && (Variable->isConstexpr() || Variable->hasGlobalStorage());
-}
-
 void markStatement(Stmt *S, ASTContext &Context, ClassDescriber &Describer) {
   if (!S || isa<ConstantExpr>(S))
     return;
   if (auto *Lambda = dyn_cast<LambdaExpr>(S))
     return markCasts(Lambda->getCallOperator(), Describer);
-  if (auto *Declarations = dyn_cast<DeclStmt>(S);
-      Declarations && llvm::any_of(Declarations->decls(), needsConstant))
-    return;
+  if (auto *Declarations = dyn_cast<DeclStmt>(S))
+    for (Decl *Local : Declarations->decls())
+      if (isa<CXXRecordDecl>(Local))
+        markCasts(Local, Describer);
   for (Stmt *Child : S->children())
     markStatement(Child, Context, Describer);
   if (auto *Cast = dyn_cast<CastExpr>(S); Cast && Cast->getCastKind() == CK_BaseToDerived)
@@ -88,14 +96,19 @@ void markCasts(Decl *D, ClassDescriber &Describer) {
   if (D->isInvalidDecl() || D->isTemplated())
     return;
   if (auto *Function = dyn_cast<FunctionDecl>(D)) {
-    // A constexpr function may yet be evaluated by the compiler, which cannot call the marker.
-    if (!Function->doesThisDeclarationHaveABody() || Function->isConstexpr())
+    if (!Function->doesThisDeclarationHaveABody())
       return;
     markStatement(Function->getBody(), D->getASTContext(), Describer);
     if (auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
       for (CXXCtorInitializer *Initializer : Constructor->inits())
         markStatement(Initializer->getInit(), D->getASTContext(), Describer);
-  } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(D)) {
+  } else if (auto *Friend = dyn_cast<FriendDecl>(D); Friend && Friend->getFriendDecl()) {
+    markCasts(Friend->getFriendDecl(), Describer);
+  } else if (auto *Variable = dyn_cast<VarDecl>(D)) {
+    markStatement(Variable->getInit(), D->getASTContext(), Describer);
+  } else if (auto *Member = dyn_cast<FieldDecl>(D)) {
+    markStatement(Member->getInClassInitializer(), D->getASTContext(), Describer);
+  } else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, CXXRecordDecl>(D)) {
     for (Decl *Inner : cast<DeclContext>(D)->decls())
       markCasts(Inner, Describer);
   }

@@ -18,6 +18,7 @@ enum fit {
   FIT_OTHER_CLASS,
   FIT_OTHER_OFFSET, /* The object is of that class, but not at this address. */
   FIT_OTHER_LAYOUT,
+  FIT_OTHER_VTABLE, /* The object's constructor and its vtable disagree on its layout. */
 };
 
 /* Whether `expected` lies at `offset` in an object of class `actual`; with `exactly`, whether it is

@@ -1,8 +1,26 @@
 /* objects/classify.c: decides whether an object may be used. */
 #include "objects/classify.h"
 #include "base/options.h"
+#include "objects/layout.h"
 #include "os/modules.h"
 #include "trace/unwind.h"
+
+const struct row *classify_row_in_life(uint64_t cell) {
+  const struct trace *end = depot_get(cell_end(cell));
+  const bool is_destroyed = cell & (CELL_ENDED | CELL_DYING) && end && end->event == EVENT_DESTROY;
+  return is_destroyed ? &vtables.rows[end->tag] : cell_row(cell);
+}
+
+bool classify_may_be_deleted_by_base(uintptr_t block, size_t size) {
+  if (size < sizeof block || (word_at(block) != TOMBSTONE && !vtables_is_genuine(word_at(block))))
+    return false;
+  const uint64_t cell = registry_get(block);
+  const struct row *row = classify_row_in_life(cell);
+  if (!cell || !row->definition || row->destructor_slot >= 0)
+    return true;
+  /* Uninstrumented code may have derived a larger class from this one. */
+  return row->definition->subobjects && layout_find(row->definition, "size").offset != size;
+}
 
 /* The bare plugin cannot tell a destructor's call from another, but the vtable can. */
 static bool destroys(const struct vptrsan_site *site, uint64_t cell) {
@@ -22,6 +40,9 @@ static void check_class(struct verdict *verdict, const struct vptrsan_site *site
     verdict->fit = classes_fit(witnesses[i], site_expected(site), offset,
                                site->use == VPTRSAN_USE_DELETE_EXACT, &verdict->nearest);
   }
+  if (verdict->fit == FIT_YES && row->builder && row->builder->subobjects &&
+      classes_fit(row->definition, row->builder, 0, true, &verdict->nearest) == FIT_OTHER_LAYOUT)
+    verdict->fit = FIT_OTHER_VTABLE;
   verdict->state = verdict->fit == FIT_YES ? OBJECT_USABLE : OBJECT_MISFIT;
 }
 

@@ -25,5 +25,13 @@ struct verdict {
   const struct vptrsan_identity *nearest;
 };
 
+/* A destructor works its way down to the bases, so this is the row that it started from. */
+const struct row *classify_row_in_life(uint64_t cell);
+
+/* Whether a block that is being deleted may have held an object with a virtual destructor. For
+ * `::delete` of one, compilers pass the size of the pointer's class rather than the object's. */
+bool classify_may_be_deleted_by_base(uintptr_t block, size_t size)
+    CORE_API(classify_may_be_deleted_by_base);
+
 struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site, bool is_poisoned,
                                const struct frame_link *frame);

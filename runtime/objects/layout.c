@@ -37,6 +37,14 @@ struct layout_line layout_find(const struct vptrsan_class *c, const char *kind) 
 
 struct slice layout_name(const struct vptrsan_class *c) { return layout_find(c, "class").name; }
 
+struct slice layout_slot(const struct vptrsan_class *c, uint64_t slot) {
+  struct slice text = layout_text(c);
+  for (struct layout_line line; layout_next(&text, &line);)
+    if (slice_is(line.kind, "slot") && line.offset == slot)
+      return line.name;
+  return (struct slice){0};
+}
+
 /* A definition is printed as runs of lines, which are lined up when two are compared. */
 enum run { RUN_ORIGIN, RUN_PARTS, RUN_SLOTS, RUN_SIZE, RUNS };
 
@@ -86,10 +94,47 @@ void layout_print(struct text *out, const struct vptrsan_class *c) {
   }
 }
 
-/* A type's spelling may differ harmlessly, so it does not count. */
-static bool lines_differ(const struct layout_line *a, const struct layout_line *b) {
-  return !slice_equals(a->kind, b->kind) || a->offset != b->offset || a->size != b->size ||
-         !slice_equals(a->name, b->name);
+/* Walks two definitions in step. A line that one of them lacks is all zeroes. */
+struct pairs {
+  const struct vptrsan_class *left, *right;
+  struct slice left_text, right_text;
+  enum run run;
+  struct layout_line a, b;
+};
+
+static struct pairs pairs_at(const struct vptrsan_class *left, const struct vptrsan_class *right,
+                             enum run run) {
+  return (struct pairs){.left = left,
+                        .right = right,
+                        .left_text = layout_text(left),
+                        .right_text = layout_text(right),
+                        .run = run};
+}
+
+static bool next_pair(struct pairs *p) {
+  for (; p->run < RUNS; *p = pairs_at(p->left, p->right, p->run + 1)) {
+    const bool has_left = next_in_run(&p->left_text, p->run, &p->a);
+    if (next_in_run(&p->right_text, p->run, &p->b) || has_left)
+      return true;
+  }
+  return false;
+}
+
+/* The row to mark. A type's spelling may differ harmlessly, so it counts only if nothing else
+ * differs, as with the width of a bit-field. */
+static size_t first_difference(const struct vptrsan_class *left,
+                               const struct vptrsan_class *right) {
+  size_t row = 0, first_retyped = SIZE_MAX;
+  for (struct pairs p = pairs_at(left, right, RUN_ORIGIN); next_pair(&p); row++) {
+    if (p.run == RUN_ORIGIN)
+      continue;
+    if (!slice_equals(p.a.kind, p.b.kind) || p.a.offset != p.b.offset || p.a.size != p.b.size ||
+        !slice_equals(p.a.name, p.b.name))
+      return row;
+    if (!slice_equals(p.a.type, p.b.type))
+      first_retyped = min_size(first_retyped, row);
+  }
+  return first_retyped;
 }
 
 /* A line too long for its column keeps its end, where a path has the file's name. */
@@ -117,25 +162,17 @@ static size_t widest_line(const struct vptrsan_class *c) {
 void layout_print_difference(struct text *out, const struct vptrsan_class *left,
                              const struct vptrsan_class *right) {
   const size_t left_width = widest_line(left), right_width = widest_line(right);
-  bool is_marked = false;
-  for (enum run run = 0; run < RUNS; run++) {
-    struct slice left_text = layout_text(left), right_text = layout_text(right);
-    for (;;) {
-      struct layout_line a, b;
-      const bool has_left = next_in_run(&left_text, run, &a);
-      if (!next_in_run(&right_text, run, &b) && !has_left)
-        break;
-      const bool is_first = !is_marked && run != RUN_ORIGIN && lines_differ(&a, &b);
-      is_marked |= is_first;
-      text_add(out, is_first ? "  > " : "    ");
-      print_cell(out, &a, left_width);
-      text_add(out, " | ");
-      print_cell(out, &b, right_width);
-      if (is_first)
-        text_add(out, "  <- first difference");
-      while (out->size && out->data[out->size - 1] == ' ')
-        out->size--;
-      text_add(out, "\n");
-    }
+  const size_t marked = first_difference(left, right);
+  size_t row = 0;
+  for (struct pairs p = pairs_at(left, right, RUN_ORIGIN); next_pair(&p); row++) {
+    text_add(out, row == marked ? "  > " : "    ");
+    print_cell(out, &p.a, left_width);
+    text_add(out, " | ");
+    print_cell(out, &p.b, right_width);
+    if (row == marked)
+      text_add(out, "  <- first difference");
+    while (out->size && out->data[out->size - 1] == ' ')
+      out->size--;
+    text_add(out, "\n");
   }
 }

@@ -17,6 +17,8 @@ struct slice layout_text(const struct vptrsan_class *c);
 /* The first line of this kind; all zeroes if there is none. */
 struct layout_line layout_find(const struct vptrsan_class *c, const char *kind);
 struct slice layout_name(const struct vptrsan_class *c);
+/* The signature of the function in a slot; empty if there is none. */
+struct slice layout_slot(const struct vptrsan_class *c, uint64_t slot);
 
 void layout_print(struct text *out, const struct vptrsan_class *c);
 /* Side by side, with the first difference marked. */

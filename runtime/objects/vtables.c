@@ -150,14 +150,28 @@ void vtables_learn(uint32_t state_and_row, const struct vptrsan_site *site) {
       row_vptr(&vtables.rows[state_and_row % MAX_ROWS]) + (uint64_t)site->key;
 }
 
-static void make_stale(row_id id) {
-  struct row *row = &vtables.rows[id];
-  row->is_stale = true;
-  row->builder = row->definition = NULL;
+static void unlearn(row_id id) {
   for (size_t column = 0; column < VPTRSAN_FIT_COLUMNS; column++)
     for (size_t at = id; at < 2 * (size_t)MAX_ROWS; at += MAX_ROWS) /* Live, and being destroyed. */
       if (__vptrsan_registry.fits[column][at])
         __vptrsan_registry.fits[column][at] = 0;
+}
+
+static void make_stale(row_id id) {
+  struct row *row = &vtables.rows[id];
+  row->is_stale = true;
+  row->builder = row->definition = NULL;
+  unlearn(id);
+}
+
+void vtables_meet_module(uintptr_t begin, uintptr_t end) {
+  for (row_id id = 1; id <= min_size(row_count, MAX_ROWS - 1); id++) {
+    struct row *row = &vtables.rows[id];
+    if (!row->is_stale && is_within(row_vptr(row), begin, end - begin)) {
+      resolve(row);
+      unlearn(id);
+    }
+  }
 }
 
 void vtables_forget_module(uintptr_t begin, uintptr_t end) {

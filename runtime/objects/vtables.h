@@ -57,6 +57,8 @@ void vtables_name(struct text *out, uintptr_t vptr);
 
 /* Lets the inline check at `site` pass for cells whose top bits are `state_and_row`. */
 void vtables_learn(uint32_t state_and_row, const struct vptrsan_site *site);
+/* Completes the rows for a module's vtables, which a library that started earlier may have used. */
+void vtables_meet_module(uintptr_t begin, uintptr_t end);
 /* Makes stale the rows that point into a module, which is running its last destructor. */
 void vtables_forget_module(uintptr_t begin, uintptr_t end);
 /* After dlclose: makes stale the rows whose vtable has gone, and blames `trace`. */

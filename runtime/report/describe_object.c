@@ -5,13 +5,6 @@
 
 static const struct trace *end_of(uint64_t cell) { return depot_get(cell_end(cell)); }
 
-/* A destructor works its way down to the bases, so the class is the one that it started from. */
-static const struct row *row_in_life(uint64_t cell) {
-  const struct trace *end = end_of(cell);
-  const bool is_destroyed = cell & (CELL_ENDED | CELL_DYING) && end && end->event == EVENT_DESTROY;
-  return is_destroyed ? &vtables.rows[end->tag] : cell_row(cell);
-}
-
 static struct slice name_of(struct finding *f, const struct row *row) {
   if (row->name)
     return slice_of(row->name);
@@ -74,6 +67,11 @@ static void add_storage_state(struct text *out, enum kind storage) {
 static void diagnose_misfit(struct finding *f) {
   const struct verdict *verdict = f->fault->verdict;
   const struct vptrsan_site *site = f->fault->site;
+  if (verdict->fit == FIT_OTHER_VTABLE) {
+    f->kind = KIND_LAYOUT_MISMATCH;
+    return text_add(&f->words, " that was built from one definition of its class, but has the "
+                               "vtable of another.");
+  }
   const struct slice expected = layout_name(site_expected(site));
   f->kind = verdict->fit == FIT_OTHER_LAYOUT ? KIND_LAYOUT_MISMATCH : KIND_TYPE_CONFUSION;
   if (verdict->fit == FIT_OTHER_LAYOUT) {
@@ -147,9 +145,31 @@ static void describe_overwrite(struct finding *f, uint64_t cell, uintptr_t vptr)
   finding_add_text(f);
 }
 
+static void describe_stray_call(struct finding *f, const struct vptrsan_class *theirs) {
+  const struct vptrsan_site *site = f->fault->site;
+  const struct slice wanted = layout_slot(site_expected(site), (uint64_t)site->slot);
+  const struct slice reached = layout_slot(theirs, (uint64_t)site->slot);
+  if (site->use == VPTRSAN_USE_DOWNCAST || !wanted.size || slice_equals(wanted, reached))
+    return;
+  text_add(&f->words, "The call of %.*s would go to ", SLICE_ARGS(wanted));
+  if (reached.size)
+    text_add(&f->words, "%.*s.\n", SLICE_ARGS(reached));
+  else
+    text_add(&f->words, "a slot that the other definition lacks.\n");
+  finding_add_text(f);
+}
+
 static void describe_layouts(struct finding *f) {
   const struct verdict *verdict = f->fault->verdict;
+  if (verdict->fit == FIT_OTHER_VTABLE) {
+    const struct row *row = cell_row(verdict->cell);
+    text_add(&f->words, "The object's definition is on the left, and the vtable's on the right:\n");
+    layout_print_difference(&f->words, row->builder, row->definition);
+    return finding_add_text(f);
+  }
   const struct vptrsan_class *theirs = classes_find(verdict->nearest);
+  if (theirs)
+    describe_stray_call(f, theirs);
   text_add(&f->words, "This code's definition is on the left, and the object's on the right:\n");
   layout_print_difference(&f->words, site_expected(f->fault->site),
                           theirs ? theirs : verdict->actual);
@@ -199,7 +219,7 @@ void describe_object(struct finding *f) {
   const uint64_t cell = verdict->state == OBJECT_ABSENT ? 0 : verdict->cell;
   const enum kind storage =
       memory_oracle.judge ? memory_oracle.judge(fault->address, fault->frame) : KIND_COUNT;
-  f->class_name = name_of(f, row_in_life(cell));
+  f->class_name = name_of(f, classify_row_in_life(cell));
   if (storage == KIND_HEAP_USE_AFTER_FREE && !cell_construction(cell))
     name_deleted_object(f);
   add_use(&f->words, fault->site, verdict->destroys);
@@ -223,8 +243,7 @@ void describe_object(struct finding *f) {
   const uintptr_t drawn = cell ? fault->address : draw_find_object(fault->address);
   if (drawn && f->kind != KIND_LAYOUT_MISMATCH) {
     const uint64_t drawn_cell = cell ? cell : registry_get(drawn);
-    draw_object(f, drawn, cell_make((row_id)(row_in_life(drawn_cell) - vtables.rows), 0, 0),
-                fault->address, sizeof(void *));
+    draw_object(f, drawn, drawn_cell, fault->address, sizeof(void *));
   }
 }
 
@@ -233,13 +252,12 @@ static void describe_covering_object(struct finding *f, uintptr_t address, size_
   const uintptr_t object = draw_find_object(address);
   const uint64_t cell = object ? registry_get(object) : 0;
   if (cell) {
-    f->class_name = name_of(f, row_in_life(cell));
+    f->class_name = name_of(f, classify_row_in_life(cell));
     describe_life(f, cell, false);
   }
   describe_place(f, address);
   if (cell)
-    draw_object(f, object, cell_make((row_id)(row_in_life(cell) - vtables.rows), 0, 0), address,
-                size);
+    draw_object(f, object, cell, address, size);
 }
 
 void describe_access(struct finding *f) {
@@ -269,7 +287,7 @@ void describe_address(struct finding *f, uintptr_t address) {
   const uintptr_t object = draw_find_object(address);
   const uint64_t cell = object ? registry_get(object) : 0;
   if (cell) {
-    const struct slice name = name_of(f, row_in_life(cell));
+    const struct slice name = name_of(f, classify_row_in_life(cell));
     const bool is_overwritten =
         cell & CELL_ENDED && word_at(object) != TOMBSTONE && end_of(cell) &&
         (end_of(cell)->event == EVENT_OVERWRITE || end_of(cell)->event == EVENT_PARTIAL_COPY);

@@ -6,19 +6,12 @@ enum { CONTEXT_LINES = 6 };
 #define MAX_SEARCH (64 * KB)
 
 static uintptr_t start_of(uintptr_t vptr_at, uint64_t cell) {
-  return vptr_at - (uintptr_t)cell_row(cell)->offset;
+  return vptr_at - (uintptr_t)classify_row_in_life(cell)->offset;
 }
 
 static size_t size_of(uint64_t cell) {
-  const struct vptrsan_class *c = row_class(cell_row(cell));
+  const struct vptrsan_class *c = row_class(classify_row_in_life(cell));
   return max_size(c ? layout_find(c, "size").offset : 0, sizeof(void *));
-}
-
-/* The class that a cell had in life, before destructors took it down to a base. */
-static uint64_t in_life(uint64_t cell) {
-  const struct trace *end = depot_get(cell_end(cell));
-  return !cell_is_live(cell) && end && end->event == EVENT_DESTROY ? cell_make(end->tag, 0, 0)
-                                                                   : cell;
 }
 
 uintptr_t draw_find_object(uintptr_t address) {
@@ -32,7 +25,7 @@ uintptr_t draw_find_object(uintptr_t address) {
        granule -= GRANULE) {
     const uint64_t cell = registry_get(granule);
     const uintptr_t vptr_at = granule + row_misalignment(cell_row(cell));
-    if (!cell || !is_within(address, start_of(vptr_at, in_life(cell)), size_of(in_life(cell))))
+    if (!cell || !is_within(address, start_of(vptr_at, cell), size_of(cell)))
       continue;
     /* Cells outlast their objects, so the memory must bear the cell out. */
     const uintptr_t vptr = pages_are_readable(vptr_at) ? word_at(vptr_at) : TOMBSTONE;
@@ -87,7 +80,7 @@ static void draw(struct finding *f, uintptr_t start, const struct vptrsan_class 
 
 void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t cell, uintptr_t mark,
                  size_t mark_size) {
-  const struct vptrsan_class *c = row_class(cell_row(cell));
+  const struct vptrsan_class *c = row_class(classify_row_in_life(cell));
   const char *note = f->kind == KIND_VPTR_CORRUPTED ? "  <- overwritten" : "  <- here";
   if (c && layout_find(c, "size").offset)
     draw(f, start_of(vptr_at, cell), c, mark, mark_size, note);

@@ -7,8 +7,8 @@
 
 void __vptrsan_add_module(struct vptrsan_module *module) {
   struct module file = {.path = ""};
+  modules_find((uintptr_t)module, &file);
   if (module->abi_version != VPTRSAN_ABI_VERSION) {
-    modules_find((uintptr_t)module, &file);
     output_die("%s has code built by another release of vptrsan (ABI version %lu; this runtime has "
                "%d). Rebuild all its object files.",
                file.path[0] ? file.path : process_executable(), module->abi_version,
@@ -16,6 +16,7 @@ void __vptrsan_add_module(struct vptrsan_module *module) {
   }
   core_note_code(CODE_INSTRUMENTED);
   classes_add_module(module);
+  vtables_meet_module(file.begin, file.end);
   for (const vptrsan_offset *entry = module->static_objects.begin;
        (const void *)entry < module->static_objects.end; entry++) {
     const uintptr_t object = (uintptr_t)offset_target(entry);
