@@ -1,0 +1,82 @@
+"""Makes a whole program from a seed."""
+
+from random import Random
+
+from definitions import define_class
+from faults import Injector
+from hierarchy import Class, random_hierarchy
+from mismatch import add_mismatch
+from scene import Scene
+from source import File, Mode, Program, Unit
+from storage import STORAGES
+
+_FLAG_CHANCES = {
+    "-DSTANDARD_LIBRARY": 0.03,
+    "-fno-rtti": 0.25,
+    "-fvisibility-inlines-hidden": 0.25,
+    "-fvptrsan-check=members": 0.15,
+    "-fvptrsan-check=casts": 0.15,
+}
+
+
+def _random_units(rng: Random) -> list[Unit]:
+    modes: list[Mode] = ["full", "objects", "plain"]
+    units = [Unit("main.cpp")]
+    for name in "ab"[:rng.choice([1, 1, 2])]:
+        units.append(Unit(f"{name}.cpp", mode=rng.choices(modes, [2, 1, 3])[0],
+                          is_library=rng.random() < 0.35))
+    for unit in units:
+        unit.level = rng.choice("0001223s")
+        unit.add('#include "classes.h"')
+    rng.shuffle(units)  # The order of linking decides whose inline functions are kept.
+    return units
+
+
+def _untracked(classes: list[Class], scenes: list[tuple[Scene, Class]]) -> set[Class]:
+    """The classes for which a plain file may supply a constructor, a destructor or a vtable."""
+    plain = [cls for cls in classes if cls.home and not cls.home.is_instrumented]
+    for scene, other in scenes:
+        if not (scene.unit.is_instrumented and scene.owner.is_instrumented):
+            plain += [scene.cls, other]
+    return {part for cls in plain for part in cls.parts()}
+
+
+def compose(seed: int) -> Program:
+    rng = Random(seed)
+    units = _random_units(rng)
+    flags = [flag for flag, chance in _FLAG_CHANCES.items() if rng.random() < chance]
+    program = Program(File("classes.h"), units, flags)
+    program.header.add("#pragma once")
+    program.header.add('#include "prelude.h"')
+    rng.choice(units).add('#include "support.h"')
+
+    # In some programs plain files only use objects, which leaves more room for faults.
+    builders = units if rng.random() < 0.6 else [unit for unit in units if unit.is_instrumented]
+    classes = random_hierarchy(rng, builders)
+    for cls in classes:
+        define_class(cls, program.header)
+    polymorphic = [cls for cls in classes if cls.has_function]
+    scenes = [(Scene(rng, program, f"scene{number}", max(rng.choices(polymorphic, k=2),
+                                                         key=lambda cls: cls.number),
+                     rng.choice(builders), rng.choice(builders)), rng.choice(polymorphic))
+              for number in range(rng.randint(3, 5))]
+    untracked = _untracked(classes, scenes)
+
+    calls = []
+    for scene, other in scenes:
+        is_tracked = untracked.isdisjoint(scene.cls.parts() + other.parts())
+        scene.begin()
+        rng.choice(STORAGES)(scene, Injector(scene, classes, is_tracked), other)
+        scene.end()
+        calls.append(f"run_in_thread({scene.name});" if rng.random() < 0.2 else f"{scene.name}();")
+        calls.append("print_checksum();")
+    if rng.random() < 0.3:
+        bases = [cls for cls in classes if not cls.is_final]
+        calls += filter(None, [add_mismatch(rng, program, bases)])
+
+    main = next(unit for unit in units if unit.name == "main.cpp")
+    main.add("int main(int argc, char **argv) {")
+    for statement in "fault = argc > 1 ? atoi(argv[1]) : 0;", *calls:
+        main.add(f"  {statement}")
+    main.add("}")
+    return program
