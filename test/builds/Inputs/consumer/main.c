@@ -1,0 +1,7 @@
+void serve(int deletes);
+
+int main(int argc, char **argv) {
+  (void)argv;
+  serve(argc);
+  return 0;
+}
