@@ -4,6 +4,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/SpecialCaseList.h"
 
 namespace vptrsan {
@@ -36,6 +37,48 @@ std::string withoutStrayBlanks(StringRef Text) {
   return Clean;
 }
 
+// LLVM's parser takes any word for a kind, and a misspelt one would silently match nothing.
+std::string findUnknownKind(StringRef Text) {
+  unsigned Number = 0;
+  for (const StringRef Line : split(Text, '\n')) {
+    ++Number;
+    const StringRef Kind = Line.split(':').first;
+    if (!Line.empty() && Line[0] != '#' && Line[0] != '[' &&
+        !is_contained({"fun", "src", "mainfile", "type", "global"}, Kind))
+      return ("unknown kind '" + Kind + "' in line " + Twine(Number) +
+              "; the kinds are fun, src, mainfile, type and global")
+          .str();
+  }
+  return "";
+}
+
+// Returns what is wrong with the file, if anything.
+std::string loadIgnoreList(const std::string &Path) {
+  auto File = MemoryBuffer::getFile(Path);
+  if (!File)
+    return File.getError().message();
+  if ((*File)->getBuffer().contains('\0'))
+    return "it holds a zero byte; it must be UTF-8 text";
+  const auto Text = MemoryBuffer::getMemBufferCopy(withoutStrayBlanks((*File)->getBuffer()));
+  std::string Error;
+  auto List = SpecialCaseList::create(Text.get(), Error);
+  if (!List)
+    return Error;
+  IgnoreLists.push_back(std::move(List));
+  return findUnknownKind(Text->getBuffer());
+}
+
+// Without a return type or parameters. Empty for what is no C++ function.
+std::string qualifiedName(StringRef Symbol) {
+  const std::string Mangled = Symbol.str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Mangled.c_str()))
+    return "";
+  const std::unique_ptr<char, decltype(&std::free)> Name(
+      Demangler.getFunctionName(nullptr, nullptr), std::free);
+  return Name ? Name.get() : "";
+}
+
 } // namespace
 
 bool isFullMode() { return TheMode == Mode::Full; }
@@ -45,33 +88,31 @@ bool imitatesAsan() { return AsanCompat; }
 
 bool loadIgnoreLists(LLVMContext &Context) {
   IgnoreLists.clear();
-  for (const std::string &Path : IgnoreListFiles) {
-    auto File = MemoryBuffer::getFile(Path);
-    std::string Error = File.getError().message();
-    if (File) {
-      const auto Text = MemoryBuffer::getMemBufferCopy(withoutStrayBlanks((*File)->getBuffer()));
-      if (auto List = SpecialCaseList::create(Text.get(), Error)) {
-        IgnoreLists.push_back(std::move(List));
-        continue;
-      }
+  for (const std::string &Path : IgnoreListFiles)
+    if (const std::string Error = loadIgnoreList(Path); !Error.empty()) {
+      Context.emitError("vptrsan: ignore list " + Twine(Path) + ": " + Error);
+      return false;
     }
-    Context.emitError("vptrsan: ignore list " + Twine(Path) + ": " + Error);
-    return false;
-  }
   return true;
 }
 
 bool isIgnored(StringRef Kind, StringRef Name) {
-  return any_of(IgnoreLists,
-                [&](const auto &List) { return List->inSection("vptrsan", Kind, Name); });
+  // Clang calls a header beside its source ./name.
+  const StringRef Short = sys::path::remove_leading_dotslash(Name);
+  return any_of(IgnoreLists, [&](const auto &List) {
+    return List->inSection("vptrsan", Kind, Name) ||
+           (Short != Name && List->inSection("vptrsan", Kind, Short));
+  });
 }
 
 bool isIgnored(StringRef Kind, const GlobalValue &Symbol) {
   if (IgnoreLists.empty())
     return false;
-  const std::string Plain = demangle(Symbol.getName());
-  return isIgnored(Kind, Symbol.getName()) || isIgnored(Kind, Plain) ||
-         isIgnored(Kind, StringRef(Plain).rsplit('(').first);
+  const StringRef Name = Symbol.getName();
+  const std::string Qualified = qualifiedName(Name);
+  return isIgnored(Kind, Name) || isIgnored(Kind, demangle(Name)) ||
+         (!Qualified.empty() && isIgnored(Kind, Qualified)) ||
+         isIgnored("mainfile", Symbol.getParent()->getSourceFileName());
 }
 
 } // namespace vptrsan

@@ -14,7 +14,7 @@ bool imitatesAsan();
 bool loadIgnoreLists(LLVMContext &Context);
 // `Kind` is a prefix of clang's special-case lists: fun, src, type or global.
 bool isIgnored(StringRef Kind, StringRef Name);
-// The same for a symbol, which may be listed mangled or not.
+// The same for a symbol, which may be listed mangled or not, or by its main file.
 bool isIgnored(StringRef Kind, const GlobalValue &Symbol);
 
 } // namespace vptrsan

@@ -112,17 +112,19 @@ void __sanitizer_symbolize_global(void *data_ptr, const char *fmt, char *out_buf
   if (!out_buf_size)
     return;
   out_buf[0] = 0;
+  struct location where = {.pc = (uintptr_t)data_ptr};
   struct place place = {0};
   Dl_info exported;
-  if (!memory_oracle.locate || !memory_oracle.locate((uintptr_t)data_ptr, THIS_FRAME(), &place) ||
-      place.kind != PLACE_GLOBAL || !is_within((uintptr_t)data_ptr, place.begin, place.size))
-    place = (struct place){.name = dladdr(data_ptr, &exported) ? exported.dli_sname : NULL};
-  if (place.name)
-    add_string(&(struct symbolize_request){0, fmt, {out_buf, 0, out_buf_size}},
-               &(struct location){.pc = (uintptr_t)data_ptr,
-                                  .function = slice_of(place.name),
-                                  .file = slice_of(place.file),
-                                  .line = place.line});
+  if (memory_oracle.locate && memory_oracle.locate(where.pc, THIS_FRAME(), &place) &&
+      place.kind == PLACE_GLOBAL && is_within(where.pc, place.begin, place.size)) {
+    struct slice description = slice_of(place.name); /* It starts with the name, in quotes. */
+    slice_next(&description, '\'');
+    where.function = slice_next(&description, '\'');
+  } else if (dladdr(data_ptr, &exported)) {
+    where.function = slice_of(exported.dli_sname);
+  }
+  if (where.function.size)
+    add_string(&(struct symbolize_request){0, fmt, {out_buf, 0, out_buf_size}}, &where);
 }
 
 int __sanitizer_get_module_and_offset_for_pc(void *pc, char *module_path, size_t module_path_len,
