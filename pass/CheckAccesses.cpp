@@ -11,7 +11,7 @@ namespace {
 
 constexpr int64_t Granule = VPTRSAN_GRANULE;
 
-uint64_t maskOf(const Access &A) { return A.watchesVptrs() ? 0xff : 0xff & ~VPTRSAN_SHADOW_VPTR; }
+uint64_t maskOf(const Access &A) { return A.watchesVptrs() ? 0xff : 0xff & ~VPTRSAN_SHADOW_FLAGS; }
 
 Value *loadMasked(IRBuilder<> &B, Value *Shadow, unsigned Granules, uint64_t Mask) {
   IntegerType *Word = B.getIntNTy(8 * bit_ceil(Granules));

@@ -51,6 +51,9 @@ enum class Marker : uint8_t {
 // A Check's operands. It alone is no function of the runtime: it becomes the inline check.
 enum CheckOperand : uint8_t { CheckedObject, CheckedVptr, CheckedSite, CheckedClassId };
 
+// The fields of struct vptrsan_site.
+enum SiteField : uint8_t { SiteExpected, SiteKey, SiteSlot, SiteUse, SiteColumn };
+
 Function *declareMarker(Module &M, Marker Kind);
 CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments);
 Marker markerOf(const Value *V);

@@ -19,7 +19,9 @@ enum { VPTRSAN_SHADOW_SCALE = 3, VPTRSAN_GRANULE = 8, VPTRSAN_SHADOW_OFFSET = 0x
 
 /* 0 means that all 8 bytes may be used, 1 to 7 that only so many leading bytes may. */
 enum vptrsan_shadow {
-  VPTRSAN_SHADOW_VPTR = 0x40, /* A flag: a live vptr starts here. Load checks ignore it. */
+  VPTRSAN_SHADOW_VPTR = 0x40,  /* A flag: a live vptr starts here. */
+  VPTRSAN_SHADOW_DYING = 0x20, /* With it: the object's destructor has begun. */
+  VPTRSAN_SHADOW_FLAGS = VPTRSAN_SHADOW_VPTR | VPTRSAN_SHADOW_DYING, /* Load checks ignore them. */
   VPTRSAN_SHADOW_POISON = 0x80,
   VPTRSAN_SHADOW_HEAP_REDZONE = 0x81,
   VPTRSAN_SHADOW_HEAP_FREED = 0x82,
@@ -32,26 +34,23 @@ enum vptrsan_shadow {
   VPTRSAN_SHADOW_FRAME_RETURNED = 0x94,
 };
 
-/* ---- The registry of objects. The inline check of an object at `a`, holding `vptr`, is:
+/* ---- The inline check of an object at `a`, holding `vptr`, is:
  *
- *   cells = __vptrsan_registry.cells[a >> 32];
- *   cells && __vptrsan_registry.fits[column][cells[(uint32_t)a / 8] >> SHIFT] - vptr == key
+ *   flags = (&__vptrsan_checks.flags)[(a / 8 & __vptrsan_checks.mask) + __vptrsan_checks.offset];
+ *   flags & VPTRSAN_SHADOW_VPTR && __vptrsan_checks.fits[column][vptr / 8 % ROWS] == vptr + key
  *
- * `column` and `key` stand for the class that the site expects. The slow path fills `fits`. ---- */
+ * A use that destroys the object needs that flag and no other. `column` and `key` stand for the
+ * class that the site expects; the slow path fills `fits`. Full mode reads the shadow directly.
+ * Beside another sanitizer there is none, and `mask` and `offset` stay 0. ---- */
 
-enum {
-  VPTRSAN_REGION_BITS = 32,
-  VPTRSAN_REGIONS = 1 << 15,
-  VPTRSAN_CELL_ROW_SHIFT = 45,
-  VPTRSAN_FIT_ROWS = 1 << (64 - VPTRSAN_CELL_ROW_SHIFT),
-  VPTRSAN_FIT_COLUMNS = 16,
-};
+enum { VPTRSAN_FIT_ROWS = 1 << 19, VPTRSAN_FIT_COLUMNS = 16 };
 
-struct vptrsan_registry {
-  uint64_t *cells[VPTRSAN_REGIONS];
+struct vptrsan_checks {
+  uint8_t flags;
+  uint64_t mask, offset;
   uint64_t fits[VPTRSAN_FIT_COLUMNS][VPTRSAN_FIT_ROWS];
 };
-extern struct vptrsan_registry __vptrsan_registry;
+extern struct vptrsan_checks __vptrsan_checks;
 
 /* ---- Classes. A record holds no pointer, so tools can read it from any ELF file. ---- */
 
@@ -157,6 +156,10 @@ enum vptrsan_use {
   VPTRSAN_USE_VIRTUAL_BASE,
   VPTRSAN_USE_DOWNCAST,
 };
+
+static inline int vptrsan_use_destroys(unsigned use) {
+  return use >= VPTRSAN_USE_DESTRUCTOR && use <= VPTRSAN_USE_DELETE_EXACT;
+}
 
 /* What a check is for. The function's name follows, and may be empty. */
 struct vptrsan_site {

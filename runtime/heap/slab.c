@@ -26,8 +26,7 @@ static void prefer_huge_pages(void) {
   pages_prefer_huge(round_up((uintptr_t)shadow_of(begin), HUGE_PAGE_BYTES),
                     round_down(size / GRANULE, HUGE_PAGE_BYTES));
   pages_prefer_huge(SLAB_RECORDS + HUGE_PAGE_BYTES, SLAB_ZONE_BYTES);
-  pages_prefer_huge((uintptr_t)cells_make(__vptrsan_registry.cells, begin),
-                    REGION_BYTES - HUGE_PAGES_AFTER);
+  registry_prefer_huge_pages(begin, size);
 }
 
 static struct slab *take_slab(struct zone *zone) {

@@ -2,15 +2,15 @@
  * fixed address, so it can live beside another sanitizer. */
 #pragma once
 #include "os/pages.h"
-#include "vptrsan/abi.h"
 
-#define REGION_BYTES ((size_t)1 << VPTRSAN_REGION_BITS)
+#define REGION_BYTES (4 * GB)
+enum { REGIONS = 1 << 15 };
 
-typedef uint64_t *cell_table[VPTRSAN_REGIONS];
+typedef uint64_t *cell_table[REGIONS];
 
 /* Null if no cell in the region has ever been written. */
 ALWAYS_INLINE uint64_t *cells_find(cell_table table, uintptr_t address) {
-  uint64_t *region = table[address / REGION_BYTES % VPTRSAN_REGIONS];
+  uint64_t *region = table[address / REGION_BYTES % REGIONS];
   return region ? &region[address % REGION_BYTES / sizeof *region] : NULL;
 }
 
@@ -20,7 +20,7 @@ static inline uint64_t cells_get(cell_table table, uintptr_t address) {
 }
 
 ALWAYS_INLINE uint64_t *cells_make(cell_table table, uintptr_t address) {
-  uint64_t **slot = &table[address / REGION_BYTES % VPTRSAN_REGIONS];
+  uint64_t **slot = &table[address / REGION_BYTES % REGIONS];
   uint64_t *region = *slot;
   if (unlikely(!region))
     region = pages_reserve_once((void **)slot, REGION_BYTES, "the registry of objects");

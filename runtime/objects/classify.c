@@ -1,6 +1,7 @@
 /* objects/classify.c: decides whether an object may be used. */
 #include "objects/classify.h"
 #include "base/options.h"
+#include "objects/fits.h"
 #include "objects/layout.h"
 #include "os/modules.h"
 #include "trace/unwind.h"
@@ -46,6 +47,18 @@ static void check_class(struct verdict *verdict, const struct vptrsan_site *site
   verdict->state = verdict->fit == FIT_YES ? OBJECT_USABLE : OBJECT_MISFIT;
 }
 
+/* The inline check sees only the vptr, so every constructor that stores it must agree. */
+static void teach(uintptr_t vptr, const struct vptrsan_site *site) {
+  struct verdict other = {.state = OBJECT_USABLE};
+  for (const row_id *id = &vtables.index[row_position(vptr)]; *id; id++) {
+    other.cell = cell_make(*id, 0, 0);
+    if (row_vptr(cell_row(other.cell)) == vptr)
+      check_class(&other, site);
+  }
+  if (other.state == OBJECT_USABLE)
+    fits_learn(vptr, site);
+}
+
 /* A cell stays dying if uninstrumented code finishes the job, so the stack must show the
  * destructor: its function, and the call that it came from. */
 static bool is_destructor_running(uint64_t cell, const struct frame_link *link) {
@@ -66,15 +79,9 @@ static bool is_callable(uintptr_t vptr, const struct vptrsan_site *site) {
   return vptr % sizeof vptr == 0 && pages_are_readable(slot) && modules_is_code(word_at(slot));
 }
 
-static bool was_overwritten(uint64_t cell) {
-  const struct trace *end = depot_get(cell_end(cell));
-  return cell & CELL_ENDED && end &&
-         (end->event == EVENT_OVERWRITE || end->event == EVENT_PARTIAL_COPY);
-}
-
 /* Whether the vptr, although genuine, is known to have come by a write that is no move. */
 static bool is_damage(uint64_t cell, uintptr_t vptr) {
-  if (!was_overwritten(cell) || row_vptr(cell_row(cell)) == vptr)
+  if (!cell_was_overwritten(cell) || row_vptr(cell_row(cell)) == vptr)
     return false;
   const struct trace *end = depot_get(cell_end(cell));
   return options.strict_objects ||
@@ -85,7 +92,7 @@ static enum object_state cause_of_failure(uint64_t cell, uintptr_t object, uintp
   const struct row *row = cell_row(cell);
   if (!cell || row_misalignment(row) != object % GRANULE)
     return OBJECT_ABSENT;
-  if (cell & CELL_ENDED && !was_overwritten(cell))
+  if (cell & CELL_ENDED && !cell_was_overwritten(cell))
     return OBJECT_DESTROYED;
   return row->is_stale && row_vptr(row) == vptr ? OBJECT_UNLOADED : OBJECT_OVERWRITTEN;
 }
@@ -96,7 +103,7 @@ static void classify_unregistered(struct verdict *verdict, uintptr_t object,
   if (vtables_is_genuine(verdict->vptr) && !is_damage(found, verdict->vptr)) {
     verdict->cell = registry_adopt(object, verdict->vptr);
     check_class(verdict, site);
-    if (verdict->fit == FIT_OTHER_CLASS && was_overwritten(found)) {
+    if (verdict->fit == FIT_OTHER_CLASS && cell_was_overwritten(found)) {
       verdict->state = OBJECT_OVERWRITTEN;
       verdict->cell = found;
     }
@@ -134,7 +141,8 @@ struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site
     if (is_destructor_running(verdict.cell, frame))
       verdict.state = OBJECT_DYING;
   } else if (verdict.state == OBJECT_USABLE && verdict.cell) {
-    vtables_learn(verdict.cell >> VPTRSAN_CELL_ROW_SHIFT, site);
+    registry_flag(object, verdict.cell);
+    teach(verdict.vptr, site);
   }
   return verdict;
 }

@@ -4,12 +4,19 @@
 /* How far back a copy that continues another looks for the object's start. */
 #define MAX_CONTINUED_COPY (64 * KB)
 
+struct registry registry;
+
 static enum event end_event(uint64_t cell) {
   return cell_end(cell) ? (enum event)depot_get(cell_end(cell))->event : EVENT_OTHER;
 }
 
+bool cell_was_overwritten(uint64_t cell) {
+  const enum event end = end_event(cell);
+  return cell & CELL_ENDED && (end == EVENT_OVERWRITE || end == EVENT_PARTIAL_COPY);
+}
+
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
-  uint64_t *cell = cells_make(__vptrsan_registry.cells, object);
+  uint64_t *cell = registry_make(object);
   /* A write that left the vptr as it was has changed nothing. */
   const bool is_same = row_vptr(cell_row(*cell)) == vptr &&
                        (cell_is_live(*cell) || end_event(*cell) == EVENT_OVERWRITE);
@@ -19,6 +26,18 @@ uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
                               is_same ? cell_construction(*cell) : 0,
                               had_tenant ? cell_end(*cell) : 0));
   return *cell;
+}
+
+bool registry_adopt_quickly(uintptr_t object, uintptr_t vptr, bool destroys) {
+  const uint64_t cell = registry_get(object);
+  const struct row *row = cell_row(cell);
+  if (cell & CELL_ENDED ? cell_was_overwritten(cell) : destroys && cell & CELL_DYING)
+    return false;
+  if (cell_is_live(cell) && row->key == row_key(object, vptr) && !row->is_stale)
+    registry_flag(object, cell);
+  else
+    registry_adopt(object, vptr);
+  return true;
 }
 
 /* The first granule in [granule, end) that may hold a live vptr, or `end`. */
@@ -39,7 +58,7 @@ ALWAYS_INLINE uintptr_t next_candidate(uintptr_t granule, uintptr_t end) {
 
 ALWAYS_INLINE void clear_flag(uintptr_t granule) {
   if (shadow_is_mapped)
-    *shadow_of(granule) &= (uint8_t)~VPTRSAN_SHADOW_VPTR;
+    *shadow_of(granule) &= (uint8_t)~VPTRSAN_SHADOW_FLAGS;
 }
 
 ALWAYS_INLINE uint64_t ended_by(uint64_t cell, trace_id trace) {
@@ -58,17 +77,19 @@ uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {
 
 void registry_end(uintptr_t begin, size_t size, trace_id trace, const struct frame_link *frame) {
   FOR_EACH_CANDIDATE(granule, begin, begin + size) {
-    uint64_t *cell = cells_find(__vptrsan_registry.cells, granule);
+    uint64_t *cell = registry_find(granule);
     if (!cell || !cell_is_live(*cell))
       continue;
     const struct row *row = cell_row(*cell);
     const uintptr_t object = granule + row_misalignment(row);
     if (object < begin || object + sizeof object > begin + size)
       continue;
-    /* An uninstrumented base's destructor leaves that base's vptr. Anything else is now data. */
+    /* Uninstrumented code may have built another object here, or run a base's destructor. Any
+     * other change means that the place now holds data. */
     const uintptr_t vptr = word_at(object);
     if (likely(vptr == row_vptr(row)) ||
-        (*cell & CELL_DYING && vtables_is_genuine(vptr) && vtables_intern(object, vptr, NULL)))
+        ((*cell & CELL_DYING || object == begin) && vtables_is_genuine(vptr) &&
+         vtables_intern(object, vptr, NULL)))
       *(loose_u64 *)object = TOMBSTONE;
     if (*cell & CELL_DYING) {
       *cell ^= CELL_DYING | CELL_ENDED;
@@ -101,7 +122,7 @@ static void watch_for_next_chunk(uintptr_t end) {
 
 static void excuse_earlier_chunk(uintptr_t begin, const struct frame_link *frame) {
   for (uintptr_t at = begin - GRANULE; begin - at < MAX_CONTINUED_COPY; at -= GRANULE) {
-    uint64_t *cell = cells_find(__vptrsan_registry.cells, at);
+    uint64_t *cell = registry_find(at);
     if (!cell || !*cell)
       continue;
     if (*cell & CELL_ENDED && end_event(*cell) == EVENT_PARTIAL_COPY)
@@ -116,7 +137,7 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
   trace_id trace = 0;
   bool was_partial = false;
   FOR_EACH_CANDIDATE(granule, begin, begin + size) {
-    uint64_t *cell = cells_find(__vptrsan_registry.cells, granule);
+    uint64_t *cell = registry_find(granule);
     if (!cell || !cell_is_live(*cell)) {
       if (source && granule <= begin)
         excuse_earlier_chunk(begin, frame);
@@ -127,7 +148,8 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
     if (object >= begin + size) /* A packed neighbour. */
       continue;
     const row_id copied = source ? partly_copied_row(source + (object - begin), source, size) : 0;
-    if (copied && row_vptr(&vtables.rows[copied]) != row_vptr(cell_row(*cell))) {
+    const uintptr_t brought = row_vptr(&vtables.rows[copied]);
+    if (copied && brought != row_vptr(cell_row(*cell)) && brought != word_at(object)) {
       *cell = ended_by(*cell, depot_capture(frame, EVENT_PARTIAL_COPY, copied));
       was_partial = true;
     } else {
@@ -144,5 +166,12 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
 }
 
 void registry_forget(uintptr_t begin, size_t size) {
-  cells_clear(__vptrsan_registry.cells, begin, size);
+  cells_clear(registry.dense, begin / CELL_GRANULES, size / CELL_GRANULES);
+  cells_clear(registry.sparse, begin, size);
+}
+
+void registry_prefer_huge_pages(uintptr_t begin, size_t size) {
+  const uintptr_t first = round_up(begin / CELL_GRANULES, HUGE_PAGE_BYTES);
+  pages_prefer_huge((uintptr_t)cells_make(registry.dense, first),
+                    min_size(size / CELL_GRANULES, REGION_BYTES - first % REGION_BYTES));
 }

@@ -1,10 +1,14 @@
 /* objects/registry.h: the state and history of every vptr. A cell belongs to whoever owns the
  * object, so there are no locks. From the top, its bits are:
  *
- *   ended (1) | dying (1) | vtable row (17) | spare (1) | construction (22) | end (22)
+ *   ended (1) | dying (1) | vtable row (16) | granule (2) | construction (22) | end (22)
  *
  * `end` is the event that ended or is ending the object: its destructor, a free, an overwrite. In a
- * live cell, it is the previous tenant's. A live cell's granule has VPTRSAN_SHADOW_VPTR. */
+ * live cell, it is the previous tenant's. A live cell's granule has VPTRSAN_SHADOW_VPTR.
+ *
+ * Vptrs are seldom close together, so four granules share a cell of the dense table: it goes to the
+ * first that needs one, and says which that is. The others use the sparse table. If two threads
+ * claim a cell at once, one object is forgotten, and is taken in again when it is used. */
 #pragma once
 #include "objects/cells.h"
 #include "objects/vtables.h"
@@ -12,11 +16,16 @@
 
 #define CELL_ENDED ((uint64_t)1 << 63)
 #define CELL_DYING ((uint64_t)1 << 62)
-static_assert(VPTRSAN_CELL_ROW_SHIFT + ROW_BITS == 62, "the inline check indexes by state and row");
+enum { CELL_GRANULES = 4, CELL_GRANULE_SHIFT = 2 * TRACE_ID_BITS, CELL_ROW_SHIFT = 62 - ROW_BITS };
+static_assert(CELL_GRANULES == 1 << (CELL_ROW_SHIFT - CELL_GRANULE_SHIFT),
+              "the fields fill a cell");
 
-ALWAYS_INLINE row_id cell_row_id(uint64_t cell) {
-  return (cell >> VPTRSAN_CELL_ROW_SHIFT) % MAX_ROWS;
-}
+struct registry {
+  cell_table dense, sparse;
+};
+extern struct registry registry CORE_API(registry);
+
+ALWAYS_INLINE row_id cell_row_id(uint64_t cell) { return (cell >> CELL_ROW_SHIFT) % MAX_ROWS; }
 ALWAYS_INLINE const struct row *cell_row(uint64_t cell) { return &vtables.rows[cell_row_id(cell)]; }
 ALWAYS_INLINE trace_id cell_construction(uint64_t cell) {
   return cell >> TRACE_ID_BITS & TRACE_ID_MASK;
@@ -24,8 +33,25 @@ ALWAYS_INLINE trace_id cell_construction(uint64_t cell) {
 ALWAYS_INLINE trace_id cell_end(uint64_t cell) { return cell & TRACE_ID_MASK; }
 ALWAYS_INLINE bool cell_is_live(uint64_t cell) { return (int64_t)cell > 0; }
 
+bool cell_was_overwritten(uint64_t cell);
+
 ALWAYS_INLINE uint64_t cell_make(row_id row, trace_id construction, trace_id end) {
-  return (uint64_t)row << VPTRSAN_CELL_ROW_SHIFT | (uint64_t)construction << TRACE_ID_BITS | end;
+  return (uint64_t)row << CELL_ROW_SHIFT | (uint64_t)construction << TRACE_ID_BITS | end;
+}
+
+ALWAYS_INLINE bool cell_serves(uint64_t cell, uintptr_t object) {
+  return (cell >> CELL_GRANULE_SHIFT ^ object / GRANULE) % CELL_GRANULES == 0 || !cell;
+}
+
+/* Null if the object's cell has never been written. */
+ALWAYS_INLINE uint64_t *registry_find(uintptr_t object) {
+  uint64_t *cell = cells_find(registry.dense, object / CELL_GRANULES);
+  return !cell || likely(cell_serves(*cell, object)) ? cell : cells_find(registry.sparse, object);
+}
+
+ALWAYS_INLINE uint64_t *registry_make(uintptr_t object) {
+  uint64_t *cell = cells_make(registry.dense, object / CELL_GRANULES);
+  return likely(cell_serves(*cell, object)) ? cell : cells_make(registry.sparse, object);
 }
 
 /* The vptr of every destroyed object. Each of its slots reports. */
@@ -33,19 +59,30 @@ extern const void *const tombstone_vtable[] CORE_API(tombstone_vtable);
 #define TOMBSTONE ((uintptr_t)tombstone_vtable)
 
 static inline uint64_t registry_get(uintptr_t object) {
-  return cells_get(__vptrsan_registry.cells, object);
+  const uint64_t *cell = registry_find(object);
+  return cell ? *cell : 0;
+}
+
+/* A store that the shadow stops must still be stopped, so other codes stay. */
+ALWAYS_INLINE void registry_flag(uintptr_t object, uint64_t cell) {
+  if (likely(shadow_is_mapped && !(*shadow_of(object) & SHADOW_FOR_READ)))
+    *shadow_of(object) = cell & CELL_DYING ? VPTRSAN_SHADOW_FLAGS : VPTRSAN_SHADOW_VPTR;
 }
 
 /* Without a row the object cannot be followed, and the cell is emptied. */
 ALWAYS_INLINE void registry_set_live(uint64_t *cell, uintptr_t object, uint64_t contents) {
-  *cell = likely(cell_row_id(contents)) ? contents : 0;
-  if (shadow_is_mapped && !*shadow_of(object))
-    *shadow_of(object) = VPTRSAN_SHADOW_VPTR;
+  const uint64_t granule = object / GRANULE % CELL_GRANULES << CELL_GRANULE_SHIFT;
+  *cell = likely(cell_row_id(contents)) ? contents | granule : 0;
+  registry_flag(object, contents);
 }
 
 /* Takes in an object that uninstrumented code built, or that the program moved. Returns its cell.
  */
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr);
+
+/* The same for a vptr that is known to be genuine, unless the cell gives cause for a closer look.
+ * It calls nothing outside the runtime. */
+bool registry_adopt_quickly(uintptr_t object, uintptr_t vptr, bool destroys);
 
 /* Ends each live object whose vptr lies wholly in the range, and puts the tombstone over it. One
  * that no destructor has begun to end is blamed on `trace` or, if that is 0, on `frame`'s caller.
@@ -57,7 +94,8 @@ void registry_end(uintptr_t begin, size_t size, trace_id trace, const struct fra
 void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
                         const struct frame_link *frame) CORE_API(registry_overwrite);
 
-/* For memory that is being unmapped. */
+/* For memory that is being unmapped or divided anew; both ends are multiples of 32. */
 void registry_forget(uintptr_t begin, size_t size) CORE_API(registry_forget);
+void registry_prefer_huge_pages(uintptr_t begin, size_t size) CORE_API(registry_prefer_huge_pages);
 /* The first live vptr in a range, or 0. */
 uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) CORE_API(registry_next_live);

@@ -1,5 +1,6 @@
 /* objects/vtables.c: gives a row to each vptr that objects are seen to hold. */
 #include "objects/vtables.h"
+#include "objects/fits.h"
 #include "objects/layout.h"
 #include "os/modules.h"
 #include "os/pages.h"
@@ -9,7 +10,6 @@
 #define MAX_OFFSET_TO_TOP ((int64_t)GB)
 
 struct vtables vtables;
-struct vptrsan_registry __vptrsan_registry;
 
 static size_t row_count;
 static char *names;
@@ -43,6 +43,7 @@ static void resolve(struct row *row) {
   else if (!slice_is(layout_name(row_class(row)), row->name))
     row->name = keep_name(layout_name(row_class(row)));
   row->unloaded = 0;
+  fits_forget(vptr); /* This row's builder has yet to be heard. */
   __atomic_store_n(&row->is_stale, false, __ATOMIC_RELEASE);
 }
 
@@ -145,32 +146,18 @@ void vtables_name(struct text *out, uintptr_t vptr) {
     add_demangled(out, slice_of((const char *)word_at(type_info + sizeof type_info)));
 }
 
-void vtables_learn(uint32_t state_and_row, const struct vptrsan_site *site) {
-  __vptrsan_registry.fits[site->column][state_and_row] =
-      row_vptr(&vtables.rows[state_and_row % MAX_ROWS]) + (uint64_t)site->key;
-}
-
-static void unlearn(row_id id) {
-  for (size_t column = 0; column < VPTRSAN_FIT_COLUMNS; column++)
-    for (size_t at = id; at < 2 * (size_t)MAX_ROWS; at += MAX_ROWS) /* Live, and being destroyed. */
-      if (__vptrsan_registry.fits[column][at])
-        __vptrsan_registry.fits[column][at] = 0;
-}
-
 static void make_stale(row_id id) {
   struct row *row = &vtables.rows[id];
   row->is_stale = true;
   row->builder = row->definition = NULL;
-  unlearn(id);
+  fits_forget(row_vptr(row));
 }
 
 void vtables_meet_module(uintptr_t begin, uintptr_t end) {
   for (row_id id = 1; id <= min_size(row_count, MAX_ROWS - 1); id++) {
     struct row *row = &vtables.rows[id];
-    if (!row->is_stale && is_within(row_vptr(row), begin, end - begin)) {
+    if (!row->is_stale && is_within(row_vptr(row), begin, end - begin))
       resolve(row);
-      unlearn(id);
-    }
   }
 }
 

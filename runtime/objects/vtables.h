@@ -4,7 +4,7 @@
 #include "objects/classes.h"
 
 typedef uint32_t row_id; /* 0 is none: every row is taken. */
-enum { ROW_BITS = 17, MAX_ROWS = 1 << ROW_BITS };
+enum { ROW_BITS = 16, MAX_ROWS = 1 << ROW_BITS };
 
 struct row {
   uintptr_t key; /* The vptr, with the object's distance from a granule in the top byte. */
@@ -55,8 +55,6 @@ bool vtables_is_genuine(uintptr_t vptr) CORE_API(vtables_is_genuine);
 /* The name of the class whose address point this is, by its record or its RTTI; else empty. */
 void vtables_name(struct text *out, uintptr_t vptr);
 
-/* Lets the inline check at `site` pass for cells whose top bits are `state_and_row`. */
-void vtables_learn(uint32_t state_and_row, const struct vptrsan_site *site);
 /* Completes the rows for a module's vtables, which a library that started earlier may have used. */
 void vtables_meet_module(uintptr_t begin, uintptr_t end);
 /* Makes stale the rows that point into a module, which is running its last destructor. */

@@ -32,12 +32,31 @@
 #define VECTOR_STATE_BYTES 2688
 #define XSAVE_HEADER 512
 
-/* Calls target(rdi, rsi, r11, frame), and leaves its result in r11. Nothing else changes. */
-.macro CALL_KEEPING_REGISTERS target
+#define SSE_REGISTERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+#define SAVED_BYTES (10 * 8 + 16 * 16)
+
+/* Calls target(rdi, rsi, r11, frame), and leaves its result in r11. Nothing else changes.
+ *
+ * Saving the wide vector registers takes a hundred nanoseconds, and only libc uses them. So `quick`,
+ * which must not call libc, is tried first with the same arguments; it returns true if it is done. */
+.macro CALL_KEEPING_REGISTERS target, quick
   OPEN_FRAME
-  .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10
+  .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r11
   push %\register
   .endr
+  sub $16 * 16, %rsp
+  and $-16, %rsp
+  .irp n, SSE_REGISTERS
+  movups %xmm\n, 16 * \n - SAVED_BYTES(%rbp)
+  .endr
+  .ifnb \quick
+  mov %r11, %rdx
+  mov %rbp, %rcx
+  call \quick
+  test %al, %al
+  jnz 9f
+  .endif
+
   sub $VECTOR_STATE_BYTES, %rsp
   and $-64, %rsp
   xor %edx, %edx
@@ -46,13 +65,19 @@
   .endr
   mov $VECTOR_STATE, %eax
   xsave (%rsp)
-  mov %r11, %rdx
+  mov -32(%rbp), %rsi
+  mov -40(%rbp), %rdi
+  mov -72(%rbp), %rdx
   mov %rbp, %rcx
   call \target
   mov %rax, %r11
   mov $VECTOR_STATE, %eax
   xor %edx, %edx
   xrstor (%rsp)
+9:
+  .irp n, SSE_REGISTERS
+  movups 16 * \n - SAVED_BYTES(%rbp), %xmm\n
+  .endr
   lea -64(%rbp), %rsp
   .irp register, r10, r9, r8, rdi, rsi, rdx, rcx, rax
   pop %\register

@@ -6,6 +6,7 @@
 #define CLEAR_BY_PAGES (64 * KB)
 
 bool shadow_is_mapped;
+struct vptrsan_checks __vptrsan_checks;
 
 void shadow_map(void) {
   if (shadow_is_mapped)
@@ -13,6 +14,8 @@ void shadow_map(void) {
   /* The last page lets wide loads run past the shadow of the highest address. */
   pages_reserve_at(VPTRSAN_SHADOW_OFFSET, ADDRESS_LIMIT / GRANULE + PAGE_BYTES, "shadow memory");
   shadow_is_mapped = true;
+  __vptrsan_checks.offset = VPTRSAN_SHADOW_OFFSET - (uintptr_t)&__vptrsan_checks.flags;
+  __vptrsan_checks.mask = UINT64_MAX;
 }
 
 const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) {

@@ -43,11 +43,12 @@ static void index_grow(const struct depot_index *old) {
   __atomic_store_n(&depot.index, index, __ATOMIC_RELEASE);
 }
 
-trace_id depot_store(const uintptr_t *frames, size_t depth, enum event event, uint32_t tag) {
+static trace_id store(const uintptr_t *frames, size_t walked, enum event event, uint32_t tag) {
+  const size_t depth = min_size(walked, depot.depth);
   uint32_t thread = threads_number();
   for (;;) {
     uint64_t hash = depot_hash_start(event, tag, thread);
-    for (size_t i = 0; i < depth; i++)
+    for (size_t i = 0; i < walked; i++)
       hash = depot_hash_frame(hash, frames[i]);
     const trace_id known = depot_find(depot.index, hash);
     if (known || trace_count >= MAX_TRACES || frame_count + depth > MAX_FRAMES)
@@ -75,7 +76,8 @@ trace_id depot_store(const uintptr_t *frames, size_t depth, enum event event, ui
 
 trace_id depot_capture_slowly(const struct frame_link *frame, enum event event, uint32_t tag) {
   uintptr_t frames[TRACE_MAX_DEPTH];
-  return depot_store(frames, unwind_by_links(frame, frames, depot.depth), event, tag);
+  const size_t walked = unwind_by_links(frame, frames, round_up(depot.depth, DEPOT_STRIDE));
+  return store(frames, walked, event, tag);
 }
 
 const struct trace *depot_get(trace_id id) { return id ? &storage->traces[id] : NULL; }

@@ -8,6 +8,9 @@
 typedef uint32_t trace_id;
 enum { TRACE_ID_BITS = 22, TRACE_ID_MASK = (1 << TRACE_ID_BITS) - 1, TRACE_MAX_DEPTH = 64 };
 
+/* Frames are hashed in runs of this many, so a few more may be hashed than are kept. */
+enum { DEPOT_STRIDE = 4 };
+
 enum event {
   EVENT_ALLOCATE,
   EVENT_FREE,
@@ -39,9 +42,6 @@ extern struct depot depot CORE_API(depot);
 
 trace_id depot_capture_slowly(const struct frame_link *frame, enum event event, uint32_t tag)
     CORE_API(depot_capture_slowly);
-/* For stacks that do not come from frame pointers. */
-trace_id depot_store(const uintptr_t *frames, size_t depth, enum event event, uint32_t tag)
-    CORE_API(depot_store);
 /* Null for 0. */
 const struct trace *depot_get(trace_id id) CORE_API(depot_get);
 size_t depot_bytes(void) CORE_API(depot_bytes);
@@ -67,18 +67,24 @@ ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash
 ALWAYS_INLINE trace_id depot_capture(const struct frame_link *frame, enum event event,
                                      uint32_t tag) {
   const uintptr_t top = this_thread.stack_top;
-  if (likely((uintptr_t)frame >= this_thread.stack_low && (uintptr_t)frame < top)) {
-    uint64_t hash = depot_hash_start(event, tag, this_thread.number);
-    const struct frame_link *link = frame;
-    for (size_t left = depot.depth; left; left--) {
+  if (unlikely((uintptr_t)frame < this_thread.stack_low) || unlikely((uintptr_t)frame >= top))
+    return depot_capture_slowly(frame, event, tag);
+  uint64_t hash = depot_hash_start(event, tag, this_thread.number);
+  const struct frame_link *link = frame;
+  for (ptrdiff_t left = (ptrdiff_t)depot.depth; left > 0; left -= DEPOT_STRIDE) {
+#pragma clang loop unroll(full)
+    for (int step = 0; step < DEPOT_STRIDE; step++) {
+      const struct frame_link *outer = link->outer;
       hash = depot_hash_frame(hash, link->return_address);
-      if (link->outer <= link || (uintptr_t)link->outer >= top)
-        break;
-      link = link->outer;
+      if (unlikely(outer <= link))
+        goto walked;
+      SIGNAL_FENCE(); /* Two branches are fewer instructions than one that joins both tests. */
+      if (unlikely((uintptr_t)outer >= top))
+        goto walked;
+      link = outer;
     }
-    const trace_id id = depot_find(depot.index, hash);
-    if (likely(id))
-      return id;
   }
-  return depot_capture_slowly(frame, event, tag);
+walked:;
+  const trace_id id = depot_find(depot.index, hash);
+  return likely(id) ? id : depot_capture_slowly(frame, event, tag);
 }

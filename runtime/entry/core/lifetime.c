@@ -1,7 +1,7 @@
 /* entry/core/lifetime.c: constructors and destructors tell the registry what they do. */
 #include "objects/registry.h"
 
-#define ROW_MASK ((uint64_t)(MAX_ROWS - 1) << VPTRSAN_CELL_ROW_SHIFT)
+#define ROW_MASK ((uint64_t)(MAX_ROWS - 1) << CELL_ROW_SHIFT)
 
 ALWAYS_INLINE uint64_t with_row(uint64_t cell, row_id row) {
   return (cell & ~ROW_MASK) | cell_make(row, 0, 0);
@@ -17,15 +17,14 @@ ALWAYS_INLINE void begin_life(uint64_t *cell, uintptr_t object, row_id row,
 
 void __vptrsan_construct(void *object, const void *vptr, const struct vptrsan_class *builder) {
   const uintptr_t at = (uintptr_t)object;
-  begin_life(cells_make(__vptrsan_registry.cells, at), at,
-             vtables_intern(at, (uintptr_t)vptr, builder), THIS_FRAME());
+  begin_life(registry_make(at), at, vtables_intern(at, (uintptr_t)vptr, builder), THIS_FRAME());
 }
 
 /* The base's stack already holds the derived constructor, and whoever called that. */
 void __vptrsan_construct_more(void *object, const void *vptr, const struct vptrsan_class *builder) {
   const uintptr_t at = (uintptr_t)object;
   const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
-  uint64_t *cell = cells_make(__vptrsan_registry.cells, at);
+  uint64_t *cell = registry_make(at);
   if (likely(cell_construction(*cell) && !(*cell & (CELL_ENDED | CELL_DYING))))
     registry_set_live(cell, at, with_row(*cell, row));
   else
@@ -35,7 +34,7 @@ void __vptrsan_construct_more(void *object, const void *vptr, const struct vptrs
 void __vptrsan_destroy_begin(void *object, const void *vptr, const struct vptrsan_class *builder) {
   const uintptr_t at = (uintptr_t)object;
   const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
-  uint64_t *cell = cells_make(__vptrsan_registry.cells, at);
+  uint64_t *cell = registry_make(at);
   const uint64_t old = *cell;
   if (old & CELL_DYING) {
     registry_set_live(cell, at, with_row(old, row));

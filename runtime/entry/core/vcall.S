@@ -5,7 +5,7 @@
 #define STUB_BYTES 16
 
 FUNCTION __vptrsan_check_object
-  CALL_KEEPING_REGISTERS vcall_check
+  CALL_KEEPING_REGISTERS vcall_check, vcall_check_quickly
   ret
 END __vptrsan_check_object
 

@@ -1,7 +1,9 @@
 /* entry/core/vcall.c: the slow path of an object check, and calls that land on the tombstone.
  * vcall.S enters both with every register kept. */
+#include "objects/fits.h"
 #include "report/fault.h"
 
+bool vcall_check_quickly(uintptr_t object, const struct vptrsan_site *site);
 void vcall_check(uintptr_t object, const struct vptrsan_site *site, uintptr_t unused,
                  const struct frame_link *frame);
 uintptr_t vcall_on_tombstone(uintptr_t first, uintptr_t second, uintptr_t slot,
@@ -39,6 +41,13 @@ static void report_object(uintptr_t object, const struct verdict *verdict,
                                .is_fatal = is_fatal,
                                .verdict = verdict,
                                .site = site});
+}
+
+/* Mostly, uninstrumented code has built one more object of a class that is known to fit. */
+bool vcall_check_quickly(uintptr_t object, const struct vptrsan_site *site) {
+  return !(shadow_is_mapped && *shadow_of(object) & VPTRSAN_SHADOW_POISON) &&
+         fits_knows(word_at(object), site) &&
+         registry_adopt_quickly(object, word_at(object), vptrsan_use_destroys(site->use));
 }
 
 void vcall_check(uintptr_t object, const struct vptrsan_site *site, uintptr_t unused,

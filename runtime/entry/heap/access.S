@@ -3,7 +3,7 @@
 #include "os/arch_x86_64.inc"
 
 #define SHADOW 0x7fff8000 /* As in abi.h. */
-#define FOR_READ 0xbf
+#define FOR_READ 0x9f
 #define FOR_WRITE 0xff
 
 /* The access starts at rdi. `size` is an operand, and not 0. */
@@ -47,10 +47,10 @@ FUNCTION \name
 END \name
 .endm
 
-.macro DOOR target
+.macro DOOR target, quick
 .hidden \target\()_door
 FUNCTION \target\()_door
-  CALL_KEEPING_REGISTERS \target
+  CALL_KEEPING_REGISTERS \target, \quick
   ret
 END \target\()_door
 .endm
@@ -69,5 +69,5 @@ SLOW_PATH __vptrsan_load, %rsi, FOR_READ, access_load_door
 SLOW_PATH __vptrsan_store, %rsi, FOR_WRITE, access_store_door
 SLOW_PATH __vptrsan_copy, %rdx, FOR_WRITE, access_store_copy_door
 DOOR access_load
-DOOR access_store
-DOOR access_store_copy
+DOOR access_store, access_store_quickly
+DOOR access_store_copy, access_store_copy_quickly

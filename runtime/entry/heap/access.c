@@ -13,6 +13,11 @@ void access_store(uintptr_t address, uintptr_t unused, size_t size, const struct
 void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
                        const struct frame_link *frame);
 
+bool access_store_quickly(uintptr_t address, uintptr_t unused, size_t size,
+                          const struct frame_link *frame);
+bool access_store_copy_quickly(uintptr_t address, uintptr_t source, size_t size,
+                               const struct frame_link *frame);
+
 static enum kind judge_heap(uintptr_t address) {
   struct block block;
   if (heap_find(address, &block))
@@ -145,4 +150,19 @@ void access_store(uintptr_t address, uintptr_t unused, size_t size,
 void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
                        const struct frame_link *frame) {
   access_check_slowly(address, size, true, source, (struct caller){frame, NULL});
+}
+
+/* An arena or a union that reuses an object's place: the write is only noted. */
+bool access_store_copy_quickly(uintptr_t address, uintptr_t source, size_t size,
+                               const struct frame_link *frame) {
+  if (options.halt_on_vptr_write || !shadow_is_clean(address, size, SHADOW_FOR_READ))
+    return false;
+  registry_overwrite(address, size, source, frame);
+  return true;
+}
+
+bool access_store_quickly(uintptr_t address, uintptr_t unused, size_t size,
+                          const struct frame_link *frame) {
+  (void)unused;
+  return access_store_copy_quickly(address, 0, size, frame);
 }
