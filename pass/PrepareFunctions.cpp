@@ -32,6 +32,23 @@ bool releasesMemory(const CallBase &Call) {
                     Callee->getName().starts_with("_Zda"));
 }
 
+// On a constant array with no terminator, LLVM folds these into a read of one byte too many.
+bool isFoldedUnsafely(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && is_contained({"strndup", "strncat", "__strncat_chk"}, Callee->getName());
+}
+
+void prepareCall(CallBase &Call) {
+  const bool Releases = releasesMemory(Call);
+  if (Releases)
+    Call.setCannotMerge();
+  // A builtin release lets a block's last writes, and often the block itself, be optimised away.
+  if (isFullMode() && (Releases || isFoldedUnsafely(Call))) {
+    Call.removeFnAttr(Attribute::Builtin);
+    Call.addFnAttr(Attribute::NoBuiltin);
+  }
+}
+
 } // namespace
 
 bool prepareFunction(Function &F) {
@@ -46,14 +63,8 @@ bool prepareFunction(Function &F) {
   for (Instruction &I : instructions(F)) {
     if (!IsChecked && I.mayReadOrWriteMemory())
       exemptAccess(I); // Even where it is inlined.
-    if (auto *Call = dyn_cast<CallBase>(&I); Call && releasesMemory(*Call)) {
-      Call->setCannotMerge();
-      // Otherwise a block's last writes, and often the block itself, are optimised away.
-      if (isFullMode()) {
-        Call->removeFnAttr(Attribute::Builtin);
-        Call->addFnAttr(Attribute::NoBuiltin);
-      }
-    }
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      prepareCall(*Call);
   }
   if (IsChecked) {
     F.addFnAttr(Checked);
