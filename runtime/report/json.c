@@ -6,8 +6,8 @@
 #include "os/output.h"
 #include "os/process.h"
 #include "os/syscall.h"
+#include "report/blame.h"
 #include "report/json_format.h"
-#include "report/print.h"
 
 enum { MAX_STRING = 4096 };
 
@@ -41,8 +41,7 @@ static void add_location(struct text *out, const struct location *where) {
 }
 
 /* Frames may fill half of the line, which leaves room for all else with each string at its limit. */
-static void add_stack(struct text *out, const uintptr_t *frames, size_t depth) {
-  const struct location blamed = print_blamed_location(frames, depth);
+static void add_stack(struct text *out, const uintptr_t *frames, size_t depth, struct location blamed) {
   text_add(out, ",\"location\":");
   add_location(out, &blamed);
   const char *separator = "";
@@ -64,7 +63,8 @@ static void add_events(struct text *out, const struct finding *f) {
     if (section->trace) {
       text_add(out, "%s{\"role\":\"%s\"", separator, section->role);
       add_string(out, "message", slice_trim(section->text));
-      add_stack(out, section->trace->frames, section->trace->depth);
+      const struct trace *trace = section->trace;
+      add_stack(out, trace->frames, trace->depth, blame_event(trace->frames, trace->depth));
       text_add(out, "}");
       separator = ",";
     }
@@ -89,7 +89,7 @@ void json_log(const struct finding *f, size_t leaked_bytes) {
   } else {
     text_add(&out, ",\"leaked_bytes\":%zu", leaked_bytes);
   }
-  add_stack(&out, f->frames, f->depth);
+  add_stack(&out, f->frames, f->depth, blame_fault(f->frames, f->depth));
   add_events(&out, f);
   text_add(&out, "}\n");
   if (!files_append(path, text_slice(&out)))

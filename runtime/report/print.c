@@ -6,6 +6,7 @@
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/syscall.h"
+#include "report/blame.h"
 
 #define RED "\033[1;31m"
 #define BLUE "\033[1;34m"
@@ -81,24 +82,6 @@ void print_stack(const uintptr_t *frames, size_t depth) {
     }
   }
   text_add(&out, number ? "\n" : "    (stacks are not recorded)\n\n");
-}
-
-static bool is_programs_own(const struct location *where) {
-  struct slice file = where->file;
-  return where->line && !slice_consume(&file, "/usr/include/") &&
-         !slice_contains(file, "/include/c++/") && !slice_contains(where->module, "/libc.so");
-}
-
-struct location print_blamed_location(const uintptr_t *frames, size_t depth) {
-  struct location innermost = {0};
-  for (size_t i = 0; i < depth; i++)
-    for (struct symbols s = symbolize(frames[i] - 1); symbolize_next(&s);) {
-      if (is_programs_own(&s.location))
-        return s.location;
-      if (!innermost.pc)
-        innermost = s.location;
-    }
-  return innermost;
 }
 
 struct source_search {
@@ -199,7 +182,7 @@ void print_finding(const struct finding *f) {
   print_header(f);
   print_flush(); /* In case the symbolizer is slow, or what follows faults. */
   print_stack(f->frames, f->depth);
-  const struct location blamed = print_blamed_location(f->frames, f->depth);
+  const struct location blamed = blame_fault(f->frames, f->depth);
   print_source(&blamed);
   print_sections(f);
   print_thread_origins(f);

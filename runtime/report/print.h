@@ -16,6 +16,3 @@ void print_stack(const uintptr_t *frames, size_t depth) CORE_API(print_stack);
 void print_place(struct text *out, const struct location *where);
 /* "VptrSanitizer", or what report_style puts for it. */
 const char *print_tool_name(void);
-
-/* The innermost location of a stack that is in the program's own source, or else the innermost. */
-struct location print_blamed_location(const uintptr_t *frames, size_t depth);

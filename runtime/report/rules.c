@@ -33,17 +33,27 @@ static bool parse_kind(struct slice word, struct rule *rule) {
   return false;
 }
 
-/* One colon ends a field's word; two belong to a C++ name. */
-static struct slice parse_field(struct slice text, struct rule *rule) {
-  struct slice rest = text;
-  const struct slice word = slice_next(&rest, ':');
+/* Removes and returns a leading word that one colon ends; two belong to a C++ name. */
+static struct slice take_field_word(struct slice *text) {
+  struct slice rest = *text;
+  const struct slice head = slice_next(&rest, ':'), word = slice_trim(head);
+  size_t letters = 0;
+  while (letters < word.size && word.data[letters] >= 'a' && word.data[letters] <= 'z')
+    letters++;
+  if (!letters || letters < word.size || head.size == text->size ||
+      (rest.size && rest.data[0] == ':'))
+    return slice_of("");
+  *text = rest;
+  return word;
+}
+
+static bool parse_field(struct slice word, struct rule *rule) {
   for (enum rule_field field = FIELD_FUNCTION; field < COUNT_OF(field_words); field++)
-    if (word.size < text.size && slice_is(slice_trim(word), field_words[field]) &&
-        !(rest.size && rest.data[0] == ':')) {
+    if (slice_is(word, field_words[field])) {
       rule->field = field;
-      return rest;
+      return true;
     }
-  return text;
+  return !word.size;
 }
 
 bool rules_parse(struct rules *rules, struct slice text, const char *origin, struct text *error) {
@@ -55,8 +65,10 @@ bool rules_parse(struct rules *rules, struct slice text, const char *origin, str
     struct rule rule = {.origin = origin, .line = number};
     const struct slice word = slice_trim(slice_next(&line, ':'));
     const bool is_known = parse_kind(word, &rule);
-    rule.pattern = slice_trim(parse_field(line, &rule));
-    if (is_known && rule.pattern.size && rules->count < rules->capacity) {
+    const struct slice field = take_field_word(&line);
+    const bool has_good_field = parse_field(field, &rule);
+    rule.pattern = slice_trim(line);
+    if (is_known && has_good_field && rule.pattern.size && rules->count < rules->capacity) {
       rules->rules[rules->count++] = rule;
       continue;
     }
@@ -65,6 +77,8 @@ bool rules_parse(struct rules *rules, struct slice text, const char *origin, str
       text_add(error, "expected KIND:PATTERN, such as 'heap-use-after-free:Parser::next'");
     else if (!is_known)
       text_add(error, "'%.*s' is no report kind; use one, 'leak' or '*'", SLICE_ARGS(word));
+    else if (!has_good_field)
+      text_add(error, "'%.*s' is no field; use fun, src, module or class", SLICE_ARGS(field));
     else
       text_add(error, "more than the limit of %zu rules", rules->capacity);
     return false;

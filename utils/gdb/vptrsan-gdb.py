@@ -10,26 +10,25 @@ import gdb  # type: ignore  # Only gdb's own interpreter has it.
 reporter: Optional[Any] = None  # The thread that is stopped in a report.
 
 
-def address_of(symbol: str) -> Optional[int]:
-    """Finds one of the runtime's symbols, which have no type in its debug information."""
-    try:
-        with gdb.with_parameter("language", "c"):
-            return int(gdb.parse_and_eval(f"(unsigned long) &{symbol}"))
-    except gdb.error:
-        return None
-
-
 def evaluate(expression: str) -> Any:
     """Evaluates C, whatever the language of the selected frame."""
     with gdb.with_parameter("language", "c"):
         return gdb.parse_and_eval(expression)
 
 
+def address_of(symbol: str) -> Optional[int]:
+    """Finds one of the runtime's symbols, which have no type in its debug information."""
+    try:
+        return int(evaluate(f"(unsigned long) &{symbol}"))
+    except gdb.error:
+        return None
+
+
 def select_faulting_frame(event: Any) -> None:
     """At the stop that follows a report, leaves the runtime's frames."""
     global reporter
     reporter = None
-    if getattr(event, "stop_signal", None) != "SIGTRAP":
+    if isinstance(event, gdb.BreakpointEvent):
         return
     variable = address_of("__vptrsan_fault_pc")
     pc = variable and int(evaluate(f"*(unsigned long *) {variable}"))

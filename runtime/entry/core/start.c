@@ -99,7 +99,7 @@ static void at_exit(void *unused) {
   if (options.print_unused_suppressions)
     suppressions_print_unused();
   if ((has_leaks || report_has_failed()) && (options.exitcode || options.abort_on_error)) {
-    (void)fflush(NULL);
+    (void)fcloseall(); /* exit's own flush. fflush would wait for a thread that is in fgets. */
     report_die(0);
   }
 }

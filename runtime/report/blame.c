@@ -1,0 +1,40 @@
+/* report/blame.c: picks the one line that stands for a stack. */
+#include "report/blame.h"
+#include "base/text.h"
+
+static bool is_programs_own(const struct location *where) {
+  struct slice file = where->file;
+  return where->line && !slice_consume(&file, "/usr/include/") &&
+         !slice_contains(file, "/include/c++/") && !slice_contains(where->module, "/libc.so");
+}
+
+/* Knows Name::~Name(...), Name::Name(...) and Name<...>::Name(...). */
+static bool is_structor(struct slice function) {
+  struct slice head = function;
+  slice_last(&head, '(');
+  const struct slice name = slice_last(&head, ':');
+  TEXT_ON_STACK(owner, 256);
+  text_add(&owner, "%.*s%c", SLICE_ARGS(name), slice_contains(head, ">:") ? '<' : ':');
+  return slice_contains(function, "::~") || (name.size && slice_contains(head, owner.data));
+}
+
+static struct location blame(const uintptr_t *frames, size_t depth, bool skips_structors) {
+  struct location fallback = {0};
+  for (size_t i = 0; i < depth; i++)
+    for (struct symbols s = symbolize(frames[i] - 1); symbolize_next(&s);) {
+      const bool is_own = is_programs_own(&s.location);
+      if (is_own && !(skips_structors && is_structor(s.location.function)))
+        return s.location;
+      if (!fallback.pc || (is_own && !is_programs_own(&fallback)))
+        fallback = s.location;
+    }
+  return fallback;
+}
+
+struct location blame_fault(const uintptr_t *frames, size_t depth) {
+  return blame(frames, depth, false);
+}
+
+struct location blame_event(const uintptr_t *frames, size_t depth) {
+  return blame(frames, depth, true);
+}
