@@ -56,10 +56,21 @@ static bool parse_field(struct slice word, struct rule *rule) {
   return !word.size;
 }
 
+/* A line ends with LF, CRLF or CR. */
+static struct slice take_line(struct slice *text) {
+  struct slice line = {text->data, 0};
+  while (line.size < text->size && line.data[line.size] != '\n' && line.data[line.size] != '\r')
+    line.size++;
+  *text = (struct slice){text->data + line.size, text->size - line.size};
+  slice_consume(text, "\r");
+  slice_consume(text, "\n");
+  return line;
+}
+
 bool rules_parse(struct rules *rules, struct slice text, const char *origin, struct text *error) {
   slice_consume(&text, "\xef\xbb\xbf");
   for (unsigned number = 1; text.size; number++) {
-    struct slice line = slice_trim(slice_next(&text, '\n'));
+    struct slice line = slice_trim(take_line(&text));
     if (!line.size || line.data[0] == '#')
       continue;
     struct rule rule = {.origin = origin, .line = number};

@@ -6,6 +6,7 @@
 #include "entry/heap/intercept.h"
 #include "heap/heap.h"
 #include "heap/stomp.h"
+#include "os/instructions.h"
 #include "os/process.h"
 #include "os/syscall.h"
 #include "report/report.h"
@@ -72,18 +73,24 @@ static bool is_guard(uintptr_t address) {
   return is_found || (address >= GUARDED_ZONE && heap_find_nearest(address, &block));
 }
 
-static void report_guard(struct fault *fault) {
+/* A freed block's pages are gone, and only its first word was kept. */
+static bool reads_vptr(const struct fault *fault, struct verdict *verdict) {
   struct paged_place place;
+  if (!paged_locate(&guarded_zone, fault->address, &place))
+    return verdict->cell;
+  const uintptr_t first_word = place.slot->first_word;
+  const bool was_object = first_word == TOMBSTONE || vtables_is_genuine(first_word);
+  if (place.slot->begin != fault->address) /* A second base, or make_shared's object. */
+    return verdict->cell || (was_object && instructions_call_through_table(fault->interrupted_pc));
+  verdict->vptr = first_word;
+  return was_object;
+}
+
+static void report_guard(struct fault *fault) {
   struct verdict verdict = {.state = OBJECT_POISONED, .cell = registry_get(fault->address)};
-  const bool is_start =
-      paged_locate(&guarded_zone, fault->address, &place) && place.slot->begin == fault->address;
-  if (is_start)
-    verdict.vptr = place.slot->first_word;
   fault->kind = access_judge(fault->address, fault->frame);
   fault->size = 1; /* The kernel does not say. */
-  const bool was_vptr =
-      is_start ? verdict.vptr == TOMBSTONE || vtables_is_genuine(verdict.vptr) : verdict.cell != 0;
-  if (fault->kind == KIND_HEAP_USE_AFTER_FREE && !fault->is_write && was_vptr) {
+  if (fault->kind == KIND_HEAP_USE_AFTER_FREE && !fault->is_write && reads_vptr(fault, &verdict)) {
     fault->verdict = &verdict;
     fault->size = sizeof(void *);
   }

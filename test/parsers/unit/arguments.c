@@ -31,7 +31,7 @@ static bool names_files(const struct list *words) {
 static void require_arguments_kept(const struct list *words) {
   struct list out = {0};
   bool is_query;
-  char *error = args_rewrite(&(struct toolchain){"/prefix", 19}, words, &out, &is_query);
+  char *error = args_rewrite(&(struct toolchain){BUILD_PREFIX, 19}, words, &out, &is_query);
   for (size_t i = 0, at = 0; !error && !is_query && i < words->count; i++) {
     if (words->items[i][0] == '-') continue;
     while (at < out.count && strcmp(out.items[at], words->items[i]) != 0) at++;

@@ -28,6 +28,7 @@ TEST(reads_kind_field_and_pattern) {
   assert_rule("interceptor_via_lib:libz.so", KIND_COUNT, FIELD_MODULE, "libz.so");
   assert_rule("\xef\xbb\xbf\r\n # note\r\n\tleak : fun : operator new \r\n", KIND_MEMORY_LEAK, FIELD_FUNCTION, "operator new");
   assert_int_equal(rows[0].line, 3);
+  assert_rule("# note\rleak:a\r", KIND_MEMORY_LEAK, FIELD_ANY, "a");
 }
 
 TEST(tells_a_field_from_a_name) {

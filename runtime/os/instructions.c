@@ -1,0 +1,31 @@
+/* os/instructions.c: recognises x86-64 machine code. */
+#include "os/instructions.h"
+#include "os/pages.h"
+
+enum { REACH = 40 }; /* Room for setting up the arguments. */
+enum { REX_W = 0x48, NO_REGISTER = 8 };
+enum { OPCODE_LOAD = 0x8b, OPCODE_INDIRECT = 0xff, INDIRECT_CALL = 2, INDIRECT_JUMP = 4 };
+
+/* The fields of a ModRM byte. */
+static bool names_memory(uint8_t modrm) { return modrm >> 6 != 3; }
+static unsigned register_of(uint8_t modrm) { return modrm >> 3 & 7; }
+static unsigned base_of(uint8_t modrm) { return modrm & 7; }
+
+bool instructions_call_through_table(uintptr_t pc) {
+  const uint8_t *const code = (const uint8_t *)pc;
+  if (!pages_are_readable(pc) || !pages_are_readable(pc + REACH) || (code[0] & 0xf8) != REX_W ||
+      code[1] != OPCODE_LOAD)
+    return false;
+  const unsigned table = register_of(code[2]);
+  unsigned function = NO_REGISTER; /* Unoptimised code loads the slot first. */
+  for (const uint8_t *at = code + 3; at < code + REACH; at++) {
+    const bool reads_table = names_memory(at[1]) && base_of(at[1]) == table;
+    if (at[0] == OPCODE_LOAD && reads_table)
+      function = register_of(at[1]);
+    if (at[0] == OPCODE_INDIRECT &&
+        (register_of(at[1]) == INDIRECT_CALL || register_of(at[1]) == INDIRECT_JUMP) &&
+        (reads_table || (!names_memory(at[1]) && base_of(at[1]) == function)))
+      return true;
+  }
+  return false;
+}
