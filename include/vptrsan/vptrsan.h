@@ -32,8 +32,7 @@ extern "C" {
 void vptrsan_pool_allocated(struct vptrsan_pool *pool, void *slot, size_t size);
 /* The pool takes `slot` back. Call this after writing any free-list link into it. */
 void vptrsan_pool_released(struct vptrsan_pool *pool, void *slot, size_t size);
-/* Releases every slot in an arena at once. Also for a new arena, to catch overflows of its slots.
- */
+/* Releases every slot in an arena at once. On a new arena, it makes the gaps into redzones. */
 void vptrsan_pool_reset(struct vptrsan_pool *pool, void *arena, size_t size);
 
 /* Releases `slot` and holds it back. Returns the oldest held slot, as ordinary memory for the pool
@@ -42,8 +41,8 @@ void *vptrsan_pool_quarantine(struct vptrsan_pool *pool, void *slot, size_t size
 /* Returns the oldest held slot, or null: for a pool that has run dry or is being destroyed. */
 void *vptrsan_pool_reclaim(struct vptrsan_pool *pool);
 /* The memory stops being the pool's, and its held slots are dropped. Call this before the memory is
- * put to another use; freeing or unmapping it needs no call. `pool` may be null if it holds none.
- */
+ * put to another use, and before it is freed if the pool may hold slots in it. `pool` may be null
+ * if it holds none. */
 void vptrsan_pool_forget(struct vptrsan_pool *pool, void *memory, size_t size);
 
 /* Prints what lives at an address, and its history. */

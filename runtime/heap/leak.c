@@ -24,6 +24,8 @@ static_assert(SLAB_RECORDS + SLAB_ZONE_BYTES + GB <= WORKSPACE, "see block.h");
 static struct workspace *const work = (struct workspace *)(WORKSPACE + GB);
 static struct results *const results = (struct results *)WORKSPACE;
 static size_t pending_count, leak_count;
+static bool
+    is_thorough; /* Pointers may be packed at any offset, or have a tag in their top bits. */
 static uintptr_t scanned_block; /* While leaked blocks are scanned: the one that is. */
 
 static bool points_into(uintptr_t pointer, const struct block *block) {
@@ -39,15 +41,21 @@ static void mark(const struct block *block) {
     work->pending[pending_count++] = block->begin;
 }
 
+ALWAYS_INLINE void follow(uintptr_t pointer) {
+  struct block block;
+  if (heap_owns(pointer) && heap_find(pointer, &block) && *block.state &&
+      !(*block.state & STATE_MARKED) && points_into(pointer, &block) &&
+      block.begin != scanned_block)
+    mark(&block);
+}
+
 static void scan(uintptr_t begin, uintptr_t end) {
-  for (uintptr_t at = round_up(begin, sizeof at); at + sizeof at <= end; at += sizeof at) {
-    const uintptr_t pointer = word_at(at);
-    struct block block;
-    if (heap_owns(pointer) && heap_find(pointer, &block) && *block.state &&
-        !(*block.state & STATE_MARKED) && points_into(pointer, &block) &&
-        block.begin != scanned_block)
-      mark(&block);
-  }
+  if (is_thorough)
+    for (uintptr_t at = begin; at + sizeof at <= end; at++)
+      follow(word_at(at) % ADDRESS_LIMIT);
+  else
+    for (uintptr_t at = round_up(begin, sizeof at); at + sizeof at <= end; at += sizeof at)
+      follow(word_at(at));
 }
 
 static struct block scan_block(uintptr_t begin) {
@@ -128,9 +136,20 @@ static bool comes_before(const void *a, const void *b) {
                                                    : first->bytes > second->bytes;
 }
 
-/* What is left unmarked has leaked, and what those blocks then mark has leaked indirectly. */
-static void gather_leaks(void) {
+/* Leaves the blocks that it has not reached in `pending`. */
+static const char *mark_reachable(const struct caller_state *caller) {
+  pending_count = 0;
+  scan((uintptr_t)caller, (uintptr_t)(caller + 1));
+  const char *problem = roots_for_each(scan, caller->stack_pointer);
+  heap_for_each_live(mark_if_excused, NULL);
+  while (pending_count)
+    scan_block(work->pending[--pending_count]);
   heap_for_each_live(list_if_unmarked, NULL);
+  return problem;
+}
+
+/* What the leaked blocks then mark has leaked indirectly. */
+static void gather_leaks(void) {
   for (size_t i = 0; i < pending_count; i++)
     scan_block(scanned_block = work->pending[i]);
   for (size_t i = 0; i < pending_count; i++) {
@@ -149,13 +168,17 @@ static void note_suppressed(const struct leak_search *search) {
 
 const char *leak_find(struct leak_search *search) {
   note_suppressed(search);
-  pending_count = leak_count = scanned_block = 0;
+  leak_count = scanned_block = 0;
   const char *problem = world_stop();
   if (!problem) {
-    problem = roots_for_each(scan, search->stack_pointer);
-    heap_for_each_live(mark_if_excused, NULL);
-    while (pending_count)
-      scan_block(work->pending[--pending_count]);
+    is_thorough = false;
+    problem = mark_reachable(&search->caller);
+    /* The slow search is only to make sure. */
+    if (!problem && pending_count) {
+      heap_for_each_live(unmark, NULL);
+      is_thorough = true;
+      problem = mark_reachable(&search->caller);
+    }
     if (!problem)
       gather_leaks();
     heap_for_each_live(unmark, NULL);

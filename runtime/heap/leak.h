@@ -2,6 +2,7 @@
  * linear in the size of the heap. Only one thread may use it at a time. */
 #pragma once
 #include "trace/depot.h"
+#include "trace/live_calls.h"
 
 /* The leaked blocks that one stack allocated. */
 struct leak {
@@ -13,7 +14,7 @@ struct leak {
 };
 
 struct leak_search {
-  uintptr_t stack_pointer; /* This thread's registers are saved above it. 0 scans all its stack. */
+  struct caller_state caller; /* This thread's roots. A stack pointer of 0 scans all its stack. */
   bool is_final;
   /* Blocks from the stacks of suppressed entries here count as roots. The results replace them:
    * direct leaks first, and the largest first. They last until the next search. */

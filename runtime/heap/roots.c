@@ -105,9 +105,12 @@ const char *roots_for_each(range_visitor *visit, uintptr_t stack_pointer) {
   for (size_t i = 0; i < COUNT_OF(in_each_library); i++)
     if (modules_find(in_each_library[i], &search.own[i]) && !search.own[i].path[0])
       search.own[i] = (struct module){0}; /* Linked into the program, as in the unit tests. */
-  page_map = files_open("/proc/thread-self/pagemap");
+  if (page_map < 0)
+    page_map = files_open("/proc/thread-self/pagemap");
   side_stack_for_each_live(visit);
-  return modules_for_each_mapping(visit_mapping, &search) ? NULL : "/proc/self/maps cannot be read";
+  return modules_for_each_mapping(visit_mapping, &search)
+             ? NULL
+             : "/proc/self/maps cannot be opened (is /proc mounted, and a descriptor free?)";
 }
 
 void roots_finish(void) {

@@ -3,7 +3,7 @@
 #include "os/modules.h"
 #include "os/pages.h"
 #include "shadow/side_stack.h"
-#include "trace/enclosing.h"
+#include "trace/live_calls.h"
 #include "trace/unwind.h"
 
 #define MAX_DEPTH (256 * MB) /* An address further up is not on the caller's stack. */
@@ -57,7 +57,7 @@ static const struct frame_header *find_real_header(uintptr_t address,
     return NULL;
   /* Code in between that keeps no frame pointer, such as qsort, breaks the chain. */
   return (is_linked && was_written_by(header, call)) ||
-                 (enclosing_call(address, &call) && was_written_by(header, call))
+                 (live_calls_holding(address, chain, &call) && was_written_by(header, call))
              ? header
              : NULL;
 }

@@ -61,4 +61,3 @@ size_t checked_wide_length(const wchar_t *string, size_t limit);
   WRITES(pointer, result > 0 ? min_size((size_t)result, limit) : 0)
 /* For a result that is negative on failure. The pointer may be null. */
 #define SETS(pointer) WRITES(pointer, result >= 0 && (pointer))
-#define READS_RESULT(pointer) READS(pointer, result > 0 ? (size_t)result : 0)

@@ -1,17 +1,19 @@
 /* entry/heap/io.c: range checks for streams, descriptors and sockets. */
 #include "entry/heap/checked.h"
+#include "heap/heap.h"
+#include <errno.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
 /* A system call checks its own pointers, so these look only at what it has transferred. */
-static void check_vectors(const struct iovec *vectors, size_t count, ssize_t transferred,
-                          bool is_write, struct caller caller) {
-  if (transferred < 0)
+static void check_vectors(const struct iovec *vectors, size_t count, ssize_t total, bool is_write,
+                          struct caller caller) {
+  if (total < 0)
     return;
   READS(vectors, count);
-  for (size_t i = 0, left = (size_t)transferred; i < count && left; i++) {
+  for (size_t i = 0, left = (size_t)total; i < count && left; i++) {
     const size_t size = min_size(vectors[i].iov_len, left);
     if (is_write)
       access_write(vectors[i].iov_base, size, NULL, caller);
@@ -21,12 +23,12 @@ static void check_vectors(const struct iovec *vectors, size_t count, ssize_t tra
   }
 }
 
-static void check_message(const struct msghdr *message, ssize_t transferred, bool is_write,
+static void check_message(const struct msghdr *message, ssize_t total, bool is_write,
                           struct caller caller) {
-  if (transferred < 0)
+  if (total < 0)
     return;
   READS(message, 1);
-  check_vectors(message->msg_iov, message->msg_iovlen, transferred, is_write, caller);
+  check_vectors(message->msg_iov, message->msg_iovlen, total, is_write, caller);
   const size_t control = message->msg_control ? message->msg_controllen : 0;
   if (is_write)
     access_write(message->msg_control, control, NULL, caller);
@@ -40,6 +42,12 @@ static void check_messages(const struct mmsghdr *messages, int count, bool is_wr
     check_message(&messages[i].msg_hdr, messages[i].msg_len, is_write, caller);
 }
 
+/* A page guard makes the kernel refuse the call, rather than fault. */
+static size_t transferred(const void *buffer, size_t size, ssize_t result) {
+  return result >= 0 ? (size_t)result : errno == EFAULT && heap_owns((uintptr_t)buffer) ? size : 0;
+}
+#define TRANSFERRED(buffer) transferred(buffer, n, result)
+
 static size_t address_size(int family) {
   return family == AF_INET    ? sizeof(struct in_addr)
          : family == AF_INET6 ? sizeof(struct in6_addr)
@@ -47,7 +55,7 @@ static size_t address_size(int family) {
 }
 
 /* With MSG_TRUNC, a stream socket discards the data and needs no buffer. */
-#define RECEIVES(to, n, flags) WRITES_RESULT(to, (flags) & MSG_TRUNC ? 0 : (n))
+#define RECEIVES(to, flags) WRITES(to, (flags) & MSG_TRUNC ? 0 : TRANSFERRED(to))
 
 /* The kernel gives an address's full size, even if it had room for only a part. */
 #define NOTES_ROOM(to, size) const size_t given = (to) && (size) ? *(size) : 0
@@ -94,9 +102,9 @@ _Noreturn void __chk_fail(void);
 
 #define POSITIONED_FORMS(pread, pwrite, preadv, pwritev, preadv2, pwritev2)                        \
   FILLING(ssize_t, pread, (int fd, char *to, size_t n, off_t at), (fd, to, n, at), ,               \
-          WRITES_RESULT(to, n))                                                                    \
+          WRITES(to, TRANSFERRED(to)))                                                             \
   CHECKED(ssize_t, pwrite, (int fd, const char *from, size_t n, off_t at), (fd, from, n, at), ,    \
-          READS_RESULT(from))                                                                      \
+          READS(from, TRANSFERRED(from)))                                                          \
   CHECKED(ssize_t, preadv, (int fd, const struct iovec *v, int n, off_t at), (fd, v, n, at), ,     \
           check_vectors(v, (size_t)n, result, true, caller))                                       \
   CHECKED(ssize_t, pwritev, (int fd, const struct iovec *v, int n, off_t at), (fd, v, n, at), ,    \
@@ -125,21 +133,21 @@ CHECKED(int, setvbuf, (FILE *file, char *to, int mode, size_t n), (file, to, mod
 CHECKED(long, setbuffer, (FILE *file, char *to, size_t n), (file, to, n), WRITES(to, to ? n : 0), )
 CHECKED(long, setbuf, (FILE *file, char *to), (file, to), WRITES(to, to ? BUFSIZ : 0), )
 
-FILLING(ssize_t, read, (int fd, char *to, size_t n), (fd, to, n), , WRITES_RESULT(to, n))
-CHECKED(ssize_t, write, (int fd, const char *from, size_t n), (fd, from, n), , READS_RESULT(from))
+FILLING(ssize_t, read, (int fd, char *to, size_t n), (fd, to, n), , WRITES(to, TRANSFERRED(to)))
+CHECKED(ssize_t, write, (int fd, const char *from, size_t n), (fd, from, n), , READS(from, TRANSFERRED(from)))
 CHECKED(ssize_t, readv, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, true, caller))
 CHECKED(ssize_t, writev, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, false, caller))
 POSITIONED_FORMS(pread, pwrite, preadv, pwritev, preadv2, pwritev2)
 POSITIONED_FORMS(pread64, pwrite64, preadv64, pwritev64, preadv64v2, pwritev64v2)
 
-CHECKED(ssize_t, recv, (int fd, char *to, size_t n, int flags), (fd, to, n, flags), , RECEIVES(to, n, flags))
-CHECKED_AS("recv", ssize_t, __recv_chk, (int fd, char *to, size_t n, size_t room, int flags), (fd, to, n, room, flags), CLAIMS(to, n), RECEIVES(to, n, flags))
-CHECKED(ssize_t, recvfrom, (int fd, char *to, size_t n, int flags, char *peer, socklen_t *size), (fd, to, n, flags, peer, size), NOTES_ROOM(peer, size), RECEIVES(to, n, flags); GETS_ADDRESS(peer, size))
-CHECKED_AS("recvfrom", ssize_t, __recvfrom_chk, (int fd, char *to, size_t n, size_t room, int flags, char *peer, socklen_t *size), (fd, to, n, room, flags, peer, size), CLAIMS(to, n); NOTES_ROOM(peer, size), RECEIVES(to, n, flags); GETS_ADDRESS(peer, size))
+CHECKED(ssize_t, recv, (int fd, char *to, size_t n, int flags), (fd, to, n, flags), , RECEIVES(to, flags))
+CHECKED_AS("recv", ssize_t, __recv_chk, (int fd, char *to, size_t n, size_t room, int flags), (fd, to, n, room, flags), CLAIMS(to, n), RECEIVES(to, flags))
+CHECKED(ssize_t, recvfrom, (int fd, char *to, size_t n, int flags, char *peer, socklen_t *size), (fd, to, n, flags, peer, size), NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
+CHECKED_AS("recvfrom", ssize_t, __recvfrom_chk, (int fd, char *to, size_t n, size_t room, int flags, char *peer, socklen_t *size), (fd, to, n, room, flags, peer, size), CLAIMS(to, n); NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
 CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), , check_message(message, flags & MSG_TRUNC ? -1 : result, true, caller))
 CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), , check_messages(messages, flags & MSG_TRUNC ? 0 : result, true, caller))
-CHECKED(ssize_t, send, (int fd, const char *from, size_t n, int flags), (fd, from, n, flags), , READS_RESULT(from))
-CHECKED(ssize_t, sendto, (int fd, const char *from, size_t n, int flags, const void *peer, socklen_t size), (fd, from, n, flags, peer, size), , READS_RESULT(from))
+CHECKED(ssize_t, send, (int fd, const char *from, size_t n, int flags), (fd, from, n, flags), , READS(from, TRANSFERRED(from)))
+CHECKED(ssize_t, sendto, (int fd, const char *from, size_t n, int flags, const void *peer, socklen_t size), (fd, from, n, flags, peer, size), , READS(from, TRANSFERRED(from)))
 CHECKED(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags), , check_message(message, result, false, caller))
 CHECKED(int, sendmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags), (fd, messages, n, flags), , check_messages(messages, result, false, caller))
 CHECKED(int, accept, (int fd, char *peer, socklen_t *size), (fd, peer, size), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))

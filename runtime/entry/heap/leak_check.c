@@ -8,6 +8,7 @@
 #include "os/output.h"
 #include "report/leaks.h"
 #include "report/report.h"
+#include <stdlib.h>
 #include <sys/single_threaded.h>
 #include <sys/stat.h>
 
@@ -35,11 +36,14 @@ void leak_check_in_forked_child(void) {
 }
 
 /* Below this frame, the stack is the search's own. */
-static NOINLINE bool search_and_report(bool is_final) {
-  struct leak_search search = {.stack_pointer = (uintptr_t)THIS_FRAME(), .is_final = is_final};
+static NOINLINE bool search_and_report(uintptr_t door, bool is_final) {
+  struct leak_search search = {.caller.stack_pointer = (uintptr_t)THIS_FRAME(),
+                               .is_final = is_final};
   /* A fiber's or a handler's stack says nothing of how much of the thread's is in use. */
-  if (!threads_stack_holds(search.stack_pointer))
-    search.stack_pointer = 0;
+  if (!threads_stack_holds(search.caller.stack_pointer))
+    search.caller.stack_pointer = 0;
+  /* The frames below the program's own have gaps, where old pointers would hide leaks. */
+  live_calls_caller_of(door, &search.caller);
   const char *problem = leak_find(&search);
   /* What only a suppressed leak points to is suppressed with it. */
   while (!problem && search.count && report_suppress_leaks(search.leaks, search.count))
@@ -51,23 +55,26 @@ static NOINLINE bool search_and_report(bool is_final) {
   return !problem && search.count;
 }
 
-static NOINLINE bool check(bool is_final) {
+/* `door` is the function that the program called. */
+static NOINLINE bool check(uintptr_t door, bool is_final) {
   if (!options.detect_leaks || !heap_library_owns_malloc || is_finished || has_lost_threads ||
       report_is_running() || (__lsan_is_turned_off && __lsan_is_turned_off()) ||
       !lock_acquire(&lock))
     return false;
   __builtin_unwind_init(); /* Puts the caller's registers in this frame. */
-  const bool has_leaks = search_and_report(is_final);
+  const bool has_leaks = search_and_report(door, is_final);
   lock_release(&lock);
   return has_leaks;
 }
 
-bool leak_check_at_exit(void) { return check(true); }
+bool leak_check_at_exit(void) { return check((uintptr_t)exit, true); }
 
-int __lsan_do_recoverable_leak_check(void) { return check(false); }
+int __lsan_do_recoverable_leak_check(void) {
+  return check((uintptr_t)__lsan_do_recoverable_leak_check, false);
+}
 
 void __lsan_do_leak_check(void) {
-  const bool has_leaks = check(false);
+  const bool has_leaks = check((uintptr_t)__lsan_do_leak_check, false);
   is_finished = true;
   if (has_leaks && options.exitcode)
     report_die(0);

@@ -1,0 +1,117 @@
+// Each misuse of a local is reported with the variable, its function and its declaration.
+// RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
+// RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
+// Without the side stack, only a use after return is missed.
+// RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=0:symbolize=0 %t overflow scope after_throw
+#include "Inputs/cases.h"
+#include <alloca.h>
+#include <csetjmp>
+#include <pthread.h>
+
+CASE(overflow) {
+  char first[10];
+  char second[10];
+  poke(first), poke(second, 9 + wrong);
+}
+// CHECK-LABEL: case overflow:
+// CHECK: ERROR: VptrSanitizer: stack-buffer-overflow
+// CHECK: WRITE of size 1
+// CHECK: 0 bytes after the 10-byte local variable 'second' in the frame of overflow(int), declared at bugs.cpp:[[@LINE-6]].
+
+CASE(underflow) {
+  alignas(256) char aligned[10];
+  peek(aligned, -wrong);
+}
+// CHECK-LABEL: case underflow:
+// CHECK: 1 byte before the 10-byte local variable 'aligned'
+
+CASE(large) {
+  char page[100000];
+  poke(page, 99999 + wrong);
+}
+// CHECK-LABEL: case large:
+// CHECK: 0 bytes after the 100000-byte local variable 'page'
+
+CASE(from_alloca) {
+  poke(alloca(ten + 22), 31 + wrong);
+}
+// CHECK-LABEL: case from_alloca:
+// CHECK: 0 bytes after an unnamed 32-byte local in the frame of from_alloca(int)
+
+CASE(variable_length) {
+  for (int size = ten; size <= 30; size += 10) {
+    char array[size];
+    poke(array, size - 1 + (wrong && size == 30));
+  }
+}
+// CHECK-LABEL: case variable_length:
+// CHECK: 0 bytes after the 30-byte local variable 'array' {{.*}} bugs.cpp:[[@LINE-5]].
+
+CASE(scope) {
+  {
+    int counter = ten;
+    peek(kept = &counter);
+  }
+  if (wrong) peek(kept);
+}
+// CHECK-LABEL: case scope:
+// CHECK: ERROR: VptrSanitizer: stack-use-after-scope
+// CHECK: 0 bytes inside the 4-byte local variable 'counter' {{.*}} bugs.cpp:[[@LINE-7]].
+
+__attribute__((noinline)) static void lend() {
+  char name[10];
+  kept = name;
+}
+CASE(returned) {
+  lend();
+  void *stale = kept;
+  for (int i = 0; i < 1000; i++) lend();
+  if (wrong) poke(stale);
+}
+// CHECK-LABEL: case returned:
+// CHECK: ERROR: VptrSanitizer: stack-use-after-return
+// CHECK: the 10-byte local variable 'name' in the frame of lend(), declared at bugs.cpp:[[@LINE-11]].
+
+CASE(from_another_thread) {
+  char shared[10];
+  const auto work = [](void *byte) { return poke(byte), byte; };
+  pthread_t thread;
+  pthread_create(&thread, nullptr, work, shared + 9 + wrong);
+  pthread_join(thread, nullptr);
+}
+// CHECK-LABEL: case from_another_thread:
+// CHECK: thread T1
+// CHECK: 0 bytes after the 10-byte local variable 'shared'
+
+// libc keeps no frame pointers.
+CASE(beyond_libc) {
+  char array[ten];
+  kept = array + 9 + wrong;
+  int items[2] = {};
+  qsort(items, 2, sizeof items[0], [](const void *, const void *) { return poke(kept), 0; });
+}
+// CHECK-LABEL: case beyond_libc:
+// CHECK: 0 bytes after the 10-byte local variable 'array' in the frame of beyond_libc(int)
+
+// The call has overwritten the return address by the time it is checked.
+CASE(smashed) {
+  char text[ten];
+  sprintf(text, "%*d", wrong ? 200 : 9, 1);
+  peek(text);
+}
+// CHECK-LABEL: case smashed:
+// CHECK: WRITE of size 201
+// CHECK: 0 bytes after the 10-byte local variable 'text'
+
+CASE(after_throw) {
+  char survivor[10];
+  try {
+    if (ten) throw 1;
+  } catch (int) {
+  }
+  static jmp_buf back;
+  if (!setjmp(back)) longjmp(back, 1);
+  poke(survivor, 9 + wrong);
+}
+// CHECK-LABEL: case after_throw:
+// CHECK: 0 bytes after the 10-byte local variable 'survivor'
