@@ -115,14 +115,14 @@ static bool open_pages(struct span pages) {
                        : SYSCALL(SYS_mprotect, pages.begin, size, PROT_READ | PROT_WRITE)) == 0;
 }
 
-static void close_pages(struct span pages, size_t block_size) {
+static void close_pages(struct span pages) {
   const size_t size = pages.end - pages.begin;
-  /* The program may have changed the protection of a block that fills a page, or locked any. */
-  if (!uses_markers || block_size >= PAGE_BYTES)
-    SYSCALL(SYS_mprotect, pages.begin, size, uses_markers ? PROT_READ | PROT_WRITE : PROT_NONE);
+  if (!uses_markers)
+    SYSCALL(SYS_mprotect, pages.begin, size, PROT_NONE);
   const int advice = uses_markers ? GUARD_INSTALL : MADV_DONTNEED;
   if (advise(pages.begin, size, advice) == 0)
     return;
+  /* The kernel takes no pages that the program has locked. */
   SYSCALL(SYS_munlock, pages.begin, size);
   if (advise(pages.begin, size, advice) != 0)
     advise(pages.begin, size, MADV_DONTNEED);
@@ -176,6 +176,8 @@ void stomp_free(uintptr_t begin, trace_id trace) {
   paged_locate(&guarded_zone, begin, &place);
   struct paged_slot *slot = place.slot;
   const struct span pages = pages_of(begin, slot->size);
+  if (slot->size >= PAGE_BYTES) /* The program may have protected a page of it. */
+    SYSCALL(SYS_mprotect, pages.begin, pages.end - pages.begin, PROT_READ | PROT_WRITE);
   /* The pages are about to go, and with them the only sign of what class lived here. */
   if (slot->size >= sizeof(void *))
     slot->first_word = word_at(begin);
@@ -183,7 +185,7 @@ void stomp_free(uintptr_t begin, trace_id trace) {
   slot->state = 0;
   registry_end(begin, slot->size, trace, THIS_FRAME());
   shadow_fill(begin, min_size(slot->size, MB), VPTRSAN_SHADOW_HEAP_FREED);
-  close_pages(pages, slot->size);
+  close_pages(pages);
   __atomic_sub_fetch(&live_blocks, 1, __ATOMIC_RELAXED);
   __atomic_sub_fetch(&live_bytes, pages.end - pages.begin, __ATOMIC_RELAXED);
   paged_retire(&guarded_zone, place, QUARANTINE_BYTES, make_reusable);
