@@ -93,11 +93,19 @@ bool isDeletingDestructor(const Function &F) {
          });
 }
 
-void markDestructorEnds(Function &F, const Class &Owner) {
-  // A destructor without a VTT has ended the virtual bases too, if there are any.
+// Whether a constructor that fails leaves a base to a destructor that takes a VTT, and so ends nothing.
+bool unwindsThroughVtt(Function &F, ClassInfo &Info) {
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && Call->arg_size() == 2 && Info.methodOf(*Call).isDestructor();
+  });
+}
+
+template <class... Exits> void markEnds(Function &F, const Class &Owner) {
+  // A function without a VTT has dealt with the virtual bases too, if there are any.
   const uint64_t Size = std::max<uint64_t>(sizeOfThis(F), Owner.Header.data_size);
   for (BasicBlock &Block : F)
-    if (Instruction *Exit = Block.getTerminator(); isa<ReturnInst, ResumeInst>(Exit)) {
+    if (Instruction *Exit = Block.getTerminator(); isa<Exits...>(Exit)) {
       IRBuilder<> B(Exit);
       emitMarker(B, Marker::DestroyEnd, {F.getArg(0), B.getInt64(Size)});
     }
@@ -149,7 +157,9 @@ void trackLifetimes(Function &F, ClassInfo &Info) {
     markCreations(F, Info);
   // A virtual base that is yet to be destroyed may share the vptr of a destructor with a VTT.
   if (Is.isDestructor() && F.arg_size() == 1 && !isDeletingDestructor(F))
-    markDestructorEnds(F, *Is.Owner);
+    markEnds<ReturnInst, ResumeInst>(F, *Is.Owner);
+  if (Is.Role == tag::Role::Constructor && !Vtt && unwindsThroughVtt(F, Info))
+    markEnds<ResumeInst>(F, *Is.Owner);
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I);
         Call && isClassOperatorDelete(*Call) && deletesWithoutDestructor(*Call)) {

@@ -45,6 +45,29 @@ bool isSettled(const CXXRecordDecl *Class) {
   return true;
 }
 
+// Clang replaces a destructor that has an empty body with its one base's, which would end only that
+// base's vptrs. An empty statement keeps it, in a class that may have others.
+void keepDestructors(const Decl *D) {
+  if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl>(D))
+    for (const Decl *Inner : cast<DeclContext>(D)->noload_decls())
+      keepDestructors(Inner);
+  const auto *Destructor = dyn_cast<CXXDestructorDecl>(D);
+  if (!Destructor || !Destructor->doesThisDeclarationHaveABody() || Destructor->isTemplated() ||
+      !Destructor->hasTrivialBody() || !Destructor->getParent()->isDynamicClass())
+    return;
+  const CXXRecordDecl *Class = Destructor->getParent();
+  const bool HoldsObjects = llvm::any_of(Class->fields(), [](const FieldDecl *Member) {
+    return Member->getType()->getBaseElementTypeUnsafe()->isRecordType();
+  });
+  if (Class->getNumBases() == 0 || (Class->getNumBases() == 1 && !HoldsObjects))
+    return;
+  const ASTContext &Context = D->getASTContext();
+  const SourceRange Braces = Destructor->getBody()->getSourceRange();
+  Stmt *Empty = new (Context) NullStmt(Braces.getEnd());
+  const_cast<CXXDestructorDecl *>(Destructor)
+      ->setBody(CompoundStmt::Create(Context, Empty, {}, Braces.getBegin(), Braces.getEnd()));
+}
+
 class Tagger : public ASTConsumer, ASTMutationListener {
 public:
   explicit Tagger(bool CheckCasts) : CheckCasts(CheckCasts) {}
@@ -64,10 +87,13 @@ public:
     if (isWanted(Class))
       enqueue(const_cast<Decl *>(Member));
   }
+  void CompletedImplicitDefinition(const FunctionDecl *D) override { keepDestructors(D); }
+  void HandleInlineFunctionDefinition(FunctionDecl *D) override { keepDestructors(D); }
 
   // Each of these may make the code generator, which hears of it next, emit a call.
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     tagPending();
+    llvm::for_each(Group, keepDestructors);
     if (CheckCasts && !Context->getDiagnostics().hasErrorOccurred())
       for (Decl *D : Group)
         markCasts(D, *Describer);

@@ -128,7 +128,9 @@ static size_t first_difference(const struct vptrsan_class *left,
   for (struct pairs p = pairs_at(left, right, RUN_ORIGIN); next_pair(&p); row++) {
     if (p.run == RUN_ORIGIN)
       continue;
-    if (!slice_equals(p.a.kind, p.b.kind) || p.a.offset != p.b.offset || p.a.size != p.b.size ||
+    /* A base's own rows show why its size differs. */
+    const bool is_resized = p.a.size != p.b.size && !slice_is(p.a.kind, "base");
+    if (!slice_equals(p.a.kind, p.b.kind) || p.a.offset != p.b.offset || is_resized ||
         !slice_equals(p.a.name, p.b.name))
       return row;
     if (!slice_equals(p.a.type, p.b.type))

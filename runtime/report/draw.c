@@ -14,7 +14,8 @@ static size_t size_of(uint64_t cell) {
   return max_size(c ? layout_find(c, "size").offset : 0, sizeof(void *));
 }
 
-uintptr_t draw_find_object(uintptr_t address) {
+/* Also finds the objects whose vptrs were overwritten by `write`, unless that is 0. */
+static uintptr_t find_object(uintptr_t address, trace_id write) {
   struct place place = {0};
   uintptr_t floor = address - min_size(address, MAX_SEARCH);
   if (address >= ADDRESS_LIMIT)
@@ -30,11 +31,13 @@ uintptr_t draw_find_object(uintptr_t address) {
     /* Cells outlast their objects, so the memory must bear the cell out. */
     const uintptr_t vptr = pages_are_readable(vptr_at) ? word_at(vptr_at) : TOMBSTONE;
     if (vptr == TOMBSTONE || vptr == row_vptr(cell_row(cell)) ||
-        granule == round_down(address, GRANULE))
+        granule == round_down(address, GRANULE) || (write && cell_end(cell) == write))
       return vptr_at;
   }
   return 0;
 }
+
+uintptr_t draw_find_object(uintptr_t address) { return find_object(address, 0); }
 
 static bool is_part(const struct layout_line *line) { return line->size != 0; }
 
@@ -88,12 +91,18 @@ void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t cell, uintptr_t 
 
 void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell) {
   const struct trace *write = cell & CELL_ENDED ? depot_get(cell_end(cell)) : NULL;
-  const uintptr_t before = draw_find_object(vptr_at - 1);
-  if (!write || write->event != EVENT_OVERWRITE || !before)
+  if (!write || write->event != EVENT_OVERWRITE)
+    return;
+  /* One write may have run over several objects. Its tag counts from the first one's vptr. */
+  uintptr_t first = vptr_at, before;
+  while ((before = find_object(first - 1, cell_end(cell))) && before < first &&
+         registry_get(before) & CELL_ENDED && cell_end(registry_get(before)) == cell_end(cell))
+    first = before;
+  if (!before)
     return;
   const uint64_t neighbour = registry_get(before);
   const struct vptrsan_class *c = row_class(cell_row(neighbour));
-  const uintptr_t start = start_of(before, neighbour), origin = vptr_at - max_size(write->tag, 1);
+  const uintptr_t start = start_of(before, neighbour), origin = first - max_size(write->tag, 1);
   if (!c || !cell_is_live(neighbour))
     return;
   struct layout_line line, source = {0};
@@ -107,7 +116,7 @@ void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell) {
   const bool is_same = start == start_of(vptr_at, cell);
   text_add(&f->words, "The write %s from %.*s into ",
            write->tag ? "ran on" : "seems to have run on", SLICE_ARGS(source.name));
-  text_add(&f->words, is_same ? "another vptr of the same %.*s.\n" : "the next %.*s's vptr.\n",
+  text_add(&f->words, is_same ? "another vptr of the same %.*s.\n" : first == vptr_at ? "the next %.*s's vptr.\n" : "a later %.*s's vptr.\n",
            SLICE_ARGS(f->class_name));
   finding_add_text(f);
   if (!is_same)
