@@ -16,6 +16,7 @@ struct Access {
   bool IsWrite;                // A write that lands on a live vptr is recorded.
   bool SetsVptr = false;       // Unless it is a constructor's.
   Value *CopiedFrom = nullptr; // For the destination of a copy.
+  std::optional<int64_t> Anchor = std::nullopt; // An offset from Base that starts a granule.
 
   [[nodiscard]] int64_t end() const { return Offset + static_cast<int64_t>(Size); }
   [[nodiscard]] bool watchesVptrs() const { return IsWrite && !SetsVptr; }

@@ -30,9 +30,9 @@ Value *emitTest(IRBuilder<> &B, const AccessGroup &Group) {
     Aligned = A.Alignment > Aligned->Alignment ? &A : Aligned;
   }
   // Start where the address is as aligned as any access promises.
-  const int64_t Alignment =
-      std::min<int64_t>(static_cast<int64_t>(Aligned->Alignment.value()), Granule);
-  Begin -= (Begin - Aligned->Offset) & (Alignment - 1);
+  const std::optional<int64_t> Anchor = Group.back().Anchor;
+  const int64_t Alignment = Anchor ? Granule : static_cast<int64_t>(Aligned->Alignment.value());
+  Begin -= (Begin - Anchor.value_or(Aligned->Offset)) & (Alignment - 1);
   const int64_t Granules = (End - Begin + Granule - 1) / Granule;
   if (Granules > static_cast<int64_t>(sizeof(uint64_t)))
     return B.getTrue();

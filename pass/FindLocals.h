@@ -11,6 +11,8 @@ struct Local {
   bool IsLandmark = false;  // Its address may serve to measure the stack, so it must stay there.
   bool HoldsObject = false; // A marker names it.
   SmallVector<IntrinsicInst *, 2> Scopes; // Empty if it lives throughout the call.
+
+  [[nodiscard]] bool mayMove() const { return MayOutlive && !IsLandmark; }
 };
 
 struct Locals {

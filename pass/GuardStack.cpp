@@ -1,12 +1,14 @@
 // GuardStack.cpp: moves the locals that FindLocals.cpp chose into frames with redzones.
-#include "FindLocals.h"
 #include "Passes.h"
+#include "PlanFrames.h"
 #include "RuntimeCalls.h"
 #include "Tables.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 namespace vptrsan {
 namespace {
@@ -110,7 +112,7 @@ public:
     sort(Variables, [&](const Local *A, const Local *B) { return Rank(A) < Rank(B); });
     for (const Local *Variable : Variables) {
       Alignment = std::max(Alignment, Variable->Alloca->getAlign());
-      MayOutlive |= Variable->MayOutlive && !Variable->IsLandmark;
+      MayOutlive |= Variable->mayMove();
       const uint64_t Offset = alignTo(Size, Variable->Alloca->getAlign());
       Size = Offset + sizeWithRedzone(Variable->Size);
       Places.push_back({Variable->Alloca, Variable, Offset, Variable->Size, Size});
@@ -119,15 +121,17 @@ public:
     drawShadow();
   }
 
-  void emit() {
+  void emit(BasicBlock &Start) {
     Module &M = *F.getParent();
     BasicBlock &Entry = F.getEntryBlock();
     IRBuilder<> B(&Entry, Entry.begin());
     AllocaInst *Block = B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Size));
     Block->setAlignment(Alignment);
-    B.SetInsertPoint(Entry.getFirstNonPHIOrDbgOrAlloca());
-    // Without a location, debuggers count all this as the prologue.
-    B.SetCurrentDebugLocation({});
+    B.SetInsertPoint(Start.getFirstNonPHIOrDbgOrAlloca());
+    // Without a location, debuggers count all this as the prologue. Later on, the call's return
+    // address must name this function, and not one that was inlined.
+    DISubprogram *Source = &Start == &Entry ? nullptr : F.getSubprogram();
+    B.SetCurrentDebugLocation(Source ? DILocation::get(F.getContext(), Source->getLine(), 0, Source) : nullptr);
     const bool MayMove =
         MayOutlive && Size <= VPTRSAN_MAX_SIDE_FRAME && Alignment <= VPTRSAN_FRAME_UNIT;
     Value *Base = B.CreateCall(MayMove ? RUNTIME_FUNCTION(M, __vptrsan_enter_side_frame)
@@ -145,8 +149,21 @@ public:
       Place.Alloca->replaceAllUsesWith(B.CreateConstGEP1_64(B.getInt8Ty(), Base, Place.Offset));
       emitScopes(Place, Shadow);
     }
+    SSAUpdater IfBegun;
+    IfBegun.Initialize(Base->getType(), "");
+    IfBegun.AddAvailableValue(&Entry, ConstantPointerNull::get(B.getPtrTy()));
+    IfBegun.AddAvailableValue(&Start, Base);
+    SmallVector<std::pair<Instruction *, Value *>> Exits;
     for (Instruction *Exit : exitsOf(F))
-      emitExit(*Exit, Shadow, MayMove ? Base : nullptr, Block);
+      Exits.emplace_back(Exit, IfBegun.GetValueAtEndOfBlock(Exit->getParent()));
+    for (auto [Exit, Begun] : Exits) {
+      if (isa<Constant>(Begun))
+        continue;
+      B.SetInsertPoint(Exit);
+      if (Begun != Base)
+        B.SetInsertPoint(SplitBlockAndInsertIfThen(B.CreateIsNotNull(Begun), Exit->getIterator(), false));
+      emitExit(B, MayMove ? Begun : Block, Block);
+    }
     for (const Placed &Place : Places)
       Place.Alloca->eraseFromParent();
   }
@@ -185,12 +202,11 @@ private:
   }
 
   // The real stack is left clean for the next call; the side stack remembers.
-  void emitExit(Instruction &Exit, Value *Shadow, Value *MovableBase, Value *Block) const {
+  void emitExit(IRBuilder<> &B, Value *Base, Value *Block) const {
     constexpr uint64_t Returned = VPTRSAN_SHADOW_FRAME_RETURNED * (UINT64_MAX / 0xff);
-    IRBuilder<> B(&Exit);
-    Value *Word = MovableBase ? B.CreateSelect(B.CreateICmpEQ(MovableBase, Block), B.getInt64(0),
-                                               B.getInt64(Returned))
-                              : B.getInt64(0);
+    Value *Shadow = shadowOf(B, B.CreatePtrToInt(Base, B.getInt64Ty()));
+    Value *Word = Base == Block ? B.getInt64(0)
+                                : B.CreateSelect(B.CreateICmpEQ(Base, Block), B.getInt64(0), B.getInt64(Returned));
     if (InScope.size() > 2 * MaxInlineFill)
       return fillShadow(B, Shadow, Word, InScope.size());
     for (size_t At = 0; At < InScope.size(); At += sizeof Returned)
@@ -246,16 +262,11 @@ void guardDynamics(Function &F, ArrayRef<AllocaInst *> Allocas) {
 } // namespace
 
 void guardStack(Function &F, const Locals &Variables) {
-  const bool AnyMayMove =
-      any_of(Variables.Guarded, [](const Local &V) { return V.MayOutlive && !V.IsLandmark; });
-  SmallVector<const Local *> Movable, Pinned;
-  for (const Local &Variable : Variables.Guarded)
-    (AnyMayMove && !Variable.IsLandmark ? Movable : Pinned).push_back(&Variable);
+  const SmallVector<FramePlan> Plans = planFrames(F, Variables);
   if (!Variables.Dynamic.empty())
     guardDynamics(F, Variables.Dynamic);
-  for (const auto &Group : {Movable, Pinned})
-    if (!Group.empty())
-      Frame(F, Group).emit();
+  for (const FramePlan &Plan : Plans)
+    Frame(F, Plan.Variables).emit(*Plan.Start);
   for (IntrinsicInst *Marker : Variables.Lifetimes)
     Marker->eraseFromParent();
 }

@@ -20,16 +20,34 @@ bool covers(const Checked &Known, const Access &A) {
   });
 }
 
-// Whether the shadow may change here, or the next instruction not be reached.
-bool isBarrier(const Instruction &I, const Locals &Variables) {
+// What an instruction does to the checks around it.
+enum class Effect : uint8_t {
+  None,
+  MayBuild, // It poisons nothing. But it may construct an object, or not return.
+  Barrier,
+};
+
+Effect effectOf(const Instruction &I, const Locals &Variables) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call) // Another thread's free may become visible.
-    return I.isAtomic() || I.isVolatile();
+    return I.isAtomic() || I.isVolatile() ? Effect::Barrier : Effect::None;
   if (Call->isLifetimeStartOrEnd())
-    return Variables.find(lifetimePointer(cast<IntrinsicInst>(I))) != nullptr;
-  if (isa<MemIntrinsic>(Call) || isa<AssumeInst, NoAliasScopeDeclInst>(Call))
-    return false;
-  return !Call->onlyReadsMemory() || !Call->willReturn() || !Call->doesNotThrow();
+    return Variables.find(lifetimePointer(cast<IntrinsicInst>(I))) ? Effect::Barrier : Effect::None;
+  if (isa<MemIntrinsic>(Call) || isa<AssumeInst, NoAliasScopeDeclInst>(Call) ||
+      (Call->onlyReadsMemory() && Call->willReturn() && Call->doesNotThrow()))
+    return Effect::None;
+  const bool WaitsForNobody = Call->hasFnAttr(Attribute::NoSync) || Call->onlyWritesMemory();
+  return Call->hasFnAttr(Attribute::NoFree) && WaitsForNobody && !isa<IntrinsicInst>(Call)
+             ? Effect::MayBuild
+             : Effect::Barrier;
+}
+
+void apply(Effect What, Checked &Known) {
+  if (What == Effect::Barrier)
+    Known.clear();
+  else if (What == Effect::MayBuild)
+    for (Access &A : Known)
+      A.IsWrite = false;
 }
 
 class Merger {
@@ -37,11 +55,14 @@ public:
   Merger(Function &F, const Locals &Variables) : F(F), Variables(Variables), Tree(F), Loops(Tree) {}
 
   SmallVector<AccessGroup, 0> run() {
-    for (const BasicBlock &Block : F)
-      if (const Loop *L = Loops.getLoopFor(&Block);
-          L && any_of(Block, [&](const Instruction &I) { return isBarrier(I, Variables); }))
-        while (L && LoopsWithBarriers.insert(L).second)
-          L = L->getParentLoop();
+    for (const BasicBlock &Block : F) {
+      const Loop *L = Loops.getLoopFor(&Block);
+      Effect Worst = Effect::None;
+      for (auto I = Block.begin(); L && I != Block.end(); ++I)
+        Worst = std::max(Worst, effectOf(*I, Variables));
+      for (; L && EffectOfLoop.lookup(L) < Worst; L = L->getParentLoop())
+        EffectOfLoop[L] = Worst;
+    }
     for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
       visit(*Block);
     return std::move(Groups);
@@ -50,20 +71,40 @@ public:
 private:
   Checked checkedOnEntry(const BasicBlock &Block) {
     std::optional<Checked> Common;
+    Effect OfBackEdges = Effect::None;
     for (const BasicBlock *Before : predecessors(&Block)) {
       const auto Entry = CheckedOnExit.find(Before);
       if (Entry == CheckedOnExit.end()) {
-        // A back edge brings all that entered the loop, unless the loop has a barrier.
+        // A back edge brings all that entered the loop, less what the loop may undo.
         const Loop *L = Loops.getLoopFor(&Block);
-        if (!L || L->getHeader() != &Block || !L->contains(Before) || LoopsWithBarriers.contains(L))
+        if (!L || L->getHeader() != &Block || !L->contains(Before))
           return {};
+        OfBackEdges = EffectOfLoop.lookup(L);
       } else if (!Common) {
         Common = Entry->second;
       } else {
         erase_if(*Common, [&](const Access &A) { return !covers(Entry->second, A); });
       }
     }
-    return Common.value_or(Checked());
+    Checked Known = std::move(Common).value_or(Checked());
+    apply(OfBackEdges, Known);
+    return Known;
+  }
+
+  // One aligned access shows where the granules lie, for all later ones off the same base.
+  void findAnchor(Access &A) {
+    const Align Granule(VPTRSAN_GRANULE);
+    const auto Entry = Anchors.find(A.Base);
+    const bool IsKnown =
+        Entry != Anchors.end() && Tree.dominates(Entry->second.first, A.I->getParent());
+    if (A.Alignment >= Granule)
+      A.Anchor = A.Offset;
+    else if (IsKnown)
+      A.Anchor = Entry->second.second;
+    else if (A.Base->getPointerAlignment(F.getDataLayout()) >= Granule)
+      A.Anchor = 0;
+    if (A.Anchor && !IsKnown)
+      Anchors[A.Base] = {A.I->getParent(), *A.Anchor};
   }
 
   void addToGroup(const Access &A) {
@@ -108,6 +149,7 @@ private:
       for (Access &A : Found) {
         if (Value *First = SameAs.lookup(A.Base))
           A.Base = First;
+        findAnchor(A);
         if (covers(Known, A))
           continue;
         addToGroup(A);
@@ -116,13 +158,13 @@ private:
         Known.push_back(A);
       }
       trackReloads(I);
-      if (isBarrier(I, Variables)) {
-        Known.clear();
-        Open.clear();
+      const Effect What = effectOf(I, Variables);
+      apply(What, Known);
+      if (What == Effect::Barrier)
         FirstLoad.clear();
-      } else if (isa<MemIntrinsic>(I) && Found.empty()) {
-        Open.clear(); // Its own check must come first.
-      }
+      // A memory intrinsic's own check must come first.
+      if (What != Effect::None || (isa<MemIntrinsic>(I) && Found.empty()))
+        Open.clear();
     }
     CheckedOnExit[&Block] = std::move(Known);
   }
@@ -131,7 +173,8 @@ private:
   const Locals &Variables;
   DominatorTree Tree;
   LoopInfo Loops;
-  SmallPtrSet<const Loop *, 8> LoopsWithBarriers;
+  DenseMap<const Loop *, Effect> EffectOfLoop;
+  DenseMap<const Value *, std::pair<const BasicBlock *, int64_t>> Anchors;
   DenseMap<const BasicBlock *, Checked> CheckedOnExit;
   SmallDenseMap<const Value *, Value *> FirstLoad;
   DenseMap<const Value *, Value *> SameAs;

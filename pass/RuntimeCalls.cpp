@@ -76,6 +76,7 @@ Function *declareMarker(Module &M, Marker Kind) {
   F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() |
                       MemoryEffects::argMemOnly(Writes ? ModRefInfo::ModRef : ModRefInfo::Ref));
   F->addFnAttr(Attribute::NoFree);
+  F->addFnAttr(Attribute::NoSync);
   F->addFnAttr(Attribute::NoCallback);
   F->addFnAttr(Attribute::NoMerge);
   if (Kind != Marker::Check)

@@ -33,7 +33,7 @@ extern THREAD_LOCAL struct cache_owner cache_owner;
 extern uint8_t small_classes[MAX_SMALL_SIZE / 16 + 1];
 
 /* A slot's shadow is cut from one of these, by the size of the block's last granule. */
-enum { PATTERN_MIDDLE = 4 * KB / GRANULE };
+enum { PATTERN_MIDDLE = MAX_SMALL_SLOT / GRANULE };
 extern uint8_t shadow_patterns[GRANULE][2 * PATTERN_MIDDLE];
 
 /* `on_claim` arranges for cache_retire to be called when the thread ends. */
@@ -81,7 +81,7 @@ ALWAYS_INLINE void *bin_allocate(struct bin *bin, size_t size, block_state state
   bin->ready &= bin->ready - 1;
   bin->records[slot] = size << RECORD_SIZE_SHIFT | trace;
   __builtin_prefetch((const void *)(block + 4 * slot_size), 1);
-  if (likely(size <= MAX_SMALL_SIZE && slot_size <= 4 * KB)) {
+  if (likely(size <= MAX_SMALL_SIZE && slot_size <= MAX_SMALL_SLOT)) {
     copy_slot_shadow(shadow_of(block),
                      &shadow_patterns[size % GRANULE][PATTERN_MIDDLE - size / GRANULE],
                      slot_size / GRANULE);

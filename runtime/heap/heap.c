@@ -67,13 +67,14 @@ void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id t
     return NULL;
   alignment = max_size(alignment, MIN_ALIGNMENT);
   void *block = options.guard ? stomp_allocate(size, alignment, state, trace) : NULL;
+  const bool wants_zeroes = *is_zeroed;
   *is_zeroed = block;
   if (!block && size <= MAX_SLAB_SIZE)
     block = allocate_from_slab(size, alignment, state, trace);
   if (block)
     return block;
-  *is_zeroed = true;
-  return large_allocate(size, alignment, state, trace);
+  *is_zeroed = wants_zeroes;
+  return large_allocate(size, alignment, state, trace, is_zeroed);
 }
 
 void heap_free(const struct block *block, trace_id trace) {

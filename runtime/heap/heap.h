@@ -19,7 +19,8 @@ ALWAYS_INLINE bool heap_owns(uintptr_t address) {
   return is_within(address, HEAP_BEGIN, HEAP_BYTES);
 }
 
-/* Null if there is no memory. `*is_zeroed` says that the block is known to be. */
+/* Null if there is no memory. `*is_zeroed` says that zeroes would be welcome, and then that the
+ * block is known to hold them. */
 void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id trace,
                     bool *is_zeroed);
 /* `block` is live. */

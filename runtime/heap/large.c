@@ -10,6 +10,8 @@
 #define MIN_MOVED MB
 /* The quarantine holds only addresses and shadow, so its budget goes further. */
 enum { BUDGET_FACTOR = 4 };
+/* Moved pages split a mapping, and the kernel allows a process only so many. */
+enum { SPARE_CLASSES = 4, MAX_SLOTS_WITH_SPARES = 1024 };
 
 struct paged_zone large_zone = {.begin = LARGE_ZONE,
                                 .records = PAGED_RECORDS,
@@ -30,13 +32,60 @@ static void remap(uintptr_t begin, size_t size, int protection) {
   SYSCALL(SYS_madvise, begin, size, MADV_NOHUGEPAGE);
 }
 
-void *large_allocate(size_t size, size_t alignment, block_state state, trace_id trace) {
+/* The old range stays mapped, so that no other mapping can take its place. */
+static bool move_pages(uintptr_t to, uintptr_t from, size_t size) {
+  return SYSCALL(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
+                 to) == (long)to;
+}
+
+/* A page fault costs far more than the work that most programs do on the page, so each size of slot
+ * has a place where one freed block's pages wait for the next block. */
+static struct spare {
+  enum { SPARE_EMPTY, SPARE_BUSY, SPARE_FULL } state;
+  size_t size;
+} spares[SPARE_CLASSES];
+
+static struct spare *claim_spare(struct paged_place place, unsigned state, uintptr_t *pages) {
+  const size_t size_class = log2_floor(place.size) - large_zone.smallest_bits;
+  if (size_class >= SPARE_CLASSES || large_zone.by_size[size_class].used > MAX_SLOTS_WITH_SPARES)
+    return NULL;
+  struct spare *spare = &spares[size_class];
+  *pages = SPARE_PAGES + place.size;
+  /* Pairs with the stores that end a claim. */
+  return __atomic_compare_exchange_n(&spare->state, &state, SPARE_BUSY, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED) ? spare : NULL;
+}
+
+static void give_up_pages(struct paged_place place, uintptr_t begin, size_t size) {
+  uintptr_t pages;
+  struct spare *spare = claim_spare(place, SPARE_EMPTY, &pages);
+  /* The program may have protected or locked them. */
+  const bool is_kept = spare && SYSCALL(SYS_mprotect, begin, size, PROT_READ | PROT_WRITE) == 0 && move_pages(pages, begin, size);
+  if (spare) {
+    spare->size = size;
+    __atomic_store_n(&spare->state, is_kept ? SPARE_FULL : SPARE_EMPTY, __ATOMIC_RELEASE);
+  }
+  if (!is_kept)
+    pages_clear(begin, size);
+}
+
+static bool take_pages(struct paged_place place, uintptr_t begin, size_t size) {
+  uintptr_t pages;
+  struct spare *spare = claim_spare(place, SPARE_FULL, &pages);
+  if (!spare)
+    return false;
+  move_pages(begin, pages, min_size(size, spare->size));
+  __atomic_store_n(&spare->state, SPARE_EMPTY, __ATOMIC_RELEASE);
+  return true;
+}
+
+void *large_allocate(size_t size, size_t alignment, block_state state, trace_id trace, bool *is_zeroed) {
   const size_t offset = max_size(alignment, REDZONE);
   struct paged_place place;
   bool is_new;
   if (!paged_take(&large_zone, offset + size + REDZONE, &place, &is_new))
     return NULL;
   const uintptr_t begin = place.begin + offset, end = round_up(begin + size, GRANULE);
+  *is_zeroed = *is_zeroed || !take_pages(place, begin, round_up(size, PAGE_BYTES));
   shadow_fill(begin - REDZONE, REDZONE, VPTRSAN_SHADOW_HEAP_REDZONE);
   shadow_allow(round_down(begin + size, GRANULE), size % GRANULE);
   shadow_fill(end, round_up(end, PAGE_BYTES) + REDZONE - end, VPTRSAN_SHADOW_HEAP_REDZONE);
@@ -62,8 +111,8 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
   shadow_fill(begin, poisoned_part(slot), VPTRSAN_SHADOW_HEAP_FREED);
   if (slot->size > MAX_POISONED)
     remap(begin, pages, PROT_NONE);
-  else
-    pages_clear(begin, pages);
+  else if (pages)
+    give_up_pages(place, begin, pages);
   paged_retire(&large_zone, place, BUDGET_FACTOR * quarantine_budget, make_reusable);
 }
 
@@ -72,7 +121,5 @@ bool large_move(uintptr_t to, uintptr_t from, size_t size) {
   if (size < MIN_MOVED || !is_within(to, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE) ||
       !is_within(from, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE))
     return false;
-  /* The old range stays mapped, so that no other mapping can take its place. */
-  return SYSCALL(SYS_mremap, from, pages, pages, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
-                 to) == (long)to;
+  return move_pages(to, from, pages);
 }

@@ -1,12 +1,12 @@
-/* heap/large.h: blocks too large for a slab. Each has fresh pages, so it starts out zeroed. A freed
- * one gives its pages back, and keeps its addresses and its poison for a while. */
+/* heap/large.h: blocks too large for a slab. A freed one gives up its pages, to the kernel or to a
+ * later block, and keeps its addresses and its poison for a while. */
 #pragma once
 #include "heap/paged.h"
 
 extern struct paged_zone large_zone;
 
 /* Null if there is no room. */
-void *large_allocate(size_t size, size_t alignment, block_state state, trace_id trace);
+void *large_allocate(size_t size, size_t alignment, block_state state, trace_id trace, bool *is_zeroed);
 void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget);
 /* Moves the first `size` bytes of one live block to another by their pages, if that is worth it. */
 MUST_USE bool large_move(uintptr_t to, uintptr_t from, size_t size);

@@ -3,8 +3,9 @@
 #include "base/bits.h"
 
 /* Slots grow by 16 bytes up to 256, and then by quarters of a power of two. Class 0 is none. */
-enum { SMALL_CLASSES = 32, SIZE_CLASSES = 56 };
-#define MAX_SMALL_SIZE (4 * KB - 128)
+enum { SMALL_CLASSES = 36, SIZE_CLASSES = 56 };
+#define MAX_SMALL_SLOT (8 * KB)
+#define MAX_SMALL_SIZE (MAX_SMALL_SLOT - 256)
 #define MAX_SLAB_SIZE (256 * KB - 2 * KB)
 
 ALWAYS_INLINE size_t class_slot_size(size_t size_class) {
@@ -18,7 +19,7 @@ ALWAYS_INLINE size_t redzone_for(size_t size) {
   if (size <= 448)
     return size <= 48 ? 16 : size <= 96 ? 32 : 64;
   if (size <= 16 * KB - 256)
-    return size <= MAX_SMALL_SIZE ? 128 : 256;
+    return size <= 4 * KB - 128 ? 128 : 256;
   return size <= 32 * KB - 512 ? 512 : size <= 64 * KB - KB ? KB : 2 * KB;
 }
 

@@ -52,5 +52,10 @@ void __vptrsan_destroy_end(void *object, size_t size) {
 }
 
 void __vptrsan_release(void *object) {
-  registry_end((uintptr_t)object, sizeof object, 0, THIS_FRAME());
+  const uint64_t cell = registry_get((uintptr_t)object);
+  const struct row *row = cell_row(cell);
+  const bool is_whole = cell_is_live(cell) && !row->offset && row_class(row) &&
+                        row_vptr(row) == word_at((uintptr_t)object);
+  registry_end((uintptr_t)object, max_size(sizeof object, is_whole ? row_class(row)->data_size : 0), 0,
+               THIS_FRAME());
 }

@@ -33,7 +33,7 @@ void *allocate(size_t size, size_t alignment, block_state state, unsigned flags,
                const struct frame_link *frame) {
   heap_library_ensure_started();
   const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
-  bool is_zeroed;
+  bool is_zeroed = flags & ALLOCATE_ZEROED;
   void *block = heap_allocate(size, alignment, state | (leak_check_pauses ? STATE_IGNORED : 0),
                               trace, &is_zeroed);
   if (!block) {

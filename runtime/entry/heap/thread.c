@@ -91,7 +91,7 @@ static void *run_thread(void *context) {
 INTERCEPT(int, pthread_create,
           (pthread_t * thread, const pthread_attr_t *attributes, void *(*routine)(void *),
            void *argument)) {
-  bool is_zeroed;
+  bool is_zeroed = false;
   heap_library_ensure_started();
   struct start *start =
       heap_allocate(sizeof *start, 0, FAMILY_MALLOC | STATE_IGNORED, 0, &is_zeroed);
