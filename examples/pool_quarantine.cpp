@@ -14,7 +14,8 @@ struct Bullet {
 class BulletPool {
 public:
   BulletPool() {
-    for (Slot &slot : slots) put(&slot);
+    for (Slot &slot : slots)
+      put(&slot);
   }
 
   Bullet *spawn(int damage) {
@@ -26,7 +27,8 @@ public:
   void destroy(Bullet *bullet) {
     bullet->~Bullet();
     // An older slot comes back instead. Without the sanitizer, it is this one.
-    if (void *reusable = vptrsan_pool_quarantine(&checker, bullet, sizeof(Slot))) put(reusable);
+    if (void *reusable = vptrsan_pool_quarantine(&checker, bullet, sizeof(Slot)))
+      put(reusable);
   }
 
 private:
@@ -44,7 +46,8 @@ private:
       return slot;
     }
     // The pool holds as many bullets as it does without the sanitizer.
-    if (void *held = vptrsan_pool_reclaim(&checker)) return held;
+    if (void *held = vptrsan_pool_reclaim(&checker))
+      return held;
     throw std::bad_alloc();
   }
 

@@ -13,9 +13,9 @@ struct Access {
   int64_t Offset; // From Base.
   uint64_t Size;
   Align Alignment;
-  bool IsWrite;                // A write that lands on a live vptr is recorded.
-  bool SetsVptr = false;       // Unless it is a constructor's.
-  Value *CopiedFrom = nullptr; // For the destination of a copy.
+  bool IsWrite;                                 // A write that lands on a live vptr is recorded.
+  bool SetsVptr = false;                        // Unless it is a constructor's.
+  Value *CopiedFrom = nullptr;                  // For the destination of a copy.
   std::optional<int64_t> Anchor = std::nullopt; // An offset from Base that starts a granule.
 
   [[nodiscard]] int64_t end() const { return Offset + static_cast<int64_t>(Size); }

@@ -131,7 +131,8 @@ public:
     // Without a location, debuggers count all this as the prologue. Later on, the call's return
     // address must name this function, and not one that was inlined.
     DISubprogram *Source = &Start == &Entry ? nullptr : F.getSubprogram();
-    B.SetCurrentDebugLocation(Source ? DILocation::get(F.getContext(), Source->getLine(), 0, Source) : nullptr);
+    B.SetCurrentDebugLocation(Source ? DILocation::get(F.getContext(), Source->getLine(), 0, Source)
+                                     : nullptr);
     const bool MayMove =
         MayOutlive && Size <= VPTRSAN_MAX_SIDE_FRAME && Alignment <= VPTRSAN_FRAME_UNIT;
     Value *Base = B.CreateCall(MayMove ? RUNTIME_FUNCTION(M, __vptrsan_enter_side_frame)
@@ -161,7 +162,8 @@ public:
         continue;
       B.SetInsertPoint(Exit);
       if (Begun != Base)
-        B.SetInsertPoint(SplitBlockAndInsertIfThen(B.CreateIsNotNull(Begun), Exit->getIterator(), false));
+        B.SetInsertPoint(
+            SplitBlockAndInsertIfThen(B.CreateIsNotNull(Begun), Exit->getIterator(), false));
       emitExit(B, MayMove ? Begun : Block, Block);
     }
     for (const Placed &Place : Places)
@@ -206,7 +208,8 @@ private:
     constexpr uint64_t Returned = VPTRSAN_SHADOW_FRAME_RETURNED * (UINT64_MAX / 0xff);
     Value *Shadow = shadowOf(B, B.CreatePtrToInt(Base, B.getInt64Ty()));
     Value *Word = Base == Block ? B.getInt64(0)
-                                : B.CreateSelect(B.CreateICmpEQ(Base, Block), B.getInt64(0), B.getInt64(Returned));
+                                : B.CreateSelect(B.CreateICmpEQ(Base, Block), B.getInt64(0),
+                                                 B.getInt64(Returned));
     if (InScope.size() > 2 * MaxInlineFill)
       return fillShadow(B, Shadow, Word, InScope.size());
     for (size_t At = 0; At < InScope.size(); At += sizeof Returned)

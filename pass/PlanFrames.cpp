@@ -20,7 +20,8 @@ public:
     BasicBlock *Start = nullptr;
     for (const Use &U : Alloca.uses()) {
       const auto *Join = dyn_cast<PHINode>(U.getUser());
-      BasicBlock *Block = Join ? Join->getIncomingBlock(U) : cast<Instruction>(U.getUser())->getParent();
+      BasicBlock *Block =
+          Join ? Join->getIncomingBlock(U) : cast<Instruction>(U.getUser())->getParent();
       if (Tree.isReachableFromEntry(Block))
         Start = common(Start, Block);
     }

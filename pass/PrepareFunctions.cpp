@@ -21,9 +21,9 @@ bool optsOut(const Function &F) {
 // The wrappers see to this themselves, but the CMake package may not see every flag.
 bool hasOtherHeap(const Function &F) {
   return (F.hasFnAttribute(Attribute::SanitizeAddress) && !imitatesAsan()) ||
-          F.hasFnAttribute(Attribute::SanitizeThread) ||
-          F.hasFnAttribute(Attribute::SanitizeMemory) ||
-          F.hasFnAttribute(Attribute::SanitizeHWAddress);
+         F.hasFnAttribute(Attribute::SanitizeThread) ||
+         F.hasFnAttribute(Attribute::SanitizeMemory) ||
+         F.hasFnAttribute(Attribute::SanitizeHWAddress);
 }
 
 bool releasesMemory(const CallBase &Call) {
@@ -53,9 +53,10 @@ void prepareCall(CallBase &Call) {
 
 bool prepareFunction(Function &F) {
   if (isFullMode() && hasOtherHeap(F))
-    report_fatal_error("vptrsan's full mode cannot be combined with a sanitizer that has its own "
-                       "heap; use its objects mode, as in vptrsan_enable(TARGET -fsanitize=address)",
-                       /*gen_crash_diag=*/false);
+    report_fatal_error(
+        "vptrsan's full mode cannot be combined with a sanitizer that has its own "
+        "heap; use its objects mode, as in vptrsan_enable(TARGET -fsanitize=address)",
+        /*gen_crash_diag=*/false);
   // Recorded stacks come from frame pointers, and a tail call would take the faulting frame.
   F.addFnAttr("frame-pointer", "all");
   F.addFnAttr("disable-tail-calls", "true");

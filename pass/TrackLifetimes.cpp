@@ -93,7 +93,8 @@ bool isDeletingDestructor(const Function &F) {
          });
 }
 
-// Whether a constructor that fails leaves a base to a destructor that takes a VTT, and so ends nothing.
+// Whether a constructor that fails leaves a base to a destructor that takes a VTT, and so ends
+// nothing.
 bool unwindsThroughVtt(Function &F, ClassInfo &Info) {
   return any_of(instructions(F), [&](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);

@@ -109,7 +109,8 @@ static bool take_value(struct slice *s, struct slice *value) {
   return value->size < before;
 }
 
-static bool apply_pair(struct options *o, struct slice *pairs, bool is_foreign, struct text *error) {
+static bool apply_pair(struct options *o, struct slice *pairs, bool is_foreign,
+                       struct text *error) {
   const struct slice name = take_word(pairs, '=');
   struct slice value;
   if (!slice_consume(pairs, "=")) {

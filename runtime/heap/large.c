@@ -52,14 +52,18 @@ static struct spare *claim_spare(struct paged_place place, unsigned state, uintp
   struct spare *spare = &spares[size_class];
   *pages = SPARE_PAGES + place.size;
   /* Pairs with the stores that end a claim. */
-  return __atomic_compare_exchange_n(&spare->state, &state, SPARE_BUSY, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED) ? spare : NULL;
+  return __atomic_compare_exchange_n(&spare->state, &state, SPARE_BUSY, false, __ATOMIC_ACQUIRE,
+                                     __ATOMIC_RELAXED)
+             ? spare
+             : NULL;
 }
 
 static void give_up_pages(struct paged_place place, uintptr_t begin, size_t size) {
   uintptr_t pages;
   struct spare *spare = claim_spare(place, SPARE_EMPTY, &pages);
   /* The program may have protected or locked them. */
-  const bool is_kept = spare && SYSCALL(SYS_mprotect, begin, size, PROT_READ | PROT_WRITE) == 0 && move_pages(pages, begin, size);
+  const bool is_kept = spare && SYSCALL(SYS_mprotect, begin, size, PROT_READ | PROT_WRITE) == 0 &&
+                       move_pages(pages, begin, size);
   if (spare) {
     spare->size = size;
     __atomic_store_n(&spare->state, is_kept ? SPARE_FULL : SPARE_EMPTY, __ATOMIC_RELEASE);
@@ -78,7 +82,8 @@ static bool take_pages(struct paged_place place, uintptr_t begin, size_t size) {
   return true;
 }
 
-void *large_allocate(size_t size, size_t alignment, block_state state, trace_id trace, bool *is_zeroed) {
+void *large_allocate(size_t size, size_t alignment, block_state state, trace_id trace,
+                     bool *is_zeroed) {
   const size_t offset = max_size(alignment, REDZONE);
   struct paged_place place;
   bool is_new;

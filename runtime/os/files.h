@@ -15,7 +15,8 @@ const char *files_error(long negative_errno);
 /* Makes `path` absolute, since the program may change directory. Ends the process, naming
  * `option`, if the folder cannot be written. */
 void files_prepare_output(struct text *out, const char *path, const char *option);
-/* Creates the file, unless it exists. Ends the process, naming `option`, if it cannot be written. */
+/* Creates the file, unless it exists. Ends the process, naming `option`, if it cannot be written.
+ */
 void files_create_output(const char *path, const char *option);
 
 /* Calls `visit` with each line, less its newline, until that returns false. A line longer than

@@ -3,5 +3,6 @@
 #include "base/compiler.h"
 
 /* Whether the code at `pc` loads a pointer and soon calls through the table that it points to, as a
- * virtual call does. It knows only the usual shape, so it serves for wording and not for verdicts. */
+ * virtual call does. It knows only the usual shape, so it serves for wording and not for verdicts.
+ */
 bool instructions_call_through_table(uintptr_t pc) CORE_API(instructions_call_through_table);

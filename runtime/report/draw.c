@@ -116,7 +116,10 @@ void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell) {
   const bool is_same = start == start_of(vptr_at, cell);
   text_add(&f->words, "The write %s from %.*s into ",
            write->tag ? "ran on" : "seems to have run on", SLICE_ARGS(source.name));
-  text_add(&f->words, is_same ? "another vptr of the same %.*s.\n" : first == vptr_at ? "the next %.*s's vptr.\n" : "a later %.*s's vptr.\n",
+  text_add(&f->words,
+           is_same            ? "another vptr of the same %.*s.\n"
+           : first == vptr_at ? "the next %.*s's vptr.\n"
+                              : "a later %.*s's vptr.\n",
            SLICE_ARGS(f->class_name));
   finding_add_text(f);
   if (!is_same)

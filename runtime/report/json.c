@@ -40,8 +40,10 @@ static void add_location(struct text *out, const struct location *where) {
   text_add(out, "}");
 }
 
-/* Frames may fill half of the line, which leaves room for all else with each string at its limit. */
-static void add_stack(struct text *out, const uintptr_t *frames, size_t depth, struct location blamed) {
+/* Frames may fill half of the line, which leaves room for all else with each string at its limit.
+ */
+static void add_stack(struct text *out, const uintptr_t *frames, size_t depth,
+                      struct location blamed) {
   text_add(out, ",\"location\":");
   add_location(out, &blamed);
   const char *separator = "";
@@ -76,8 +78,8 @@ void json_log(const struct finding *f, size_t leaked_bytes) {
   if (!path[0])
     return;
   struct text out = {pages_reserve_once(&buffer, JSON_LINE_BYTES, "JSON"), 0, JSON_LINE_BYTES};
-  text_add(&out, JSON_LINE_START "%d,\"kind\":\"%s\",\"pid\":%ld", JSON_FORMAT_VERSION, kind_name(f->kind),
-           SYSCALL(SYS_getpid));
+  text_add(&out, JSON_LINE_START "%d,\"kind\":\"%s\",\"pid\":%ld", JSON_FORMAT_VERSION,
+           kind_name(f->kind), SYSCALL(SYS_getpid));
   add_string(&out, "program", slice_of(process_executable()));
   add_string(&out, "message", f->sentence);
   add_string(&out, "class", f->class_name);

@@ -33,7 +33,8 @@ static _Unwind_Reason_Code look_for_frame(struct _Unwind_Context *context, void 
 
 bool live_calls_holding(uintptr_t address, const struct frame_link *entry, struct live_call *call) {
   *call = (struct live_call){0};
-  if (address > (uintptr_t)entry && threads_stack_holds((uintptr_t)entry) && threads_stack_holds(address))
+  if (address > (uintptr_t)entry && threads_stack_holds((uintptr_t)entry) &&
+      threads_stack_holds(address))
     walk(look_for_frame, &(struct frame_search){address, call});
   return call->link;
 }
@@ -59,5 +60,5 @@ static _Unwind_Reason_Code look_for_caller(struct _Unwind_Context *context, void
 
 void live_calls_caller_of(uintptr_t function, struct caller_state *state) {
   if (threads_stack_holds((uintptr_t)THIS_FRAME()))
-  walk(look_for_caller, &(struct caller_search){function, false, state});
+    walk(look_for_caller, &(struct caller_search){function, false, state});
 }

@@ -1,5 +1,6 @@
 /* trace/live_calls.h: what the unwind tables say of the calls that this thread is in. Each answer
- * takes microseconds, and there is none unless the program was running on the thread's own stack. */
+ * takes microseconds, and there is none unless the program was running on the thread's own stack.
+ */
 #pragma once
 #include "base/compiler.h"
 
@@ -9,7 +10,8 @@ struct live_call {
 };
 
 /* The call whose frame holds `address`. `entry` is the frame of the runtime's entry point. */
-bool live_calls_holding(uintptr_t address, const struct frame_link *entry, struct live_call *call) CORE_API(live_calls_holding);
+bool live_calls_holding(uintptr_t address, const struct frame_link *entry, struct live_call *call)
+    CORE_API(live_calls_holding);
 
 /* All that a caller can count on when its callee returns. */
 struct caller_state {

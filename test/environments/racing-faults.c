@@ -10,7 +10,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { THREADS = 8 };
+enum {
+  THREADS = 8
+};
 static pthread_barrier_t start;
 
 // The compiler's checks miss this store, so with guard=1 half of the threads get a signal instead.

@@ -33,23 +33,24 @@ static void copying() {
 static void searching() {
   EACH("strlen", "strdup", "strrchr", "strchr", "strchrnul")
   READS(name, "abc", call(p, 'z'))
-      EACH("wcslen", "wcsdup", "wcsrchr", "wcschr", "wcschrnul") READS(name, L"abc", call(p, 'z'))
-          EACH("strnlen", "strndup") ROW(name, 3, "abc", call(p, 3L))
-              ROW("wcsnlen", 12, L"abc", call(p, 3L))
-                  EACH("strchr", "memchr") ROW(name, 3, "abc", call(p, 'c', 100L))
-                      ROW("wmemchr", 12, L"abc", call(p, 'c', 100L))
-                          ROW("memrchr", 3, "abc", call(p, 'a', 3L))
-                              ROW("memmem", 3, "abc", call(p, 3L, "z", 1L))
-                                  EACH("strstr", "strcasestr", "strcspn", "strpbrk", "strcoll", "strtok"){
-                                      READS(name, "abc", call(p, "z"))
-                                          READS(name, "xyz", call(strcpy(spare, "abc"), p))} EACH("wcsstr", "wcscspn", "wcspbrk") READS(name, L"abc", call(p, L"z"))
-                                      READS("strspn", "abc", call(p, "abc"))
-                                          READS("wcsspn", L"abc", call(p, L"abc"))
-                                              READS("strtok_r", "abc", call(p, "z", spare))
-                                                  READS("strsep", "abc", call(&p, "z"))
-                                                      EACH("memcmp", "bcmp", "strcmp", "strncmp", "strcasecmp", "strncasecmp"){
-                                                          READS(name, "abcdefghijklmnopqrstuvwxyz", call(p, "abcdefghijklmnopqrstuvwxyz", 27L))
-                                                              ROW(name, 3, "abc", call("abd", p, 3L))} EACH("wmemcmp", "wcscmp", "wcsncmp") READS(name, L"abc", call(p, L"abc", 4L))
+  EACH("wcslen", "wcsdup", "wcsrchr", "wcschr", "wcschrnul")
+  READS(name, L"abc", call(p, 'z'))
+      EACH("strnlen", "strndup") ROW(name, 3, "abc", call(p, 3L))
+          ROW("wcsnlen", 12, L"abc", call(p, 3L))
+              EACH("strchr", "memchr") ROW(name, 3, "abc", call(p, 'c', 100L))
+                  ROW("wmemchr", 12, L"abc", call(p, 'c', 100L))
+                      ROW("memrchr", 3, "abc", call(p, 'a', 3L))
+                          ROW("memmem", 3, "abc", call(p, 3L, "z", 1L))
+                              EACH("strstr", "strcasestr", "strcspn", "strpbrk", "strcoll", "strtok"){
+                                  READS(name, "abc", call(p, "z"))
+                                      READS(name, "xyz", call(strcpy(spare, "abc"), p))} EACH("wcsstr", "wcscspn", "wcspbrk") READS(name, L"abc", call(p, L"z"))
+                                  READS("strspn", "abc", call(p, "abc"))
+                                      READS("wcsspn", L"abc", call(p, L"abc"))
+                                          READS("strtok_r", "abc", call(p, "z", spare))
+                                              READS("strsep", "abc", call(&p, "z"))
+                                                  EACH("memcmp", "bcmp", "strcmp", "strncmp", "strcasecmp", "strncasecmp"){
+                                                      READS(name, "abcdefghijklmnopqrstuvwxyz", call(p, "abcdefghijklmnopqrstuvwxyz", 27L))
+                                                          ROW(name, 3, "abc", call("abd", p, 3L))} EACH("wmemcmp", "wcscmp", "wcsncmp") READS(name, L"abc", call(p, L"abc", 4L))
 }
 
 static void converting() {
@@ -57,12 +58,13 @@ static void converting() {
   const wchar_t *wide = L"abc";
   EACH("mbstowcs", "__mbstowcs_chk")
   WRITES(name, 16, call(p, narrow, 4L, wide_room))
-      WRITES("wcstombs", 4, call(p, wide, 4L, room))
-          EACH("mbsrtowcs", "__mbsrtowcs_chk") WRITES(name, 16, call(p, &narrow, 4L, nullptr, wide_room))
-              EACH("wcsrtombs", "__wcsrtombs_chk") WRITES(name, 4, call(p, &wide, 4L, nullptr, room))
-                  EACH("mbsnrtowcs", "__mbsnrtowcs_chk") WRITES(name, 12, call(p, &narrow, 3L, 3L, nullptr, wide_room))
-                      EACH("wcsnrtombs", "__wcsnrtombs_chk") WRITES(name, 3, call(p, &wide, 3L, 3L, nullptr, room))
-                          EACH("wcrtomb", "wctomb") WRITES(name, 1, call(p, L'a', nullptr))
+  WRITES("wcstombs", 4, call(p, wide, 4L, room))
+  EACH("mbsrtowcs", "__mbsrtowcs_chk")
+  WRITES(name, 16, call(p, &narrow, 4L, nullptr, wide_room))
+      EACH("wcsrtombs", "__wcsrtombs_chk") WRITES(name, 4, call(p, &wide, 4L, nullptr, room))
+          EACH("mbsnrtowcs", "__mbsnrtowcs_chk") WRITES(name, 12, call(p, &narrow, 3L, 3L, nullptr, wide_room))
+              EACH("wcsnrtombs", "__wcsnrtombs_chk") WRITES(name, 3, call(p, &wide, 3L, 3L, nullptr, room))
+                  EACH("wcrtomb", "wctomb") WRITES(name, 1, call(p, L'a', nullptr))
 }
 
 static void go_through_rows() {

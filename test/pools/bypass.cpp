@@ -114,10 +114,12 @@ VALID(zeroed) {
 struct VPTRSAN_KEEP_POOL Kept : Plain {
   Kept() { bytes[0] = 1; }
 };
-struct VPTRSAN_KEEP_POOL KeptBase {
-  static void *operator new(std::size_t) { return take(); }
-  static void operator delete(void *slot) { give(slot); }
-};
+struct VPTRSAN_KEEP_POOL KeptBase{
+    static void * operator new(std::size_t){return take();
+}
+static void operator delete(void *slot) { give(slot); }
+}
+;
 struct KeptByItsBase : KeptBase {};
 VALID(opted_out) {
   delete hide(new Kept);

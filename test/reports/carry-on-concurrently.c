@@ -7,7 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { THREADS = 4 };
+enum {
+  THREADS = 4
+};
 static pthread_barrier_t start;
 static char *block;
 

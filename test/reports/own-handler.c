@@ -14,7 +14,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { PAGE = 4096 };
+enum {
+  PAGE = 4096
+};
 static char *volatile watched;
 static volatile int faults;
 

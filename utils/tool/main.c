@@ -29,6 +29,7 @@ int main(int argc, char **argv) {
   else if (match_word(argv[1], "--version"))
     puts("vptrsan " TOOL_VERSION);
   else
-    errx(STATUS_ERROR, "error: unknown command '%s'; the commands are run, layouts and summary", argv[1]);
+    errx(STATUS_ERROR, "error: unknown command '%s'; the commands are run, layouts and summary",
+         argv[1]);
   return 0;
 }

@@ -56,6 +56,6 @@ void __vptrsan_release(void *object) {
   const struct row *row = cell_row(cell);
   const bool is_whole = cell_is_live(cell) && !row->offset && row_class(row) &&
                         row_vptr(row) == word_at((uintptr_t)object);
-  registry_end((uintptr_t)object, max_size(sizeof object, is_whole ? row_class(row)->data_size : 0), 0,
-               THIS_FRAME());
+  registry_end((uintptr_t)object, max_size(sizeof object, is_whole ? row_class(row)->data_size : 0),
+               0, THIS_FRAME());
 }

@@ -2,7 +2,10 @@
 #include "base/sort.h"
 #include "unit.h"
 
-enum { ITEM_BYTES = 3, MAX_ITEMS = 200 };
+enum {
+  ITEM_BYTES = 3,
+  MAX_ITEMS = 200
+};
 
 static int compare(const void *a, const void *b) { return memcmp(a, b, ITEM_BYTES); }
 static bool comes_before(const void *a, const void *b) { return compare(a, b) < 0; }

@@ -2,13 +2,13 @@
 #include "base/text.h"
 #include "unit.h"
 
-#define assert_like_printf(...) \
-  do { \
-    TEXT_ON_STACK(actual, 128); \
-    char expected[128]; \
-    text_add(&actual, __VA_ARGS__); \
+#define assert_like_printf(...)                       \
+  do {                                                \
+    TEXT_ON_STACK(actual, 128);                       \
+    char expected[128];                               \
+    text_add(&actual, __VA_ARGS__);                   \
     snprintf(expected, sizeof expected, __VA_ARGS__); \
-    assert_string_equal(actual.data, expected); \
+    assert_string_equal(actual.data, expected);       \
   } while (0)
 
 TEST(formats_like_printf) {

@@ -12,10 +12,10 @@
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
-#define assert_slice(actual, expected) \
-  do { \
-    const struct slice slice = (actual); \
-    char copy[256]; \
+#define assert_slice(actual, expected)                      \
+  do {                                                      \
+    const struct slice slice = (actual);                    \
+    char copy[256];                                         \
     snprintf(copy, sizeof copy, "%.*s", SLICE_ARGS(slice)); \
-    assert_string_equal(copy, expected); \
+    assert_string_equal(copy, expected);                    \
   } while (0)

@@ -12,21 +12,21 @@
 
 #define PASS(option) "-Xclang=-mllvm -Xclang=" option
 #define QUIET(flags) "--start-no-unused-arguments " flags " --end-no-unused-arguments"
-#define COMPILE(mode) \
-  QUIET("-specs=/p/lib/vptrsan.specs -fplugin=/p/lib/VptrSanitizerVersion.so " \
+#define COMPILE(mode)                                                                \
+  QUIET("-specs=/p/lib/vptrsan.specs -fplugin=/p/lib/VptrSanitizerVersion.so "       \
         "-fplugin=/p/lib/VptrSanitizer.so -fplugin=/p/lib/VptrSanitizerFrontend.so " \
-        "-fpass-plugin=/p/lib/VptrSanitizer.so -fno-discard-value-names " \
-        "-fno-omit-frame-pointer -D__SANITIZE_VPTR__ -idirafter/p/include " mode \
-        " -Xclang=-fdepfile-entry=/p/lib/VptrSanitizer.so" \
+        "-fpass-plugin=/p/lib/VptrSanitizer.so -fno-discard-value-names "            \
+        "-fno-omit-frame-pointer -D__SANITIZE_VPTR__ -idirafter/p/include " mode     \
+        " -Xclang=-fdepfile-entry=/p/lib/VptrSanitizer.so"                           \
         " -Xclang=-fdepfile-entry=/p/lib/VptrSanitizerFrontend.so")
 #define FULL COMPILE("-Xclang=-fsanitize-address-use-after-scope")
 #define OBJECTS COMPILE(PASS("-vptrsan-mode=objects"))
-#define LINK(heap, heap_hooks) \
+#define LINK(heap, heap_hooks)                                                             \
   QUIET("-Wl,--push-state,--no-as-needed,-Bdynamic " heap "-Wl,/p/lib/libvptrsan_core.so " \
-        "-Wl,--pop-state -Wl,-rpath=/p/lib -Wl,--wrap=__sanitizer_set_death_callback," \
+        "-Wl,--pop-state -Wl,-rpath=/p/lib -Wl,--wrap=__sanitizer_set_death_callback,"     \
         "--wrap=__sanitizer_set_report_fd,--wrap=__sanitizer_set_report_path" heap_hooks)
 #define CORE LINK("", "")
-#define RUNTIME \
+#define RUNTIME                          \
   LINK("-Wl,/p/lib/libvptrsan_heap.so ", \
        " -Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,--wrap=__sanitizer_acquire_crash_state")
 
