@@ -12,7 +12,7 @@ enum { MESSAGE_BYTES = OPTION_PATH_MAX + 512 };
 
 static int stream = STDERR_FILENO;
 static char prefix[OPTION_PATH_MAX];
-static struct stat first_stderr;
+static struct stat first_stdout, first_stderr;
 static struct text *capture;
 
 void output_set_descriptor(int descriptor) {
@@ -37,7 +37,10 @@ const char *output_path(void) {
   return path;
 }
 
-void output_start(void) { SYSCALL(SYS_fstat, STDERR_FILENO, &first_stderr); }
+void output_start(void) {
+  SYSCALL(SYS_fstat, STDOUT_FILENO, &first_stdout);
+  SYSCALL(SYS_fstat, STDERR_FILENO, &first_stderr);
+}
 
 void output_capture(struct text *text) { capture = text; }
 
@@ -62,11 +65,19 @@ static void format_line(struct text *line, const char *format, va_list arguments
   text_add(line, "\n");
 }
 
-void output_notice(const char *format, ...) {
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* A daemon may have reused the number for data. A program that joins stderr to stdout has not. */
+static bool stderr_is_for_messages(void) {
   struct stat now;
-  if (!prefix[0] && stream == STDERR_FILENO &&
-      (SYSCALL(SYS_fstat, stream, &now) != 0 || now.st_dev != first_stderr.st_dev ||
-       now.st_ino != first_stderr.st_ino))
+  return SYSCALL(SYS_fstat, STDERR_FILENO, &now) == 0 &&
+         (is_same_file(&now, &first_stderr) || is_same_file(&now, &first_stdout));
+}
+
+void output_notice(const char *format, ...) {
+  if (!prefix[0] && stream == STDERR_FILENO && !stderr_is_for_messages())
     return;
   TEXT_ON_STACK(line, MESSAGE_BYTES);
   va_list arguments;

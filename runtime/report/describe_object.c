@@ -213,6 +213,21 @@ static void name_deleted_object(struct finding *f) {
   }
 }
 
+/* The pointer has missed the vptr of a live object, as when an array is indexed through a base. */
+static void describe_near_miss(struct finding *f, uintptr_t vptr_at) {
+  const uint64_t cell = registry_get(vptr_at);
+  if (!cell_is_live(cell))
+    return;
+  const struct row *row = cell_row(cell);
+  f->class_name = name_of(f, row);
+  text_add(&f->words, "The pointer is %zu bytes inside ",
+           f->fault->address - vptr_at + (size_t)row->offset);
+  add_a(&f->words, f->class_name);
+  text_add(&f->words, ", as when an array is indexed or deleted through a pointer to a base.\n");
+  finding_add_text(f);
+  describe_life(f, cell, false);
+}
+
 void describe_object(struct finding *f) {
   const struct fault *fault = f->fault;
   const struct verdict *verdict = fault->verdict;
@@ -236,11 +251,13 @@ void describe_object(struct finding *f) {
     finding_add_event(f, "unloaded", cell_row(cell)->unloaded);
   }
   describe_life(f, cell, f->kind == KIND_TYPE_CONFUSION);
+  const uintptr_t drawn = cell ? fault->address : draw_find_object(fault->address);
+  if (drawn && f->kind == KIND_NOT_AN_OBJECT)
+    describe_near_miss(f, drawn);
   describe_place(f, fault->address);
 
   if (verdict->state == OBJECT_OVERWRITTEN)
     draw_overflow_source(f, fault->address, cell);
-  const uintptr_t drawn = cell ? fault->address : draw_find_object(fault->address);
   if (drawn && f->kind != KIND_LAYOUT_MISMATCH) {
     const uint64_t drawn_cell = cell ? cell : registry_get(drawn);
     draw_object(f, drawn, drawn_cell, fault->address, sizeof(void *));

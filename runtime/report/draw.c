@@ -89,6 +89,25 @@ void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t cell, uintptr_t 
     draw(f, start_of(vptr_at, cell), c, mark, mark_size, note);
 }
 
+static bool is_zeroed(uintptr_t begin, size_t size) {
+  for (uintptr_t at = begin; at < begin + size; at++)
+    if (!pages_are_readable(at) || *(const char *)at)
+      return false;
+  return true;
+}
+
+/* A write that starts right at a vptr may be one step of a loop over the member before it, or may
+ * have been aimed at the object. Only what it left behind can tell. */
+static bool seems_to_run_on(const struct layout_line *member, uintptr_t vptr_at) {
+  enum { WIPE_EVIDENCE = 64 };
+  const uint64_t cell = registry_get(vptr_at);
+  const bool is_array = slice_contains(member->type, "[") || slice_contains(member->type, "array<");
+  const bool breaks_off =
+      is_zeroed(vptr_at - sizeof vptr_at, sizeof vptr_at) && !is_zeroed(vptr_at, 1);
+  const bool is_wiped = is_zeroed(start_of(vptr_at, cell), min_size(size_of(cell), WIPE_EVIDENCE));
+  return is_array && !breaks_off && !is_wiped;
+}
+
 void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell) {
   const struct trace *write = cell & CELL_ENDED ? depot_get(cell_end(cell)) : NULL;
   if (!write || write->event != EVENT_OVERWRITE)
@@ -109,9 +128,7 @@ void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell) {
   for (struct slice text = layout_text(c); layout_next(&text, &line);)
     if (slice_is(line.kind, "member") && start + line.offset <= origin)
       source = line;
-  /* A lone store is an overflow only if an array ends just before it. */
-  if (!source.size ||
-      (!write->tag && !slice_contains(source.type, "[") && !slice_contains(source.type, "array<")))
+  if (!source.size || (!write->tag && !seems_to_run_on(&source, first)))
     return;
   const bool is_same = start == start_of(vptr_at, cell);
   text_add(&f->words, "The write %s from %.*s into ",

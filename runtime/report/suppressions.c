@@ -62,8 +62,10 @@ static bool field_matches(const struct rule *rule, enum rule_field field, struct
 }
 
 static bool stack_matches(const struct rule *rule, const uintptr_t *frames, size_t depth) {
+  /* AFL++ sets symbolize=0, which must not bring known bugs back. */
+  const bool needs_names = rule->field != FIELD_MODULE;
   for (size_t i = 0; i < depth && rule->field != FIELD_CLASS; i++)
-    for (struct symbols s = symbolize(frames[i] - 1); symbolize_next(&s);)
+    for (struct symbols s = symbolize_if(needs_names, frames[i] - 1); symbolize_next(&s);)
       if (field_matches(rule, FIELD_FUNCTION, s.location.function) ||
           field_matches(rule, FIELD_FILE, s.location.file) ||
           field_matches(rule, FIELD_MODULE, s.location.module))

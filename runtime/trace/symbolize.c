@@ -62,8 +62,7 @@ static bool start_symbolizer(void) {
 }
 
 static struct slice ask(const struct location *where) {
-  if (!options.symbolize || has_failed || slice_contains(where->module, "\n") ||
-      (!symbolizer.pid && !start_symbolizer()))
+  if (has_failed || slice_contains(where->module, "\n") || (!symbolizer.pid && !start_symbolizer()))
     return (struct slice){0};
   pages_reserve_once((void **)&memory, sizeof *memory, "symbols");
   struct answer *cached = &memory->cache[where->pc * HASH_MULTIPLIER >> 52];
@@ -86,13 +85,16 @@ static struct slice ask(const struct location *where) {
   return cached->text;
 }
 
-struct symbols symbolize(uintptr_t pc) {
+struct symbols symbolize(uintptr_t pc) { return symbolize_if(options.symbolize, pc); }
+
+struct symbols symbolize_if(bool wants_names, uintptr_t pc) {
   struct symbols symbols = {.location.pc = pc};
   struct module module;
   if (modules_find(pc, &module)) {
     symbols.location.module = slice_of(module.path[0] ? module.path : process_executable());
     symbols.location.module_offset = pc - module.bias;
-    symbols.rest = ask(&symbols.location);
+    if (wants_names)
+      symbols.rest = ask(&symbols.location);
   }
   if (!slice_trim(symbols.rest).size)
     symbols.rest = slice_of("??\n");

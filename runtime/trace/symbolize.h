@@ -20,6 +20,8 @@ struct symbols {
 /* Each result stays valid until symbolize_finish. Use as:
  *   for (struct symbols s = symbolize(pc); symbolize_next(&s);) ... s.location ... */
 struct symbols symbolize(uintptr_t pc);
+/* The same, whatever the symbolize option says. Without names, only the module is known. */
+struct symbols symbolize_if(bool wants_names, uintptr_t pc);
 bool symbolize_next(struct symbols *symbols);
 /* Stops the child, and forgets its answers, since libraries come and go. */
 void symbolize_finish(void);

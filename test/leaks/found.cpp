@@ -18,7 +18,7 @@
 // Copies of the pointer are left all over the dead part of the stack.
 CASE(local) {
   char *text = strdup("hello");
-  dprintf(-1, "%s", text);
+  sink = snprintf(nullptr, 0, "%10s", text);
   if (!wrong) free(text);
 }
 // CHECK-LABEL: case local:
@@ -153,5 +153,6 @@ VALID(no_descriptors) {
   setrlimit(RLIMIT_NOFILE, &limit);
   leak_if(1);
 }
+// The driver has joined stderr to stdout, and names a case after its first run.
 // CHECK-LABEL: case no_address_space:
 // CHECK-NEXT: the leak check could not run, because /proc/self/maps cannot be opened

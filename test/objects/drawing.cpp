@@ -15,6 +15,12 @@ struct Listener {
   virtual void hear() {}
 };
 struct Guard : Monster, Listener {};
+struct Base {
+  virtual ~Base() = default;
+};
+struct Derived : Base {
+  long stats[3] = {};
+};
 
 // REDEFINE: %{case} = loop
 // RUN: %{run}
@@ -63,6 +69,38 @@ void wiped() {
   // wiped:     SUMMARY
 }
 
+// REDEFINE: %{case} = filled
+// RUN: %{run}
+void filled() {
+  Monster *pack = hide(new Monster[2]);
+  std::memset(static_cast<void *>(pack + 1), 0xff, sizeof *pack);
+  hide(pack + 1)->tick();
+  // filled:     The vptr was overwritten (vtable for Monster -> 0xffffffffffffffff)
+  // filled-NOT: run on
+  // filled:     SUMMARY
+}
+
+// REDEFINE: %{case} = zeroing_loop
+// RUN: %{run}
+void zeroing_loop() {
+  Monster *pack = hide(new Monster[2]);
+  pack[1].hp = 100;
+  volatile char *letter = pack->name;
+  for (int i = 0; i < 24; i++) letter[i] = 0;
+  hide(pack + 1)->tick();
+  // zeroing_loop: The write seems to have run on from Monster::name into the next Monster's vptr.
+}
+
+// REDEFINE: %{case} = wrong_stride
+// RUN: %{run}
+void wrong_stride() {
+  delete[] hide<Base>(new Derived[3]);
+  // wrong_stride:      Delete, through a pointer to Base, of an object that no constructor has built
+  // wrong_stride:      The pointer is 16 bytes inside a Derived, as when an array is indexed or deleted through a pointer to a base.
+  // wrong_stride:      The object was constructed
+  // wrong_stride:      > {{.*}} +8 Derived::stats (long[3]) <- here
+}
+
 // REDEFINE: %{case} = large
 // RUN: %{run}
 struct Large : virtual Listener {
@@ -86,5 +124,8 @@ int main(int argc, char **argv) {
   CASE(own_base);
   CASE(across_several);
   CASE(wiped);
+  CASE(filled);
+  CASE(zeroing_loop);
+  CASE(wrong_stride);
   CASE(large);
 }

@@ -57,8 +57,11 @@ static bool compare_group(const struct definition *first, const struct definitio
       continue;
     size_t length;
     const char *name = records_name(rival->record, &length);
-    print_escaped(stdout, "%.*s differs between %s (left) and %s (right):\n", (int)length, name,
-                  rival->origin, later->origin);
+    if (strcmp(rival->origin, later->origin) == 0)
+      print_escaped(stdout, "%.*s has two definitions in %s:\n", (int)length, name, later->origin);
+    else
+      print_escaped(stdout, "%.*s differs between %s (left) and %s (right):\n", (int)length, name,
+                    rival->origin, later->origin);
     draw(rival->record, later->record);
     disagree = true;
   }
