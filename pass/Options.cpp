@@ -27,7 +27,8 @@ std::vector<std::unique_ptr<SpecialCaseList>> IgnoreLists;
 std::string withoutStrayBlanks(StringRef Text) {
   Text.consume_front("\xEF\xBB\xBF");
   std::string Clean;
-  for (const StringRef Line : split(Text, '\n')) {
+  // A file whose lines end in CR alone would be one line, and often a comment.
+  for (const StringRef Line : split(Text, Text.contains('\n') ? '\n' : '\r')) {
     const auto [Prefix, Pattern] = Line.split(':');
     Clean += Prefix.trim();
     if (Line.contains(':'))
