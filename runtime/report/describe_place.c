@@ -65,6 +65,14 @@ static void describe(struct finding *f, uintptr_t address, const struct place *p
   }
 }
 
+struct slice describe_variable_name(const struct place *place) {
+  struct slice name = slice_of(place->name);
+  if (place->kind != PLACE_GLOBAL)
+    return name;
+  slice_next(&name, '\''); /* A global's description has the name in quotes. */
+  return slice_next(&name, '\'');
+}
+
 void describe_place(struct finding *f, uintptr_t address) {
   struct place container = {0}, slot = {0};
   if (address >= ADDRESS_LIMIT)

@@ -19,6 +19,11 @@ enum { MAX_SOURCE_LINE = 240 };
 
 static char buffer[256 * KB];
 static struct text out = {buffer, 0, sizeof buffer};
+static char transcript_buffer[64 * KB];
+static struct text transcript = {transcript_buffer, 0, sizeof transcript_buffer};
+static bool is_transcribing;
+
+const char *print_transcript(void) { return transcript.data; }
 
 struct text *print_buffer(void) {
   if (out.size > sizeof buffer / 2)
@@ -29,6 +34,8 @@ struct text *print_buffer(void) {
 void print_flush(void) {
   if (out.size)
     output_write(text_slice(&out));
+  if (is_transcribing)
+    text_add_raw(&transcript, text_slice(&out));
   out.size = 0;
 }
 
@@ -179,6 +186,8 @@ static void print_thread_origins(const struct finding *f) {
 }
 
 void print_finding(const struct finding *f) {
+  transcript.size = 0;
+  is_transcribing = true;
   print_header(f);
   print_flush(); /* In case the symbolizer is slow, or what follows faults. */
   print_stack(f->frames, f->depth);
@@ -192,4 +201,5 @@ void print_finding(const struct finding *f) {
     text_add(&out, "%s%.*s\n", blamed.function.size ? " in " : "", SLICE_ARGS(blamed.function));
   }
   print_flush();
+  is_transcribing = false;
 }

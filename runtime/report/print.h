@@ -16,3 +16,5 @@ void print_stack(const uintptr_t *frames, size_t depth) CORE_API(print_stack);
 void print_place(struct text *out, const struct location *where);
 /* "VptrSanitizer", or what report_style puts for it. */
 const char *print_tool_name(void);
+/* What print_finding last printed, up to 64 KB. */
+const char *print_transcript(void);

@@ -26,6 +26,8 @@ static struct lock lock; /* Guards the report stack, and all of this folder's st
 static void *unwinder_escape[5];
 static bool is_unwinding, has_failed, has_crashed;
 static void (*death_callback)(void);
+static void (*text_callback)(const char *text);
+static struct report_facts latest;
 
 /* Faults that are dealt with, by a hash of their site or their stack. */
 static uint64_t seen[SEEN_SLOTS];
@@ -44,6 +46,8 @@ bool report_is_running(void) { return lock.owner == __builtin_thread_pointer(); 
 bool report_has_failed(void) { return has_failed; }
 void report_set_death_callback(void (*callback)(void)) { death_callback = callback; }
 bool report_has_death_callback(void) { return death_callback; }
+void report_set_text_callback(void (*callback)(const char *text)) { text_callback = callback; }
+const struct report_facts *report_latest(void) { return &latest; }
 bool report_acquire_crash_state(void) {
   return !__atomic_exchange_n(&has_crashed, true, __ATOMIC_RELAXED);
 }
@@ -214,6 +218,8 @@ static void diagnose_and_print(void *context) {
   set_seen(site_key(fault));
   print_finding(f);
   json_log(f, 0);
+  latest = (struct report_facts){f->kind, f->frames[0] - 1, fault->address, fault->size,
+                                 fault->is_write};
   incident->final_signal = f->kind >= KIND_STACK_OVERFLOW ? fault->signal_number : 0;
   incident->reported_pc = f->frames[0];
   incident->has_debugger = debugger_is_attached();
@@ -230,6 +236,8 @@ static void handle_fault(void *context) {
     debugger_stop_at(incident.reported_pc);
   if (incident.reported_pc && __asan_on_error)
     __asan_on_error();
+  if (incident.reported_pc && text_callback)
+    text_callback(print_transcript());
   /* The lock stays held, so that other threads' reports do not follow this one. */
   if (incident.reported_pc && incident.halts)
     report_die(incident.final_signal);

@@ -2,12 +2,23 @@
 #pragma once
 #include "report/finding.h"
 
+struct report_facts {
+  enum kind kind;
+  uintptr_t pc, address;
+  size_t size;
+  bool is_write;
+};
+
 /* Ends the process as the options say. A crash passes its signal, and ends by it. */
 _Noreturn void report_die(int signal_number) CORE_API(report_die);
 /* Whether anything has been reported without halting. */
 bool report_has_failed(void) CORE_API(report_has_failed);
 void report_set_death_callback(void (*callback)(void));
 bool report_has_death_callback(void) CORE_API(report_has_death_callback);
+/* It gets the text of each report other than a leak's, once that is printed. */
+void report_set_text_callback(void (*callback)(const char *text));
+/* The latest such report. Before the first, all is zero. */
+const struct report_facts *report_latest(void);
 /* True for the first caller only. */
 bool report_acquire_crash_state(void) CORE_API(report_acquire_crash_state);
 /* Lets another thread finish its report, which the end of the process would cut short. */

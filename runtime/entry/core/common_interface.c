@@ -117,9 +117,7 @@ void __sanitizer_symbolize_global(void *data_ptr, const char *fmt, char *out_buf
   Dl_info exported;
   if (memory_oracle.locate && memory_oracle.locate(where.pc, THIS_FRAME(), &place) &&
       place.kind == PLACE_GLOBAL && is_within(where.pc, place.begin, place.size)) {
-    struct slice description = slice_of(place.name); /* It starts with the name, in quotes. */
-    slice_next(&description, '\'');
-    where.function = slice_next(&description, '\'');
+    where.function = describe_variable_name(&place);
   } else if (dladdr(data_ptr, &exported)) {
     where.function = slice_of(exported.dli_sname);
   }
