@@ -8,14 +8,25 @@
 
 #define MAX_DEPTH (256 * MB) /* An address further up is not on the caller's stack. */
 
-/* A returned frame has no header code left, so on the side stack the header itself must tell. */
+static bool is_live_around(const struct frame_header *header, uintptr_t address) {
+  struct module module;
+  return *shadow_of(header->self) == VPTRSAN_SHADOW_FRAME_HEADER &&
+         modules_find((uintptr_t)header->frame, &module) &&
+         address - header->self < header->frame->size;
+}
+
+/* A returned frame has no header code left, so on the side stack the header itself must tell.
+ * A local that has served as a fiber's stack holds headers too: the frame around it wins. */
 static const struct frame_header *find_side_header(uintptr_t address) {
   const uintptr_t ring = round_down(address, SIDE_RING_BYTES);
+  const struct frame_header *found = NULL;
   for (uintptr_t unit = round_down(address, VPTRSAN_FRAME_UNIT); unit > ring;
-       unit -= VPTRSAN_FRAME_UNIT)
-    if (word_at(unit) == unit)
-      return (const struct frame_header *)unit;
-  return NULL;
+       unit -= VPTRSAN_FRAME_UNIT) {
+    const struct frame_header *header = (const struct frame_header *)unit;
+    if (header->self == unit && (!found || is_live_around(header, address)))
+      found = header;
+  }
+  return found;
 }
 
 /* The call, in the chain of frame pointers, whose link is the first above `address`. */
@@ -43,8 +54,10 @@ static const struct frame_header *find_real_header(uintptr_t address,
                                                    const struct frame_link *chain) {
   const uintptr_t floor = (uintptr_t)chain;
   struct live_call call;
+  if (!chain || address < floor || address - floor > MAX_DEPTH)
+    return NULL;
   const bool is_linked = find_by_links(address, chain, &call);
-  if (address - floor > MAX_DEPTH || (!is_linked && !threads_stack_holds(address)))
+  if (!is_linked && !threads_stack_holds(address))
     return NULL;
   uintptr_t at = round_down(address, GRANULE);
   while (at > floor && *shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER)
@@ -101,13 +114,26 @@ static bool describe(const struct frame_header *header, uintptr_t address, struc
 }
 
 bool frames_locate(uintptr_t address, const struct frame_link *chain, struct place *place) {
-  const struct frame_header *header =
-      side_stack_holds(address) ? find_side_header(address) : find_real_header(address, chain);
+  const struct frame_header *header = find_real_header(address, chain);
+  if (!header && side_stack_holds(address))
+    header = find_side_header(address);
   struct place found;
   if (!header || !describe(header, address, &found))
     return false;
   *place = found;
   return true;
+}
+
+bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_link *chain) {
+  struct place place;
+  if (code == VPTRSAN_SHADOW_FRAME_RETURNED && side_stack_holds(address))
+    return true;
+  if (!frames_locate(address, chain, &place))
+    return side_stack_holds(address);
+  /* A frame poisons a local whole or not at all. Anything else was left by frames that ran in it.
+   */
+  return !is_within(address, place.begin, place.size) ||
+         (*shadow_of(place.begin) & SHADOW_FOR_READ) == VPTRSAN_SHADOW_FRAME_SCOPE;
 }
 
 void frames_heal(uintptr_t address) {

@@ -13,5 +13,7 @@ static inline bool frames_own_code(uint8_t code) {
 /* Finds the local nearest to `address`, in a side frame or in a frame of the call chain that starts
  * at `chain`. */
 bool frames_locate(uintptr_t address, const struct frame_link *chain, struct place *place);
+/* Whether `code`, a frame's poison that was found at `address`, is not stale. */
+bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_link *chain);
 /* Removes the stale poison at and after `address`. */
 void frames_heal(uintptr_t address);

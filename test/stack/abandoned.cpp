@@ -2,7 +2,7 @@
 // RUN: %vptrsan_cxx -O0 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: %vptrsan_cxx -O2 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=symbolize=0:detect_stack_use_after_return=0 %t | FileCheck %s
-// CHECK-COUNT-10: ERROR: VptrSanitizer: stack-buffer-overflow
+// CHECK-COUNT-12: ERROR: VptrSanitizer: stack-buffer-overflow
 // CHECK-NOT: Sanitizer: {{.*}} on address
 #include "Inputs/cases.h"
 #include <csetjmp>
@@ -127,9 +127,9 @@ static void yield() {
   if (has_hooks) __sanitizer_finish_switch_fiber(saved, &host_bottom, &host_size);
 }
 
-static void start_fiber(void *stack, void (*body)(int), int wrong) {
+static void start_fiber(void *stack, void (*body)(int), int wrong, size_t size = STACK_BYTES) {
   getcontext(&fiber);
-  fiber.uc_stack = {stack, 0, STACK_BYTES};
+  fiber.uc_stack = {stack, 0, size};
   fiber.uc_link = &host;
   makecontext(&fiber, reinterpret_cast<void (*)()>(body), 1, wrong);
   resume();
@@ -151,6 +151,21 @@ CASE(fibers_with_hooks) {
   has_hooks = true;
   drop_fibers(wrong);
 }
+
+// The fibers' stack is itself a guarded local, on the real stack or on the side stack.
+template <size_t size> static void drop_fibers_in_local(int wrong) {
+  char stack[size];
+  for (size_t skew = 0; skew < 64; skew += 16) {
+    start_fiber(stack, [](int) { dive(yield); }, 0, size - skew);
+    memset(kept = stack, 0, size);
+    start_fiber(stack, [](int) { dive(yield); }, 0, size - skew);
+    for (size_t at = size; at--;) poke(stack, at);
+  }
+  poke(stack, size - 1 + wrong);
+}
+
+CASE(fibers_in_large_local) { drop_fibers_in_local<STACK_BYTES>(wrong); }
+CASE(fibers_in_small_local) { drop_fibers_in_local<1 << 15>(wrong); }
 
 // The thread that began each frame has ended, and others have had its side stack since.
 CASE(fiber_changes_threads) {

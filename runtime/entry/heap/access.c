@@ -5,7 +5,6 @@
 #include "objects/pools.h"
 #include "report/report.h"
 #include "shadow/frames.h"
-#include "shadow/side_stack.h"
 
 /* access.S enters these with every register kept. */
 void access_load(uintptr_t address, uintptr_t unused, size_t size, const struct frame_link *frame);
@@ -62,7 +61,7 @@ enum kind access_judge(uintptr_t address, const struct frame_link *frame) {
   default:
     break;
   }
-  if (frames_own_code(code) && (side_stack_holds(address) || frames_locate(address, frame, &place)))
+  if (frames_own_code(code) && frames_poison_counts(address, code, frame))
     return code == VPTRSAN_SHADOW_FRAME_RETURNED ? KIND_STACK_USE_AFTER_RETURN
            : code == VPTRSAN_SHADOW_FRAME_SCOPE  ? KIND_STACK_USE_AFTER_SCOPE
                                                  : KIND_STACK_BUFFER_OVERFLOW;
