@@ -24,7 +24,8 @@ __attribute__((used)) static void (*map_addresses(void))(void) {
   heap_reserve();
   return already_mapped;
 }
-static void mapped_by_resolver(void) __attribute__((ifunc("map_addresses")));
+/* Clang 19 would export it if it were static. */
+void mapped_by_resolver(void) __attribute__((ifunc("map_addresses"), visibility("hidden")));
 __attribute__((used)) static void (*const force_resolver)(void) = mapped_by_resolver;
 
 static bool at_exit(void) {
