@@ -51,6 +51,8 @@ class Attempt:
     def compiler(self, cxx: bool, plain: bool) -> list[str]:
         name = "clang++" if cxx else "clang"
         common = ["-g", f"-O{self.level}", "-w"]
+        if cxx and "stdlib" in self.params:
+            common.append(f"-stdlib={self.params['stdlib']}")
         if plain:
             return [f"{self.config.llvm_prefix}/bin/{name}", *common]
         extra = shlex.split(self.params.get("flags", ""))
