@@ -113,6 +113,16 @@ static row_id partly_copied_row(uintptr_t vptr_source, uintptr_t source, size_t 
   return end > source + size ? cell_row_id(cell) : 0;
 }
 
+/* A program that reloads its code gives each object the new library's vtable for the same class. */
+static bool are_twins(const struct row *old, const struct row *fresh) {
+  if (!old->name || old->offset != fresh->offset ||
+      !slice_equals(slice_of(old->name), slice_of(fresh->name)))
+    return false;
+  const struct vptrsan_class *a = row_class(old), *b = row_class(fresh);
+  return !a || !a->subobjects || !b->subobjects ||
+         vptrsan_layouts_agree(vptrsan_class_subobjects(a), vptrsan_class_subobjects(b));
+}
+
 /* A move in chunks starts like a partial copy, so a flag is left where the next chunk would land.
  */
 static void watch_for_next_chunk(uintptr_t end) {
@@ -149,7 +159,8 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
       continue;
     const row_id copied = source ? partly_copied_row(source + (object - begin), source, size) : 0;
     const uintptr_t brought = row_vptr(&vtables.rows[copied]);
-    if (copied && brought != row_vptr(cell_row(*cell)) && brought != word_at(object)) {
+    if (copied && brought != row_vptr(cell_row(*cell)) && brought != word_at(object) &&
+        !are_twins(cell_row(*cell), &vtables.rows[copied])) {
       *cell = ended_by(*cell, depot_capture(frame, EVENT_PARTIAL_COPY, copied));
       was_partial = true;
     } else {
