@@ -1,5 +1,6 @@
 /* os/instructions.c: recognises x86-64 machine code. */
 #include "os/instructions.h"
+#include "base/bytes.h"
 #include "os/pages.h"
 
 enum { REACH = 40 }; /* Room for setting up the arguments. */
@@ -28,4 +29,27 @@ bool instructions_call_through_table(uintptr_t pc) {
       return true;
   }
   return false;
+}
+
+/* Where an instruction that ends in a 32-bit distance points. */
+static uintptr_t target_of(uintptr_t end) {
+  return end + (uintptr_t)(int32_t)*(const loose_u32 *)(end - sizeof(int32_t));
+}
+
+static uintptr_t read_word(uintptr_t address) {
+  return pages_are_readable(address) ? word_at(address) : 0;
+}
+
+uintptr_t instructions_imported_callee(uintptr_t return_address) {
+  enum { CALL = 0xe8, CALL_BY_SLOT = 0x15ff, JUMP_BY_SLOT = 0x25ff, BY_SLOT_BYTES = 6 };
+  static const uint32_t endbr64 = 0xfa1e0ff3;
+  const uint16_t opcode = (uint16_t)read_word(return_address - BY_SLOT_BYTES);
+  if (opcode == CALL_BY_SLOT)
+    return read_word(target_of(return_address));
+  if (opcode >> 8 != CALL)
+    return 0;
+  uintptr_t stub = target_of(return_address);
+  if ((uint32_t)read_word(stub) == endbr64)
+    stub += sizeof endbr64;
+  return (uint16_t)read_word(stub) == JUMP_BY_SLOT ? read_word(target_of(stub + BY_SLOT_BYTES)) : 0;
 }

@@ -6,3 +6,6 @@
  * virtual call does. It knows only the usual shape, so it serves for wording and not for verdicts.
  */
 bool instructions_call_through_table(uintptr_t pc) CORE_API(instructions_call_through_table);
+
+/* The function that was called from `return_address` by way of the PLT or the GOT; else 0. */
+uintptr_t instructions_imported_callee(uintptr_t return_address);

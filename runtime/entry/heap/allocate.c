@@ -6,6 +6,7 @@
 #include "heap/heap.h"
 #include "heap/stomp.h"
 #include "os/modules.h"
+#include "os/private_new.h"
 #include "report/fault.h"
 #include "shadow/side_stack.h"
 #include <errno.h>
@@ -98,13 +99,23 @@ static void report_second_release(const struct block *block, unsigned family,
       .address = block->begin, .frame = frame, .verdict = &verdict, .site = &deletion.site});
 }
 
+/* An operator that its module keeps to itself reaches this library as malloc or free. */
+static bool may_be_paired(const struct block *block, unsigned family,
+                          const struct frame_link *frame) {
+  if (family == FAMILY_MALLOC)
+    return private_new_may_release(frame->return_address, (uintptr_t)free);
+  const struct trace *allocation = depot_get(block->allocated);
+  return (*block->state & STATE_FAMILY) == FAMILY_MALLOC && allocation && allocation->depth &&
+         private_new_may_allocate(allocation->frames[0]);
+}
+
 static void check_pairing(const struct block *block, block_state state, size_t size,
                           const struct frame_link *frame) {
   const unsigned family = state & STATE_FAMILY, own_family = *block->state & STATE_FAMILY;
   if (own_family == FAMILY_POOL || family == FAMILY_POOL)
     return;
   if (family != own_family) {
-    if (options.alloc_dealloc_mismatch)
+    if (options.alloc_dealloc_mismatch && !may_be_paired(block, family, frame))
       report_release(KIND_ALLOC_DEALLOC_MISMATCH, block->begin, frame,
                      "A block from %s is released with %s.", allocators[own_family],
                      releasers[family]);
