@@ -80,7 +80,14 @@ static bool is_chosen(size_t size) {
   return false;
 }
 
-/* Marks new slots in batches, and always one page ahead. */
+static bool is_granted(long result) {
+  if (result != 0)
+    stop_guarding("the kernel refused one");
+  return result == 0;
+}
+
+/* Marks new slots in batches, and always one page ahead. In a signal handler whose thread holds the
+ * lock, it fails with no notice. */
 static bool mark_through(struct paged_place place) {
   uintptr_t *end = &marked_end[log2_floor(place.size) - guarded_zone.smallest_bits];
   if (!lock_acquire(&guarded_zone.lock))
@@ -88,11 +95,11 @@ static bool mark_through(struct paged_place place) {
   const uintptr_t from =
       *end ? *end : round_down(place.begin, (size_t)1 << guarded_zone.range_bits);
   const uintptr_t to = round_up(place.begin + place.size + PAGE_BYTES, MARKING_STEP);
-  const bool is_marked = to <= from || advise(from, to - from, GUARD_INSTALL) == 0;
-  if (is_marked)
+  const long result = to <= from ? 0 : advise(from, to - from, GUARD_INSTALL);
+  if (result == 0)
     *end = max_size(from, to);
   lock_release(&guarded_zone.lock);
-  return is_marked;
+  return is_granted(result);
 }
 
 struct span {
@@ -111,8 +118,9 @@ static struct span around(uintptr_t begin, size_t size, size_t reach) {
 
 static bool open_pages(struct span pages) {
   const size_t size = pages.end - pages.begin;
-  return (uses_markers ? advise(pages.begin, size, GUARD_REMOVE)
-                       : SYSCALL(SYS_mprotect, pages.begin, size, PROT_READ | PROT_WRITE)) == 0;
+  return is_granted(uses_markers
+                        ? advise(pages.begin, size, GUARD_REMOVE)
+                        : SYSCALL(SYS_mprotect, pages.begin, size, PROT_READ | PROT_WRITE));
 }
 
 static void close_pages(struct span pages) {
@@ -139,10 +147,8 @@ void *stomp_allocate(size_t size, size_t alignment, block_state state, trace_id 
       options.guard_side == GUARD_LEFT || (options.guard_side == GUARD_RANDOM && next_random() % 2);
   const uintptr_t begin = is_left ? place.begin + lead : place.begin + place.size - room;
   const struct span pages = pages_of(begin, size);
-  if ((uses_markers && is_new && !mark_through(place)) || !open_pages(pages)) {
-    stop_guarding("the kernel refused one");
+  if ((uses_markers && is_new && !mark_through(place)) || !open_pages(pages))
     return NULL;
-  }
   __atomic_add_fetch(&live_blocks, 1, __ATOMIC_RELAXED);
   __atomic_add_fetch(&live_bytes, pages.end - pages.begin, __ATOMIC_RELAXED);
 
