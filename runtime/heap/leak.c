@@ -101,7 +101,7 @@ static uint64_t hash_of_stack(trace_id id) {
 }
 
 static uintptr_t sample_of(const struct block *block) {
-  /* An object may follow an array's cookie or a shared_ptr's counts; deeper in, it is a member. */
+  /* An object may follow an array's cookie; deeper in, it is a member. */
   const bool is_array = (*block->state & STATE_FAMILY) == FAMILY_NEW_ARRAY;
   const uintptr_t live =
       registry_next_live(block->begin, block->begin + min_size(block->size, is_array ? 64 : 1));

@@ -31,6 +31,22 @@ void report_add_frame(struct text *out, uintptr_t return_address) {
     text_add(out, "(in %.*s)", SLICE_ARGS(where->module));
 }
 
+/* make_shared's block starts with a control block, whose first template argument is the object. */
+static struct slice without_control_block(struct slice name) {
+  struct slice rest = name;
+  if (!slice_consume(&rest, "std::_Sp_counted_ptr_inplace<") &&
+      !slice_consume(&rest, "std::__1::__shared_ptr_emplace<"))
+    return name;
+  int depth = 0;
+  for (size_t i = 0; i < rest.size; i++) {
+    const char c = rest.data[i];
+    if (c == ',' && !depth)
+      return (struct slice){rest.data, i};
+    depth += (c == '<' || c == '(') - (c == '>' || c == ')');
+  }
+  return name;
+}
+
 static struct finding *describe_leak(const struct leak *leak) {
   struct finding *f = finding_start();
   const struct trace *trace = depot_get(leak->allocation);
@@ -41,7 +57,7 @@ static struct finding *describe_leak(const struct leak *leak) {
   }
   if (leak->sample)
     report_add_class_name(&f->words, leak->sample);
-  f->class_name = finding_take_words(f);
+  f->class_name = without_control_block(finding_take_words(f));
   text_add(&f->words, "%s leak of %zu byte(s) in %zu object(s)%s%.*s",
            leak->is_indirect ? "Indirect" : "Direct", leak->bytes, leak->blocks,
            f->class_name.size ? " of class " : "", SLICE_ARGS(f->class_name));
