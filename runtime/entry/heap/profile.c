@@ -31,6 +31,7 @@ static size_t snapshot_count, now, live_bytes, interval = 1;
 static trace_id last_stack;
 static char path_buffer[OPTION_PATH_MAX + 16];
 static struct text path = {path_buffer, 0, sizeof path_buffer};
+static bool is_forked;
 
 void profile_start(void) {
   if (!options.heap_profile.text[0])
@@ -42,7 +43,24 @@ void profile_start(void) {
 
 void profile_in_forked_child(void) {
   lock_release(&lock);
-  text_add(&path, ".%ld", SYSCALL(SYS_getpid));
+  is_forked = true;
+}
+
+/* As for Massif, %p is the process's id. A forked child never writes over its parent's file. */
+static void add_file_name(struct text *out) {
+  struct slice folder = text_slice(&path);
+  const struct slice name = slice_last(&folder, '/');
+  const bool needs_id = is_forked && !slice_contains(name, "%p");
+  text_add_raw(out, (struct slice){path.data, path.size - name.size});
+  for (size_t i = 0; i < name.size; i++)
+    if (name.data[i] == '%' && name.data[i + 1] == 'p') {
+      text_add(out, "%ld", SYSCALL(SYS_getpid));
+      i++;
+    } else {
+      text_add(out, "%c", name.data[i]);
+    }
+  if (needs_id)
+    text_add(out, ".%ld", SYSCALL(SYS_getpid));
 }
 
 static void take_snapshot(struct snapshot *s) {
@@ -167,9 +185,11 @@ static void write_profile(void *unused) {
     if (i < snapshot_count)
       write_snapshot(&out, number++, &profile->snapshots[i]);
   }
-  SYSCALL(SYS_truncate, path.data, 0);
-  if (!files_append(path.data, text_slice(&out)))
-    output_notice("cannot write heap_profile=%s", path.data);
+  TEXT_ON_STACK(file, 2 * OPTION_PATH_MAX);
+  add_file_name(&file);
+  SYSCALL(SYS_truncate, file.data, 0);
+  if (!files_append(file.data, text_slice(&out)))
+    output_notice("cannot write heap_profile=%s", file.data);
   pages_unreserve(out.data, OUTPUT_BYTES);
 }
 
