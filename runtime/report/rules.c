@@ -67,11 +67,19 @@ static struct slice take_line(struct slice *text) {
   return line;
 }
 
+/* A '#' inside a word belongs to a name, as in "{lambda()#1}". */
+static struct slice without_comment(struct slice line) {
+  for (size_t i = 0; i < line.size; i++)
+    if (line.data[i] == '#' && (!i || line.data[i - 1] == ' ' || line.data[i - 1] == '\t'))
+      return (struct slice){line.data, i};
+  return line;
+}
+
 bool rules_parse(struct rules *rules, struct slice text, const char *origin, struct text *error) {
   slice_consume(&text, "\xef\xbb\xbf");
   for (unsigned number = 1; text.size; number++) {
-    struct slice line = slice_trim(take_line(&text));
-    if (!line.size || line.data[0] == '#')
+    struct slice line = slice_trim(without_comment(slice_trim(take_line(&text))));
+    if (!line.size)
       continue;
     struct rule rule = {.origin = origin, .line = number};
     const struct slice word = slice_trim(slice_next(&line, ':'));
