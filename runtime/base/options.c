@@ -114,7 +114,10 @@ static bool apply_pair(struct options *o, struct slice *pairs, bool is_foreign,
   const struct slice name = take_word(pairs, '=');
   struct slice value;
   if (!slice_consume(pairs, "=")) {
-    text_add(error, "expected NAME=VALUE, but found '%.*s'", SLICE_ARGS(name));
+    text_add(
+        error,
+        "expected NAME=VALUE, but found '%.*s' (quote a value that has blanks, colons or commas)",
+        SLICE_ARGS(name));
     return false;
   }
   if (!take_value(pairs, &value)) {

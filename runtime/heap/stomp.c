@@ -38,6 +38,9 @@ static bool markers_work(void) {
 }
 
 void stomp_start(void) {
+  if (options.guard_min_size > options.guard_max_size)
+    output_die("guard_min_size=%zu is above guard_max_size=%zu, so nothing would be guarded",
+               options.guard_min_size, options.guard_max_size);
   uses_markers = options.guard_method == GUARD_METHOD_AUTO && markers_work();
   if (uses_markers)
     return;

@@ -9,6 +9,7 @@
 // RUN: %{with}:guard_min_size=33 %t 10 32 | grep -x 'left 0, right 0'
 // RUN: %{with}:guard_max_size=31 %t 10 32 | grep -x 'left 0, right 0'
 // RUN: %{with}:guard_min_size=32:guard_max_size=32 %t 10 32 | grep -x 'left 0, right 10'
+// RUN: %{with}:guard_min_size=64:guard_max_size=32 not %t 10 32 2>&1 | grep 'guard_min_size=64 is above guard_max_size=32'
 // RUN: %{with}:guard_sample=10 %t 5000 32 | grep -xE 'left 0, right [3-6]..'
 // RUN: %{with} %t 10 0 | grep -x 'left 0, right 0'
 // RUN: %{with}:guard_side=left %t 10 0 | grep -x 'left 10, right 10'

@@ -56,6 +56,25 @@ static const char *judge_elf(Elf *elf) {
   return "is statically linked, so its malloc cannot be replaced; link it dynamically";
 }
 
+/* Such a runtime defines malloc, and wants the addresses of our shadow memory. */
+static bool has_other_sanitizer(Elf *elf) {
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+      continue;
+    Elf_Data *symbols = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+      const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+      /* An undefined weak symbol is only a test for one. */
+      const bool is_test = symbol.st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol.st_info) == STB_WEAK;
+      if (name && !is_test && match_word(name, "__asan_init __tsan_init __msan_init __lsan_init"))
+        return true;
+    }
+  }
+  return false;
+}
+
 /* Returns why the dynamic loader would ignore LD_PRELOAD, or null. */
 static const char *judge_privileges(int file, mode_t mode) {
   if (mode & S_ISUID)
@@ -71,6 +90,9 @@ static const char *judge_binary(int file, mode_t mode) {
   elf_version(EV_CURRENT);
   Elf *elf = elf_begin(file, ELF_C_READ, NULL);
   const char *reason = judge_elf(elf);
+  if (!reason && has_other_sanitizer(elf))
+    reason =
+        "is built with a sanitizer that has its own heap; run it as it is, or use a plain build";
   elf_end(elf);
   return reason ? reason : judge_privileges(file, mode);
 }

@@ -39,7 +39,7 @@ TEST(takes_quoted_values) {
 }
 
 TEST(names_each_mistake) {
-  assert_string_equal(parse("guard", false), "expected NAME=VALUE, but found 'guard'");
+  assert_string_equal(parse("guard", false), "expected NAME=VALUE, but found 'guard' (quote a value that has blanks, colons or commas)");
   assert_string_equal(parse("gaurd=1", false), "unknown option 'gaurd' (help=1 lists them)");
   assert_string_equal(parse("guard=", false), "'guard' must be 0 or 1, not ''");
   assert_string_equal(parse("exitcode=256", false), "'exitcode' must be a number from 0 to 255, not '256'");
