@@ -9,7 +9,7 @@ void describe_access(struct finding *f);
 /* The slot, block or variable that `address` belongs to, with its history. */
 void describe_place(struct finding *f, uintptr_t address);
 /* Empty for a heap block. */
-struct slice describe_variable_name(const struct place *place);
+struct slice describe_variable_name(const struct place *place) CORE_API(describe_variable_name);
 /* All that is known of an address, for a debugger. */
 void describe_address(struct finding *f, uintptr_t address);
 

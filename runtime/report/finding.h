@@ -26,7 +26,7 @@ struct finding {
 
 const char *kind_name(enum kind kind);
 /* As report_style wants it. */
-const char *kind_printed_name(enum kind kind);
+const char *kind_printed_name(enum kind kind) CORE_API(kind_printed_name);
 
 /* Empties and returns the one finding. */
 struct finding *finding_start(void);

@@ -1,5 +1,7 @@
-/* entry/heap/asan_interface.c: the poisoning calls of <sanitizer/asan_interface.h>. */
+/* entry/heap/asan_interface.c: the calls of <sanitizer/asan_interface.h> that need the heap
+ * library. */
 #include "entry/heap/access.h"
+#include "entry/heap/entries.h"
 #include "objects/pools.h"
 #include "vptrsan/vptrsan.h"
 
@@ -29,6 +31,17 @@ void *__asan_region_is_poisoned(void *beg, size_t size) {
   return (void *)first_poisoned((uintptr_t)beg, size, THIS_FRAME());
 }
 void __asan_describe_address(void *addr) { vptrsan_describe(addr); }
+
+/* The report's stack starts at the caller, and a range that is clean gets none. */
+void __asan_report_error(void *pc, void *bp, void *sp, void *addr, int is_write,
+                         size_t access_size) {
+  (void)pc, (void)bp, (void)sp;
+  const struct caller caller = {THIS_FRAME(), NULL};
+  if (first_poisoned((uintptr_t)addr, access_size, caller.frame))
+    access_check_slowly((uintptr_t)addr, access_size, is_write, 0, caller);
+}
+
+void __asan_print_accumulated_stats(void) { statistics_print_stacks(100, 10); }
 
 void __asan_get_shadow_mapping(size_t *shadow_scale, size_t *shadow_offset) {
   *shadow_scale = VPTRSAN_SHADOW_SCALE;

@@ -1,6 +1,7 @@
-/* entry/core/report_interface.c: the calls of <sanitizer/asan_interface.h> that tell a program
+/* entry/heap/report_interface.c: the calls of <sanitizer/asan_interface.h> that tell a program
  * what a report says, or would say of an address. */
 #include "base/bits.h"
+#include "entry/heap/access.h"
 #include "report/describe.h"
 #include "report/report.h"
 
@@ -24,8 +25,8 @@ const char *__asan_get_report_description(void) {
 
 static struct place place_at(const void *address) {
   struct place place = {0};
-  const bool is_known = memory_oracle.locate && (uintptr_t)address < ADDRESS_LIMIT &&
-                        memory_oracle.locate((uintptr_t)address, THIS_FRAME(), &place);
+  const bool is_known =
+      (uintptr_t)address < ADDRESS_LIMIT && access_locate((uintptr_t)address, THIS_FRAME(), &place);
   return is_known ? place : (struct place){0};
 }
 
