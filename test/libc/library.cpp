@@ -25,95 +25,88 @@
 static int same(const void *, const void *) { return 0; }
 
 static void converting() {
-  EACH("strtol", "strtoll", "strtoul", "strtoull", "strtoimax", "strtoumax", "strtod", "strtof", "strtold"){
-      READS(name, " 123", call(p, nullptr, 10))
-          WRITES(name, 8, call("123", p, 10))} EACH("atoi", "atol", "atoll") ROW(name, 4, "-12x", call(p))
-      EACH("frexp", "frexpf", "modff") WRITES(name, 4, call(1.5, p))
-          WRITES("modf", 8, call(1.5, p))
-              WRITES("rand_r", 4, call(p))
-                  EACH("qsort", "qsort_r") READS(name, "abcde", call(p, 3L, 2L, same, nullptr))
+  EACH("strtol", "strtoll", "strtoul", "strtoull", "strtoimax", "strtoumax", "strtod", "strtof", "strtold") {
+    READS(name, " 123", call(p, nullptr, 10));
+    WRITES(name, 8, call("123", p, 10));
+  }
+  EACH("atoi", "atol", "atoll") ROW(name, 4, "-12x", call(p));
+  EACH("frexp", "frexpf", "modff") WRITES(name, 4, call(1.5, p));
+  WRITES("modf", 8, call(1.5, p));
+  WRITES("rand_r", 4, call(p));
+  EACH("qsort", "qsort_r") READS(name, "abcde", call(p, 3L, 2L, same, nullptr));
 
-                      const char *text = "abc";
+  const char *text = "abc";
   size_t left = 3, space = 100;
-  WRITES("iconv", 3, call(iconv_open("UTF-8", "ASCII"), &text, &left, &p, &space))
-  EACH("strerror_r", "__xpg_strerror_r")
-  WRITES(name, 5, call(-1, p, 5L))
+  WRITES("iconv", 3, call(iconv_open("UTF-8", "ASCII"), &text, &left, &p, &space));
+  EACH("strerror_r", "__xpg_strerror_r") WRITES(name, 5, call(-1, p, 5L));
   regex_t pattern;
-  READS("regcomp", "a+", call(&pattern, p, 0))
-  READS("regexec", "abc", regcomp(&pattern, "b", 0), call(&pattern, p, 0L, nullptr, 0))
-  WRITES("regexec", 2 * sizeof(regmatch_t), regcomp(&pattern, "b", 0), call(&pattern, "abc", 2L, p, 0))
-  WRITES("regerror", 5, call(REG_EBRACK, nullptr, p, 5L))
+  READS("regcomp", "a+", call(&pattern, p, 0));
+  READS("regexec", "abc", regcomp(&pattern, "b", 0), call(&pattern, p, 0L, nullptr, 0));
+  WRITES("regexec", 2 * sizeof(regmatch_t), regcomp(&pattern, "b", 0), call(&pattern, "abc", 2L, p, 0));
+  WRITES("regerror", 5, call(REG_EBRACK, nullptr, p, 5L));
 
   const time_t zero = 0;
   const tm when = {};
-  WRITES("strftime", 5, call(p, 100L, "%Y", &when))
-  WRITES("wcsftime", 20, call(p, 100L, L"%Y", &when))
-  WRITES("strptime", sizeof(tm), call("1999", "%Y", p))
-  WRITES("mktime", sizeof(tm), call(p))
-  EACH("localtime", "gmtime", "ctime")
-  USES(name, zero, call(p))
-  EACH("localtime_r", "gmtime_r")
-  WRITES(name, sizeof(tm), call(&zero, p))
-      WRITES("ctime_r", 26, call(&zero, p))
-          WRITES("asctime_r", 26, call(&when, p))
+  WRITES("strftime", 5, call(p, 100L, "%Y", &when));
+  WRITES("wcsftime", 20, call(p, 100L, L"%Y", &when));
+  WRITES("strptime", sizeof(tm), call("1999", "%Y", p));
+  WRITES("mktime", sizeof(tm), call(p));
+  EACH("localtime", "gmtime", "ctime") USES(name, zero, call(p));
+  EACH("localtime_r", "gmtime_r") WRITES(name, sizeof(tm), call(&zero, p));
+  WRITES("ctime_r", 26, call(&zero, p));
+  WRITES("asctime_r", 26, call(&when, p));
 }
 
 static void files() {
-  EACH("stat", "lstat", "stat64", "lstat64")
-  WRITES(name, sizeof(struct stat), call("/", p))
-  READS("stat", "/", call(p, spare))
-  EACH("fstat", "fstat64")
-  WRITES(name, sizeof(struct stat), call(1, p))
-      EACH("fstatat", "fstatat64") WRITES(name, sizeof(struct stat), call(AT_FDCWD, "/", p, 0))
-          EACH("statfs", "statfs64") WRITES(name, sizeof(struct statfs), call("/", p))
-              EACH("fstatfs", "fstatfs64") WRITES(name, sizeof(struct statfs), call(1, p))
-                  EACH("statvfs", "statvfs64") WRITES(name, sizeof(struct statvfs), call("/", p))
-                      EACH("fstatvfs", "fstatvfs64") WRITES(name, sizeof(struct statvfs), call(1, p))
-                          EACH("getcwd", "__getcwd_chk") WRITES(name, 2, chdir("/"), call(p, 2L, room))
-                              WRITES("realpath", 2, call("/.", p))
-                                  WRITES("__realpath_chk", PATH_MAX, call("/.", p, room))
-                                      EACH("readlink", "__readlink_chk") WRITES(name, 2, call("/proc/self/exe", p, 2L, room))
-                                          EACH("readlinkat", "__readlinkat_chk") WRITES(name, 2, call(AT_FDCWD, "/proc/self/exe", p, 2L, room))
-                                              READS("opendir", "/", call(p))
-                                                  EACH("pipe", "pipe2") WRITES(name, 8, call(p, 0))
-                                                      WRITES("socketpair", 8, call(AF_UNIX, SOCK_STREAM, 0, p))
-                                                          EACH("poll", "__poll_chk") WRITES(name, 16, call(p, 2L, 0, room))
-                                                              const timespec no_time = {};
-  WRITES("ppoll", 16, call(p, 2L, &no_time, nullptr))
+  EACH("stat", "lstat", "stat64", "lstat64") WRITES(name, sizeof(struct stat), call("/", p));
+  READS("stat", "/", call(p, spare));
+  EACH("fstat", "fstat64") WRITES(name, sizeof(struct stat), call(1, p));
+  EACH("fstatat", "fstatat64") WRITES(name, sizeof(struct stat), call(AT_FDCWD, "/", p, 0));
+  EACH("statfs", "statfs64") WRITES(name, sizeof(struct statfs), call("/", p));
+  EACH("fstatfs", "fstatfs64") WRITES(name, sizeof(struct statfs), call(1, p));
+  EACH("statvfs", "statvfs64") WRITES(name, sizeof(struct statvfs), call("/", p));
+  EACH("fstatvfs", "fstatvfs64") WRITES(name, sizeof(struct statvfs), call(1, p));
+  EACH("getcwd", "__getcwd_chk") WRITES(name, 2, chdir("/"), call(p, 2L, room));
+  WRITES("realpath", 2, call("/.", p));
+  WRITES("__realpath_chk", PATH_MAX, call("/.", p, room));
+  EACH("readlink", "__readlink_chk") WRITES(name, 2, call("/proc/self/exe", p, 2L, room));
+  EACH("readlinkat", "__readlinkat_chk") WRITES(name, 2, call(AT_FDCWD, "/proc/self/exe", p, 2L, room));
+  READS("opendir", "/", call(p));
+  EACH("pipe", "pipe2") WRITES(name, 8, call(p, 0));
+  WRITES("socketpair", 8, call(AF_UNIX, SOCK_STREAM, 0, p));
+  EACH("poll", "__poll_chk") WRITES(name, 16, call(p, 2L, 0, room));
+  const timespec no_time = {};
+  WRITES("ppoll", 16, call(p, 2L, &no_time, nullptr));
   epoll_event readable = {EPOLLIN, {}};
-  WRITES("epoll_wait", sizeof readable, const int set = epoll_create1(0); epoll_ctl(set, EPOLL_CTL_ADD, source(), &readable), call(set, p, 9, 0))
-  WRITES("eventfd_read", 8, call(eventfd(1, 0), p))
+  WRITES("epoll_wait", sizeof readable, const int set = epoll_create1(0); epoll_ctl(set, EPOLL_CTL_ADD, source(), &readable), call(set, p, 9, 0));
+  WRITES("eventfd_read", 8, call(eventfd(1, 0), p));
 }
 
 static void processes() {
-  WRITES("wait", 4, if (fork()) call(p))
-  EACH("waitpid", "wait4")
-  WRITES(name, 4, if (fork()) call(-1, p, 0, nullptr))
-  WRITES("wait4", sizeof(rusage), if (fork()) call(-1, nullptr, 0, p))
+  WRITES("wait", 4, if (fork()) call(p));
+  EACH("waitpid", "wait4") WRITES(name, 4, if (fork()) call(-1, p, 0, nullptr));
+  WRITES("wait4", sizeof(rusage), if (fork()) call(-1, nullptr, 0, p));
   pthread_t thread;
   const auto idle = [](void *result) { return result; };
-  WRITES("pthread_join", 8, pthread_create(&thread, nullptr, idle, nullptr), call(thread, p))
-  WRITES("pthread_getname_np", 4, pthread_setname_np(pthread_self(), "abc"), call(pthread_self(), p, 16L))
-  WRITES("sched_getaffinity", 128, call(0, 128L, p))
-  WRITES("sem_getvalue", 4, call(spare, p))
+  WRITES("pthread_join", 8, pthread_create(&thread, nullptr, idle, nullptr), call(thread, p));
+  WRITES("pthread_getname_np", 4, pthread_setname_np(pthread_self(), "abc"), call(pthread_self(), p, 16L));
+  WRITES("sched_getaffinity", 128, call(0, 128L, p));
+  WRITES("sem_getvalue", 4, call(spare, p));
 
   gethostname(spare, sizeof spare);
   const size_t host = strlen(spare) + 1;
-  EACH("gethostname", "__gethostname_chk")
-  WRITES(name, host, call(p, host, room))
-  EACH("confstr", "__confstr_chk")
-  WRITES(name, 3, call(_CS_PATH, p, 3L, room))
-      WRITES("uname", sizeof(utsname), call(p))
-          WRITES("sysinfo", sizeof(struct sysinfo), call(p))
-              WRITES("getloadavg", 24, call(p, 3))
-                  EACH("getrandom", "getentropy") WRITES(name, 16, call(p, 16L, 0)) void *found;
-  EACH("getpwnam_r", "getgrnam_r")
-  WRITES(name, 1024, call("root", spare, p, 1024L, &found))
-  WRITES("getpwuid_r", sizeof(passwd), call(0, p, spare, sizeof spare, &found))
-  WRITES("getgrgid_r", sizeof(group), call(0, p, spare, sizeof spare, &found))
-  WRITES("time", 8, call(p))
-  EACH("clock_gettime", "clock_getres")
-  WRITES(name, 16, call(CLOCK_MONOTONIC, p))
+  EACH("gethostname", "__gethostname_chk") WRITES(name, host, call(p, host, room));
+  EACH("confstr", "__confstr_chk") WRITES(name, 3, call(_CS_PATH, p, 3L, room));
+  WRITES("uname", sizeof(utsname), call(p));
+  WRITES("sysinfo", sizeof(struct sysinfo), call(p));
+  WRITES("getloadavg", 24, call(p, 3));
+  EACH("getrandom", "getentropy") WRITES(name, 16, call(p, 16L, 0));
+  void *found;
+  EACH("getpwnam_r", "getgrnam_r") WRITES(name, 1024, call("root", spare, p, 1024L, &found));
+  WRITES("getpwuid_r", sizeof(passwd), call(0, p, spare, sizeof spare, &found));
+  WRITES("getgrgid_r", sizeof(group), call(0, p, spare, sizeof spare, &found));
+  WRITES("time", 8, call(p));
+  EACH("clock_gettime", "clock_getres") WRITES(name, 16, call(CLOCK_MONOTONIC, p));
 }
 
 static void go_through_rows() {

@@ -87,11 +87,12 @@ static bool begin_row(const char *name, size_t size, const void *contents, int l
   return false;
 }
 
-#define ROW(name, size, contents, ...)             \
-  if (begin_row(name, size, contents, __LINE__)) { \
-    __VA_ARGS__;                                   \
-    _exit(0);                                      \
-  }
+#define ROW(name, size, contents, ...)                     \
+  do {                                                     \
+    if (!begin_row(name, size, contents, __LINE__)) break; \
+    __VA_ARGS__;                                           \
+    _exit(0);                                              \
+  } while (false)
 // The call writes all of p; reads a string in p; or uses p, which starts as a copy of `value`.
 #define WRITES(name, size, ...) ROW(name, size, nullptr, __VA_ARGS__)
 #define READS(name, text, ...) ROW(name, sizeof(text), text, __VA_ARGS__)
