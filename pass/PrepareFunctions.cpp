@@ -7,7 +7,7 @@
 namespace vptrsan {
 namespace {
 
-constexpr StringLiteral Checked = "vptrsan.checked";
+constexpr StringLiteral CheckedAttribute = "vptrsan.checked";
 
 bool optsOut(const Function &F) {
   const DISubprogram *Source = F.getSubprogram();
@@ -68,7 +68,7 @@ bool prepareFunction(Function &F) {
       prepareCall(*Call);
   }
   if (IsChecked) {
-    F.addFnAttr(Checked);
+    F.addFnAttr(CheckedAttribute);
     // This forbids speculative loads, which may touch memory that the source never does.
     if (isFullMode())
       F.addFnAttr(Attribute::SanitizeAddress);
@@ -81,6 +81,6 @@ void finishFunction(Function &F) {
     F.removeFnAttr(Attribute::SanitizeAddress);
 }
 
-bool isChecked(const Function &F) { return F.hasFnAttribute(Checked); }
+bool isChecked(const Function &F) { return F.hasFnAttribute(CheckedAttribute); }
 
 } // namespace vptrsan

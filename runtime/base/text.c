@@ -45,14 +45,18 @@ static void add_number(struct text *out, uint64_t magnitude, bool is_negative, u
 
 void text_add_list(struct text *out, const char *format, va_list arguments) {
   for (const char *at = format; *at; at++) {
-    if (*at != '%' || *++at == '%') {
+    const bool is_escape = *at == '%';
+    at += is_escape;
+    if (!is_escape || *at == '%') {
       add_char(out, *at);
       continue;
     }
     struct conversion how = {0, *at == '-', *at == '0'};
     at += how.is_left;
-    if (*at == '*' && at++)
+    if (*at == '*') {
+      at++;
       how.width = (size_t)va_arg(arguments, int);
+    }
     for (; *at >= '0' && *at <= '9'; at++)
       how.width = how.width * 10 + (size_t)(*at - '0');
     const bool is_long = *at == 'l' || *at == 'z';

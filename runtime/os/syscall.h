@@ -4,6 +4,9 @@
 #include "base/compiler.h"
 #include <sys/syscall.h>
 
+#ifdef __clang_analyzer__ /* It would not see that the kernel writes through the arguments. */
+long syscall_raw(long number, long a, long b, long c, long d, long e, long f);
+#else
 ALWAYS_INLINE long syscall_raw(long number, long a, long b, long c, long d, long e, long f) {
   register long r10 __asm__("r10") = d;
   register long r8 __asm__("r8") = e;
@@ -14,6 +17,7 @@ ALWAYS_INLINE long syscall_raw(long number, long a, long b, long c, long d, long
                    : "rcx", "r11", "memory");
   return number;
 }
+#endif
 
 #define SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                              \
   syscall_raw(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))

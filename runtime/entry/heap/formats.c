@@ -91,6 +91,7 @@ static bool check_printed(struct cursor *c, va_list arguments, struct caller cal
   else if (is_one_of(conversion, "diouxXcCpbB"))
     (void)va_arg(arguments, long);
   else if (is_one_of(conversion, "eEfFgGaA"))
+    /* NOLINTNEXTLINE(bugprone-branch-clone): it overlooks va_arg's type. */
     length == LENGTH_LONGEST ? (void)va_arg(arguments, long double)
                              : (void)va_arg(arguments, double);
   else

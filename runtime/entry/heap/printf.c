@@ -34,7 +34,7 @@
 /* swprintf fails when it runs out of room, with all but the last element filled. */
 #define FILLS_UP_TO(to, n)                                                                         \
   FILLS(to, n);                                                                                    \
-  WRITES(to, result < 0 && n && sizeof *(to) > 1 ? LENGTH_UP_TO(to, (n) - 1) : 0)
+  WRITES(to, result < 0 && (n) && sizeof *(to) > 1 ? LENGTH_UP_TO(to, (n) - 1) : 0)
 
 /* The fortified twins take a flag before the format. */
 #define PRINTING(T, name, type, first, after)                                                      \

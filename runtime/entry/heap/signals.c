@@ -86,15 +86,15 @@ static bool reads_vptr(const struct fault *fault, struct verdict *verdict) {
   return was_object;
 }
 
-static void report_guard(struct fault *fault) {
-  struct verdict verdict = {.state = OBJECT_POISONED, .cell = registry_get(fault->address)};
-  fault->kind = access_judge(fault->address, fault->frame);
-  fault->size = 1; /* The kernel does not say. */
-  if (fault->kind == KIND_HEAP_USE_AFTER_FREE && !fault->is_write && reads_vptr(fault, &verdict)) {
-    fault->verdict = &verdict;
-    fault->size = sizeof(void *);
+static void report_guard(struct fault fault) {
+  struct verdict verdict = {.state = OBJECT_POISONED, .cell = registry_get(fault.address)};
+  fault.kind = access_judge(fault.address, fault.frame);
+  fault.size = 1; /* The kernel does not say. */
+  if (fault.kind == KIND_HEAP_USE_AFTER_FREE && !fault.is_write && reads_vptr(&fault, &verdict)) {
+    fault.verdict = &verdict;
+    fault.size = sizeof(void *);
   }
-  report_fault(fault);
+  report_fault(&fault);
 }
 
 static void describe_segv(struct fault *fault, greg_t *registers, struct text *sentence) {
@@ -149,7 +149,7 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
   if (!was_sent)
     report_check_for_own_fault();
   if (!was_sent && signal_number == SIGSEGV && is_guard(fault.address))
-    report_guard(&fault);
+    report_guard(fault);
   /* A fuzzer's handlers would only say "deadly signal". */
   if (has_handler(programs) && (was_sent || !report_has_death_callback() || !options.handle_segv)) {
     forwarded.pc = was_sent ? 0 : fault.interrupted_pc;
