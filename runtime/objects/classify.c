@@ -26,8 +26,7 @@ bool classify_may_be_deleted_by_base(uintptr_t block, size_t size) {
 /* The bare plugin cannot tell a destructor's call from another, but the vtable can. */
 static bool destroys(const struct vptrsan_site *site, uint64_t cell) {
   const int32_t first = cell ? cell_row(cell)->destructor_slot : -1;
-  return site->use == VPTRSAN_USE_DESTRUCTOR || site->use == VPTRSAN_USE_DELETE ||
-         site->use == VPTRSAN_USE_DELETE_EXACT ||
+  return vptrsan_use_destroys(site->use) ||
          (site->use == VPTRSAN_USE_CALL && !site->expected && first >= 0 &&
           (site->slot == first || site->slot == first + 1));
 }

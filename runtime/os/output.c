@@ -94,6 +94,5 @@ void output_die(const char *format, ...) {
   format_line(&line, format, arguments);
   va_end(arguments);
   files_write(STDERR_FILENO, text_slice(&line));
-  for (;;)
-    SYSCALL(SYS_exit_group, 1);
+  syscall_exit(1);
 }

@@ -41,8 +41,7 @@ void process_die_by(int signal_number) {
   SYSCALL(SYS_rt_sigaction, signal_number, &(struct kernel_sigaction){0}, NULL, sizeof set);
   SYSCALL(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, NULL, sizeof set);
   SYSCALL(SYS_tgkill, SYSCALL(SYS_getpid), SYSCALL(SYS_gettid), signal_number);
-  for (;;)
-    SYSCALL(SYS_exit_group, 128 + signal_number);
+  syscall_exit(128 + signal_number);
 }
 
 /* Inlined, since the child shares this stack and so must never return from a function. */
@@ -53,8 +52,7 @@ ALWAYS_INLINE _Noreturn void become(const char *const arguments[], int socket) {
   SYSCALL(SYS_close, STDERR_FILENO);
   SYSCALL(SYS_open, "/dev/null", O_WRONLY);
   SYSCALL(SYS_execve, arguments[0], arguments, no_variables);
-  for (;;)
-    SYSCALL(SYS_exit_group, 127);
+  syscall_exit(127);
 }
 
 static NOINLINE long start(const char *const arguments[], int socket) {

@@ -23,6 +23,12 @@ ALWAYS_INLINE long syscall_raw(long number, long a, long b, long c, long d, long
   syscall_raw(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
+/* Ends the process at once: no handler runs, and nothing is flushed. */
+ALWAYS_INLINE _Noreturn void syscall_exit(int status) {
+  for (;;)
+    SYSCALL(SYS_exit_group, status);
+}
+
 /* In the kernel's signal sets. */
 #define SIGNAL_BIT(signal_number) ((uint64_t)1 << ((signal_number) - 1))
 

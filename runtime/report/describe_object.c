@@ -3,8 +3,6 @@
 #include "report/describe.h"
 #include "trace/symbolize.h"
 
-static const struct trace *end_of(uint64_t cell) { return depot_get(cell_end(cell)); }
-
 static struct slice name_of(struct finding *f, const struct row *row) {
   if (row->name)
     return slice_of(row->name);
@@ -83,8 +81,7 @@ static void diagnose_misfit(struct finding *f) {
                           (site->use == VPTRSAN_USE_DOWNCAST ? site->slot : 0);
     text_add(&f->words,
              ", through a pointer that is %ld bytes %s its %.*s: it is off by a base's offset, as "
-             "after a "
-             "cast through void*.",
+             "after a cast through void*.",
              error < 0 ? -error : error, error < 0 ? "before" : "past", SLICE_ARGS(expected));
   } else if (site->use == VPTRSAN_USE_DELETE_EXACT) {
     text_add(&f->words,
@@ -178,7 +175,7 @@ static void describe_layouts(struct finding *f) {
 }
 
 static void describe_life(struct finding *f, uint64_t cell, bool blames_tenant) {
-  const struct trace *end = end_of(cell);
+  const struct trace *end = depot_get(cell_end(cell));
   const bool is_destruction = end && end->event == EVENT_DESTROY;
   if (is_destruction && cell & (CELL_ENDED | CELL_DYING)) {
     text_add(&f->words,
@@ -202,10 +199,8 @@ static void name_deleted_object(struct finding *f) {
   struct place block = {0};
   memory_oracle.locate(f->fault->address, f->fault->frame, &block);
   const struct trace *freed = depot_get(block.ended);
-  struct slice function = {0};
-  if (freed && freed->depth)
-    for (struct symbols s = symbolize(freed->frames[0] - 1); symbolize_next(&s);)
-      function = s.location.function;
+  struct slice function =
+      freed && freed->depth ? symbolize_function(freed->frames[0] - 1) : slice_of("");
   if (slice_contains(function, "::~") && slice_last(&function, '~').size && function.size > 2) {
     f->class_name = (struct slice){function.data, function.size - 2};
   } else if (!f->class_name.size) {
@@ -306,9 +301,7 @@ void describe_address(struct finding *f, uintptr_t address) {
   const uint64_t cell = object ? registry_get(object) : 0;
   if (cell) {
     const struct slice name = name_of(f, classify_row_in_life(cell));
-    const bool is_overwritten =
-        cell & CELL_ENDED && word_at(object) != TOMBSTONE && end_of(cell) &&
-        (end_of(cell)->event == EVENT_OVERWRITE || end_of(cell)->event == EVENT_PARTIAL_COPY);
+    const bool is_overwritten = cell_was_overwritten(cell) && word_at(object) != TOMBSTONE;
     text_add(&f->words, "0x%zx is in ", address);
     add_a(&f->words, name);
     text_add(&f->words, " that %s.\n",

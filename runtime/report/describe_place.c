@@ -33,9 +33,7 @@ static void describe_local(struct finding *f, const struct place *place) {
     text_add(&f->words, "the %zu-byte local variable '%s'", place->size, place->name);
   else
     text_add(&f->words, "an unnamed %zu-byte local", place->size);
-  struct slice function = {0};
-  for (struct symbols s = symbolize(place->function - 1); symbolize_next(&s);)
-    function = s.location.function;
+  const struct slice function = symbolize_function(place->function - 1);
   if (function.size)
     text_add(&f->words, " in the frame of %.*s", SLICE_ARGS(function));
   if (place->line)

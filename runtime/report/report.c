@@ -78,8 +78,7 @@ void report_die(int signal_number) {
     process_die_by(SIGABRT);
   if (options.abort_on_error) /* Test frameworks catch this, and name the test. */
     abort();
-  for (;;)
-    SYSCALL(SYS_exit_group, options.exitcode);
+  syscall_exit(options.exitcode);
 }
 
 static _Noreturn void die_of_second_fault(void) {

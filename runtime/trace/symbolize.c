@@ -120,6 +120,13 @@ bool symbolize_next(struct symbols *symbols) {
   return true;
 }
 
+struct slice symbolize_function(uintptr_t pc) {
+  struct symbols symbols = symbolize(pc);
+  while (symbolize_next(&symbols)) {
+  }
+  return symbols.location.function;
+}
+
 void symbolize_finish(void) {
   process_stop(&symbolizer);
   if (answers_used)

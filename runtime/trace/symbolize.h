@@ -23,5 +23,7 @@ struct symbols symbolize(uintptr_t pc);
 /* The same, whatever the symbolize option says. Without names, only the module is known. */
 struct symbols symbolize_if(bool wants_names, uintptr_t pc);
 bool symbolize_next(struct symbols *symbols);
+/* The function that holds `pc`, whatever was inlined there. */
+struct slice symbolize_function(uintptr_t pc);
 /* Stops the child, and forgets its answers, since libraries come and go. */
 void symbolize_finish(void);

@@ -2,7 +2,6 @@
 #include "common/memory.h"
 
 #include <err.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 void *memory_require(void *block) {
@@ -11,11 +10,15 @@ void *memory_require(void *block) {
   return block;
 }
 
+char *memory_format_list(const char *format, va_list values) {
+  char *text;
+  return memory_require(vasprintf(&text, format, values) < 0 ? NULL : text);
+}
+
 char *memory_format(const char *format, ...) {
   va_list values;
   va_start(values, format);
-  char *text;
-  int length = vasprintf(&text, format, values);
+  char *text = memory_format_list(format, values);
   va_end(values);
-  return memory_require(length < 0 ? NULL : text);
+  return text;
 }

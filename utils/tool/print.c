@@ -8,10 +8,9 @@
 void print_escaped(FILE *stream, const char *format, ...) {
   va_list values;
   va_start(values, format);
-  char *text;
-  int length = vasprintf(&text, format, values);
+  char *text = memory_format_list(format, values);
   va_end(values);
-  for (const unsigned char *at = memory_require(length < 0 ? NULL : text); *at; at++) {
+  for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
     if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) /* A C1 control, in UTF-8. */
       fprintf(stream, "\\u%04x", *++at);
     else if ((*at < ' ' && *at != '\n') || *at == 0x7f)
