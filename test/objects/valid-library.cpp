@@ -24,7 +24,7 @@ struct Small { // It fits the small buffers of function and any.
   virtual int operator()() const { return 1; }
 };
 struct Failure : std::runtime_error, virtual Shape {
-  Failure() : runtime_error("failure") {}
+  Failure() : runtime_error("failure") {} // NOLINT(bugprone-throw-keyword-missing): it is a base.
 };
 struct Sink : private std::streambuf, std::ostream {
   Sink() : std::ostream(this) {}

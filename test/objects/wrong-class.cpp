@@ -15,7 +15,7 @@ struct Entity {
   virtual void tick() {}
 };
 struct Player : Entity {
-  virtual void kick() {}
+  virtual void kick() {} // NOLINT(bugprone-virtual-near-miss): it is no misspelt tick.
 };
 struct Orc : Entity {
   virtual void roar() {}

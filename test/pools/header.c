@@ -16,7 +16,7 @@ int main(int count, char **arguments) {
   vptrsan_pool_allocated(&pool, &arena[1], sizeof(long));
   *word = 1;
   vptrsan_pool_released(&pool, &arena[1], sizeof(long));
-  if (count > 1) *word = arguments[1][0];
+  if (count > 1) *word = (unsigned char)arguments[1][0];
   // CHECK: ERROR: VptrSanitizer: pool-use-after-release
   // CHECK: 0 bytes inside a 8-byte slot of pool "words", released
   // CHECK-NEXT: in main {{.*}}header.c:[[@LINE-4]]

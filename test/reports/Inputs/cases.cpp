@@ -1,5 +1,9 @@
 // The same cases for Catch2 and for doctest.
-#include FRAMEWORK
+#ifdef USE_CATCH2
+#include <catch2/catch.hpp>
+#else
+#include <doctest/doctest.h>
+#endif
 
 struct Door {
   virtual ~Door() {}

@@ -22,7 +22,6 @@
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
-#include <vector>
 
 extern "C" size_t __vptrsan_core_depot_bytes();
 
@@ -196,8 +195,8 @@ int main(int argc, char **argv) {
   size_t halfway = 0, resident = 0;
   for (unsigned round = 1; round <= rounds; round++) {
     alarm(PATIENCE_S);
-    std::vector<std::thread> threads;
-    for (unsigned i = 0; i < THREADS; i++) threads.emplace_back(work, round * THREADS + i, argv[1]);
+    std::array<std::thread, THREADS> threads;
+    for (unsigned i = 0; i < THREADS; i++) threads[i] = std::thread(work, round * THREADS + i, argv[1]);
     for (std::thread &thread : threads) thread.join();
     resident = print_memory(round);
     if (round == rounds / 2) halfway = resident;
