@@ -80,7 +80,11 @@ test_cppunit() {
 }
 
 build_cpputest() { cmake_build -DC++11=ON -DLONGLONG=ON -DTESTS_BUILD_DISCOVER=OFF; }
-test_cpputest() { ctest_run; }
+test_cpputest() {
+  # Two tests crash a child process on purpose, and a crash cannot be suppressed.
+  VPTRSAN_OPTIONS+=:handle_segv=0 limited b/tests/CppUTest/CppUTestTests &&
+    limited b/tests/CppUTestExt/CppUTestExtTests
+}
 
 build_googletest() { cmake_build -DBUILD_GMOCK=OFF -Dgtest_build_tests=ON; }
 test_googletest() { ctest_run; }
@@ -95,10 +99,12 @@ build_tinyxml2() { cmake_build; }
 test_tinyxml2() { ctest_run; }
 
 build_websocketpp() {
-  # The tests' servers would listen on every interface.
+  # The tests' servers would listen on every interface. Boost 1.74 needs the flag, which only
+  # clang 19 and earlier have.
   sed -i -e 's/tcp::v6(), port/boost::asio::ip::address_v4::loopback(), port/' \
     -e 's/listen(port)/listen("127.0.0.1", std::to_string(port))/' test/transport/integration.cpp &&
-    cmake_configure -DBUILD_TESTS=ON && ninja_build test_transport test_connection
+    cmake_configure -DBUILD_TESTS=ON -DCMAKE_CXX_FLAGS=-Wno-enum-constexpr-conversion &&
+    ninja_build test_transport test_connection
 }
 test_websocketpp() {
   limited b/bin/test_connection &&
