@@ -53,6 +53,7 @@ test_box2d() { limited b/bin/unit_test; }
 build_bullet() {
   # The other tests need the examples, which Debian leaves out of the source package.
   sed -i 's/ SharedMemory / /' test/CMakeLists.txt &&
+    sed -i '/pendulum/d' test/BulletDynamics/CMakeLists.txt &&
     sed -i '/ADD_EXECUTABLE(Test_BulletInverseForwardDynamics/,/^ENDIF/d' \
       test/InverseDynamics/CMakeLists.txt &&
     echo 'SUBDIRS(InverseDynamics)' > Extras/CMakeLists.txt &&
@@ -107,9 +108,11 @@ build_websocketpp() {
     ninja_build test_transport test_connection
 }
 test_websocketpp() {
-  limited b/bin/test_connection &&
+  local suffix=
+  [[ $BUILD_TYPE != Debug ]] || suffix=d
+  limited b/bin/test_connection$suffix &&
     # The case left out connects to a port on which it does not listen.
-    limited b/bin/test_transport '--run_test=!client_failed_connection'
+    limited b/bin/test_transport$suffix '--run_test=!client_failed_connection'
 }
 
 build_yaml-cpp() { cmake_build -DYAML_CPP_BUILD_TOOLS=OFF; }
