@@ -4,14 +4,21 @@
 #include <time.h>
 
 /* A number is read as far as the character that ends it. */
-#define NUMBER(type, name, parameters, arguments)                                                  \
-  CHECKED(type, name, parameters, arguments, char *own_end = NULL;                                 \
-          char **stop = end ? end : &own_end;                                                      \
-          WRITES(end, end != NULL), READS(s, *stop > s ? (size_t)(*stop - s) + 1 : 1))
-#define INTEGER(type, name)                                                                        \
-  NUMBER(type, name, (const char *s, char **end, int base),                                        \
+#define NUMBER(label, type, name, parameters, arguments)                                           \
+  CHECKED_AS(label, type, name, parameters, arguments, char *own_end = NULL;                       \
+             char **stop = end ? end : &own_end;                                                   \
+             WRITES(end, end != NULL), READS(s, *stop > s ? (size_t)(*stop - s) + 1 : 1))
+#define INTEGER(prefix, type, name)                                                                \
+  NUMBER(#name, type, prefix##name, (const char *s, char **end, int base),                         \
          (s, base == 1 || base < 0 || base > 36 ? (*stop = (char *)s, stop) : stop, base))
-#define FLOATING(type, name) NUMBER(type, name, (const char *s, char **end), (s, stop))
+#define INTEGERS(prefix)                                                                           \
+  INTEGER(prefix, long, strtol)                                                                    \
+  INTEGER(prefix, long, strtoll)                                                                   \
+  INTEGER(prefix, unsigned long, strtoul)                                                          \
+  INTEGER(prefix, unsigned long, strtoull)                                                         \
+  INTEGER(prefix, long, strtoimax)                                                                 \
+  INTEGER(prefix, unsigned long, strtoumax)
+#define FLOATING(type, name) NUMBER(#name, type, name, (const char *s, char **end), (s, stop))
 
 /* A conversion that reaches the terminator stores it, and says so by clearing the source. */
 #define CONVERTS WRITES(to, to &&result != SIZE_MAX ? result + !*from : 0)
@@ -27,12 +34,10 @@ static size_t decimal_extent(const char *s) {
 }
 
 // clang-format off
-INTEGER(long, strtol)
-INTEGER(long, strtoll)
-INTEGER(unsigned long, strtoul)
-INTEGER(unsigned long, strtoull)
-INTEGER(long, strtoimax)
-INTEGER(unsigned long, strtoumax)
+INTEGERS()
+#if __GLIBC_PREREQ(2, 38)
+INTEGERS(__isoc23_)
+#endif
 FLOATING(long double, strtold)
 FLOATING(double, strtod)
 FLOATING(float, strtof)

@@ -72,6 +72,10 @@ SCANNING(, char, scanf)
 SCANNING(, wchar_t, wscanf)
 SCANNING(__isoc99_, char, scanf)
 SCANNING(__isoc99_, wchar_t, wscanf)
+#if __GLIBC_PREREQ(2, 38)
+SCANNING(__isoc23_, char, scanf)
+SCANNING(__isoc23_, wchar_t, wscanf)
+#endif
 // clang-format on
 
 /* The fortified form would abort before the check that follows it, so the text is measured first.
