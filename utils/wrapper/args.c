@@ -35,9 +35,10 @@ static char *find_conflict(const struct toolchain *toolchain, const struct setti
     return memory_format("-fvptrsan=full cannot be combined with -fsanitize=%s, which has its own "
                          "heap; use -fvptrsan=objects",
                          command->heap_owner);
-  if (command->heap_owner && settings->asan_compat)
-    return memory_format("-fvptrsan-asan-compat cannot be combined with -fsanitize=%s, which has "
-                         "its own heap; remove one of them",
+  if (command->heap_owner && (settings->asan_compat || settings->bypass_pools))
+    return memory_format("-fvptrsan-%s cannot be combined with -fsanitize=%s, which has its own "
+                         "heap; remove one of them",
+                         settings->asan_compat ? "asan-compat" : "bypass-pools",
                          command->heap_owner);
   if (command->links && command->static_option)
     return memory_format("%s is not supported, because the runtime is a shared library; remove it "

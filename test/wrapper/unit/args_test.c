@@ -166,6 +166,7 @@ TEST(refusals_name_the_cause) {
   EXPECT_PART("-static-pie a.c", "error: -static-pie is not supported");
   EXPECT_PART("-fvptrsan=full -fsanitize=thread -c a.c", "error: -fvptrsan=full cannot be combined with -fsanitize=thread");
   EXPECT_PART("-fvptrsan-asan-compat -fsanitize=address a.c", "error: -fvptrsan-asan-compat cannot");
+  EXPECT_PART("-fvptrsan-bypass-pools -fsanitize=address a.c", "error: -fvptrsan-bypass-pools cannot");
   assert_non_null(strstr(rewrite_for((struct toolchain){"/a:b", 19}, "a.o"), "colon or semicolon in '/a:b'"));
 }
 
