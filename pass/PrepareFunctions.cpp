@@ -49,6 +49,20 @@ void prepareCall(CallBase &Call) {
   }
 }
 
+// The runtime checks a library call's pointers only if the call is made. Link-time optimisation
+// comes after the checks, and would expand some calls into plain accesses.
+bool mustStayACall(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic() ||
+      markerOf(&Call) != Marker::None)
+    return false;
+  // FindAccesses.cpp checks these in place.
+  if (is_contained({"memcmp", "bcmp"}, Callee->getName()) && Call.arg_size() == 3 &&
+      isa<ConstantInt>(Call.getArgOperand(2)))
+    return false;
+  return any_of(Call.args(), [](const Use &U) { return U->getType()->isPointerTy(); });
+}
+
 } // namespace
 
 bool prepareFunction(Function &F) {
@@ -79,6 +93,10 @@ bool prepareFunction(Function &F) {
 void finishFunction(Function &F) {
   if (isFullMode() || imitatesAsan())
     F.removeFnAttr(Attribute::SanitizeAddress);
+  if (isFullMode() && isChecked(F))
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && mustStayACall(*Call))
+        Call->addFnAttr(Attribute::NoBuiltin);
 }
 
 bool isChecked(const Function &F) { return F.hasFnAttribute(CheckedAttribute); }
