@@ -28,6 +28,21 @@ Function *declareByKind(Module &M, Marker Kind) {
   }
 }
 
+// The large code model ignores NonLazyBind, but a pointer in writable data never names a PLT entry.
+Value *boundAtLoad(IRBuilder<> &B, Function &Callee) {
+  Module &M = *Callee.getParent();
+  if (M.getCodeModel() != CodeModel::Large)
+    return &Callee;
+  const std::string Name = (Callee.getName() + ".address").str();
+  GlobalVariable *Address = M.getNamedGlobal(Name);
+  if (!Address) {
+    Address = new GlobalVariable(M, B.getPtrTy(), /*isConstant=*/false, GlobalValue::PrivateLinkage,
+                                 &Callee, Name);
+    Address->setExternallyInitialized(true); // Or link-time optimisation would fold it.
+  }
+  return B.CreateLoad(B.getPtrTy(), Address);
+}
+
 } // namespace
 
 Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type) {
@@ -40,7 +55,7 @@ Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type) {
 
 void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments) {
   Callee->setCallingConv(CallingConv::PreserveAll);
-  CallInst *Call = B.CreateCall(Callee, Arguments);
+  CallInst *Call = B.CreateCall(Callee->getFunctionType(), boundAtLoad(B, *Callee), Arguments);
   Call->setCallingConv(CallingConv::PreserveAll);
   Call->setCannotMerge(); // Merged calls lose their lines.
 }
