@@ -2,6 +2,9 @@
 #include "Accesses.h"
 #include "ClassInfo.h"
 #include "RuntimeCalls.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/Support/KnownBits.h"
 
 namespace vptrsan {
 namespace {
@@ -18,7 +21,8 @@ bool isSafe(const Access &A, const Locals &Variables) {
     const Local *Guarded = Variables.find(Alloca);
     const bool MayHitVptr =
         A.watchesVptrs() && Guarded && (Guarded->HoldsObject || isa<MemIntrinsic>(A.I));
-    return Size && isWithin(A, Size->getFixedValue()) && !MayHitVptr;
+    return Size && isWithin(A, Size->getFixedValue()) && !MayHitVptr &&
+           !(Guarded && Guarded->MayBeUsedLate);
   }
   if (const auto *Parameter = dyn_cast<Argument>(Base))
     return Parameter->hasByValAttr() && isWithin(A, Parameter->getPassPointeeByValueCopySize(DL));
@@ -41,6 +45,28 @@ Access makeAccess(Instruction &I, Value *Pointer, uint64_t Size, MaybeAlign Alig
   if (Base->getType() != Pointer->getType() || !Offset.isSignedIntN(40))
     return {&I, Pointer, 0, Size, Alignment.valueOrOne(), IsWrite};
   return {&I, Base, Offset.getSExtValue(), Size, Alignment.valueOrOne(), IsWrite};
+}
+
+// The access widened to all that it can reach, if the bits of its indices bound that: Table[Byte].
+std::optional<Access> widenedOverIndices(const Access &A) {
+  constexpr unsigned MaxBits = 20;
+  const DataLayout &DL = A.I->getDataLayout();
+  auto *Step = dyn_cast<GetElementPtrInst>(A.Base);
+  if (!Step || !isa<GlobalVariable>(Step->getPointerOperand()->stripInBoundsConstantOffsets()))
+    return std::nullopt;
+  Access Wide = makeAccess(*A.I, Step->getPointerOperand(), A.Size, {}, A.IsWrite);
+  Wide.Offset += A.Offset;
+  for (auto Index = gep_type_begin(Step); Index != gep_type_end(Step); ++Index) {
+    const KnownBits Bits = computeKnownBits(Index.getOperand(), DL);
+    if (!Bits.isNonNegative() || Bits.countMaxActiveBits() > MaxBits)
+      return std::nullopt;
+    const uint64_t Most = Bits.getMaxValue().getZExtValue();
+    if (StructType *Record = Index.getStructTypeOrNull())
+      Wide.Offset += static_cast<int64_t>(DL.getStructLayout(Record)->getElementOffset(Most));
+    else
+      Wide.Size += Most * Index.getSequentialElementStride(DL);
+  }
+  return Wide;
 }
 
 bool isFlat(const Value *Pointer) { return Pointer->getType()->getPointerAddressSpace() == 0; }
@@ -89,7 +115,7 @@ private:
     Access A = makeAccess(I, Pointer, Size, Alignment, IsWrite);
     A.SetsVptr = SetsVptr;
     A.CopiedFrom = CopiedFrom;
-    if (!isSafe(A, Variables))
+    if (!isSafe(widenedOverIndices(A).value_or(A), Variables))
       Found.push_back(A);
   }
 

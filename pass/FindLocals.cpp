@@ -1,6 +1,7 @@
 // FindLocals.cpp: decides which of a function's locals need guards, and on which stack.
 #include "FindLocals.h"
 #include "RuntimeCalls.h"
+#include "Scopes.h"
 
 namespace vptrsan {
 namespace {
@@ -20,6 +21,7 @@ public:
 
   bool IsUnsafe = false, IsCaptured = false, IsAccessed = false, IsMeasured = false,
        HoldsObject = false;
+  SmallVector<const Instruction *> Accesses; // Those in the local's own function.
 
 private:
   static constexpr unsigned MaxDepth = 2, MaxValues = 200;
@@ -32,6 +34,8 @@ private:
 
   void visit(const Use &U, std::optional<int64_t> Offset, unsigned Depth) {
     const auto *I = cast<Instruction>(U.getUser());
+    if (Depth == 0 && isa<LoadInst, StoreInst, MemIntrinsic>(I))
+      Accesses.push_back(I);
     if (const auto *Step = dyn_cast<GetElementPtrInst>(I)) {
       APInt Distance(64, 0);
       const bool IsKnown = Offset && Step->accumulateConstantOffset(DL, Distance);
@@ -116,9 +120,13 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
     return;
   UseWalker Uses(DL, Size);
   Uses.walk(&Alloca, 0, 0);
-  if (!Uses.IsUnsafe)
+  // Unoptimised code reaches a variable directly only by its name, and so in its scope.
+  const bool MayBeUsedLate =
+      !Alloca.getFunction()->hasOptNone() && mayFollowEndOfScope(Alloca, Uses.Accesses);
+  if (!Uses.IsUnsafe && !MayBeUsedLate)
     return;
   Local Variable;
+  Variable.MayBeUsedLate = MayBeUsedLate;
   Variable.Alloca = &Alloca;
   Variable.Size = Size;
   Variable.MayOutlive = Uses.IsCaptured;

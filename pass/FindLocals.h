@@ -7,9 +7,10 @@ namespace vptrsan {
 struct Local {
   AllocaInst *Alloca = nullptr;
   uint64_t Size = 0;
-  bool MayOutlive = false;  // A pointer to it may be kept past the return.
-  bool IsLandmark = false;  // Its address may serve to measure the stack, so it must stay there.
-  bool HoldsObject = false; // A marker names it.
+  bool MayOutlive = false;    // A pointer to it may be kept past the return.
+  bool IsLandmark = false;    // Its address may serve to measure the stack, so it must stay there.
+  bool HoldsObject = false;   // A marker names it.
+  bool MayBeUsedLate = false; // Even an access within its bounds may come after its scope.
   SmallVector<IntrinsicInst *, 2> Scopes; // Empty if it lives throughout the call.
 
   [[nodiscard]] bool mayMove() const { return MayOutlive && !IsLandmark; }

@@ -45,3 +45,11 @@ extern int __start_numbers[], __stop_numbers[];
 VALID(section) {
   REQUIRE(__stop_numbers - __start_numbers == 2 && __start_numbers[0] + __start_numbers[1] == 3);
 }
+
+// An index that its type keeps in range needs no check, but this one can reach one further.
+CASE(table_one_short) {
+  static const unsigned char weights[255] = {1, 2, 3};
+  sink = weights[static_cast<unsigned char>(ten + 244 + wrong)];
+}
+// CHECK-LABEL: case table_one_short:
+// CHECK: 0 bytes after the 255-byte global variable

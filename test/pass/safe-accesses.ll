@@ -42,3 +42,13 @@ define i32 @opted_out(ptr %pointer) disable_sanitizer_instrumentation {
   %value = load i32, ptr %pointer
   ret i32 %value
 }
+
+@table = constant [256 x i32] zeroinitializer
+
+; CHECK-LABEL: define i32 @indexed_by_a_byte(
+define i32 @indexed_by_a_byte(i8 %byte) {
+  %index = zext i8 %byte to i64
+  %entry = getelementptr [256 x i32], ptr @table, i64 0, i64 %index
+  %value = load i32, ptr %entry
+  ret i32 %value
+}

@@ -115,3 +115,30 @@ CASE(after_throw) {
 }
 // CHECK-LABEL: case after_throw:
 // CHECK: 0 bytes after the 10-byte local variable 'survivor'
+
+// The optimiser sees through these pointers, and accesses the variables directly.
+CASE(direct_write_after_scope) {
+  int *pointer;
+  {
+    int numbers[4];
+    poke(pointer = numbers);
+    pointer[1] = 1;
+    peek(numbers);
+  }
+  if (wrong) pointer[1] = 2;
+  peek(&wrong);
+}
+// CHECK-LABEL: case direct_write_after_scope:
+// CHECK: ERROR: VptrSanitizer: stack-use-after-scope
+// CHECK: local variable 'numbers'
+
+CASE(direct_read_after_scope) {
+  volatile int *pointer;
+  {
+    int number = 1;
+    sink = *(pointer = &number);
+  }
+  if (wrong) sink = *pointer;
+}
+// CHECK-LABEL: case direct_read_after_scope:
+// CHECK: ERROR: VptrSanitizer: stack-use-after-scope
