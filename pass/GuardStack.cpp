@@ -135,11 +135,16 @@ public:
                                      : nullptr);
     const bool MayMove =
         MayOutlive && Size <= VPTRSAN_MAX_SIDE_FRAME && Alignment <= VPTRSAN_FRAME_UNIT;
-    Value *Base = B.CreateCall(MayMove ? RUNTIME_FUNCTION(M, __vptrsan_enter_side_frame)
-                                       : RUNTIME_FUNCTION(M, __vptrsan_enter_frame),
-                               {emitDescription(F, Places, Size), Block});
-    if (!MayMove)
-      Base = Block;
+    Function *Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_frame);
+    if (MayMove)
+      Enter = Size <= VPTRSAN_MAX_SIZED_FRAME
+                  ? declareRuntime(M, "__vptrsan_enter_side_frame" + Twine(Size),
+                                   Enter->getFunctionType())
+                  : RUNTIME_FUNCTION(M, __vptrsan_enter_side_frame);
+    Enter->setCallingConv(CallingConv::PreserveMost);
+    CallInst *Call = B.CreateCall(Enter, {emitDescription(F, Places, Size), Block});
+    Call->setCallingConv(CallingConv::PreserveMost);
+    Value *Base = MayMove ? static_cast<Value *>(Call) : Block;
     Value *Shadow = shadowOf(B, B.CreatePtrToInt(Base, B.getInt64Ty()));
     writeShadow(B, Shadow, OutOfScope, 0, OutOfScope.size());
 

@@ -27,6 +27,7 @@ bool pruneLocalMarkers(Function &F);
 void finishFunction(Function &F);
 bool isChecked(const Function &F);
 void pruneRepeatedMarkers(Function &F);
+void shareStackWalks(Function &F);
 void checkAccesses(Function &F, const Locals &Variables);
 void lowerObjectChecks(Function &F);
 void guardStack(Function &F, const Locals &Variables);

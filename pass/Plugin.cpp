@@ -3,6 +3,7 @@
 #include "FindLocals.h"
 #include "Options.h"
 #include "Passes.h"
+#include "RuntimeCalls.h"
 #include "Tables.h"
 #include "llvm/Passes/PassBuilder.h"
 #include VPTRSAN_PASS_PLUGIN_HEADER
@@ -77,6 +78,7 @@ struct EmitChecks : PassInfoMixin<EmitChecks> {
       return PreservedAnalyses::all();
     for (Function *F : definitionsOf(M)) {
       pruneRepeatedMarkers(*F);
+      shareStackWalks(*F);
       if (isFullMode() && isChecked(*F)) {
         const Locals Variables = findLocals(*F);
         checkAccesses(*F, Variables);
@@ -87,6 +89,7 @@ struct EmitChecks : PassInfoMixin<EmitChecks> {
     // Link-time optimisation must not act on what was inferred before the checks.
     for (Function *F : definitionsOf(M))
       F->removeFnAttr(Attribute::Memory);
+    bindReplacementsEagerly(M);
     TableWriter Tables(M);
     if (isFullMode())
       guardGlobals(M, Tables);

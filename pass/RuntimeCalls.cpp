@@ -53,6 +53,14 @@ Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type) {
   return F;
 }
 
+void bindReplacementsEagerly(Module &M) {
+  for (const char *Name :
+       {"malloc", "calloc", "realloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv",
+        "_ZdaPvm", "memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp"})
+    if (Function *F = M.getFunction(Name); F && F->isDeclaration())
+      F->addFnAttr(Attribute::NonLazyBind);
+}
+
 void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments) {
   Callee->setCallingConv(CallingConv::PreserveAll);
   CallInst *Call = B.CreateCall(Callee->getFunctionType(), boundAtLoad(B, *Callee), Arguments);
@@ -101,7 +109,10 @@ Function *declareMarker(Module &M, Marker Kind) {
 }
 
 CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments) {
-  CallInst *Call = B.CreateCall(declareMarker(*B.GetInsertBlock()->getModule(), Kind), Arguments);
+  SmallVector<Value *, 4> Operands(Arguments);
+  if (walksStack(Kind))
+    Operands.push_back(B.getInt64(0));
+  CallInst *Call = B.CreateCall(declareMarker(*B.GetInsertBlock()->getModule(), Kind), Operands);
   Call->addFnAttr(Attribute::get(B.getContext(), "call-inline-cost", "0"));
   return Call;
 }

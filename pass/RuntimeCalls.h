@@ -24,6 +24,9 @@ Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type);
 #define RUNTIME_FUNCTION(M, NAME)                                                                  \
   declareRuntime(M, #NAME, irType((M).getContext(), static_cast<decltype(&(NAME))>(nullptr)))
 
+// Spares the calls of the runtime's busiest replacements a jump through the PLT.
+void bindReplacementsEagerly(Module &M);
+
 // Calls a function that keeps every register.
 void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments);
 
@@ -47,6 +50,11 @@ enum class Marker : uint8_t {
   DestroyEnd,
   Release
 };
+
+// These take `callers` last, which emitMarker leaves at 0.
+inline bool walksStack(Marker Kind) {
+  return Kind >= Marker::Construct && Kind <= Marker::DestroyEnd;
+}
 
 // A Check's operands. It alone is no function of the runtime: it becomes the inline check.
 enum CheckOperand : uint8_t { CheckedObject, CheckedVptr, CheckedSite, CheckedClassId };

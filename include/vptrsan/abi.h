@@ -170,12 +170,17 @@ struct vptrsan_site {
 };
 
 /* `builder` is the class of the calling constructor or destructor, or null if the vtable is not
- * that class's own. Each is called just after its vptr is stored. */
-void __vptrsan_construct(void *object, const void *vptr, const struct vptrsan_class *builder);
+ * that class's own. Each is called just after its vptr is stored. `callers` is 0, or what one of
+ * these four returned earlier in the same call of the same function; it saves a walk of the stack.
+ */
+uint64_t __vptrsan_construct(void *object, const void *vptr, const struct vptrsan_class *builder,
+                             uint64_t callers);
 /* The same, where a base's constructor has probably begun the object. */
-void __vptrsan_construct_more(void *object, const void *vptr, const struct vptrsan_class *builder);
-void __vptrsan_destroy_begin(void *object, const void *vptr, const struct vptrsan_class *builder);
-void __vptrsan_destroy_end(void *object, size_t size);
+uint64_t __vptrsan_construct_more(void *object, const void *vptr,
+                                  const struct vptrsan_class *builder, uint64_t callers);
+uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
+                                 const struct vptrsan_class *builder, uint64_t callers);
+uint64_t __vptrsan_destroy_end(void *object, size_t size, uint64_t callers);
 /* Before a class's own operator delete: ends an object that no destructor has ended. */
 void __vptrsan_release(void *object);
 
@@ -202,6 +207,7 @@ enum {
   VPTRSAN_FRAME_HEADER_SIZE = 32,
   VPTRSAN_FRAME_UNIT = 64, /* A block's size is a multiple of this. */
   VPTRSAN_MAX_SIDE_FRAME = 1 << 16,
+  VPTRSAN_MAX_SIZED_FRAME = 256, /* Each size so far has a faster __vptrsan_enter_side_frameSIZE. */
 };
 
 struct vptrsan_variable {
@@ -217,7 +223,7 @@ struct vptrsan_frame {
 
 /* Each returns the block to use, and leaves that address in the first word of `block`; the caller
  * writes the shadow. The second moves the block to the side stack if it can, where its poison
- * outlives the call. */
+ * outlives the call. Both follow LLVM's preserve_most convention. */
 void *__vptrsan_enter_frame(const struct vptrsan_frame *frame, void *block);
 void *__vptrsan_enter_side_frame(const struct vptrsan_frame *frame, void *block);
 void __vptrsan_fill_shadow(void *shadow, int byte, size_t count);

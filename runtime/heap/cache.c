@@ -14,7 +14,16 @@ static struct cache *idle_caches, *unused_caches;
 static size_t unused_count;
 static void (*claim_hook)(void);
 
+/* The classes in whose reused slots old objects' history has been in the way of new objects. */
+static bool is_crowded[SIZE_CLASSES];
+
+static void note_crowding(uintptr_t object) {
+  if (slab_zone_holds(object) && !is_crowded[slab_of(object)->size_class])
+    is_crowded[slab_of(object)->size_class] = true;
+}
+
 void cache_start(void (*on_claim)(void)) {
+  registry.on_crowding = note_crowding;
   claim_hook = on_claim;
   for (size_t step = 0; step < COUNT_OF(small_classes); step++)
     small_classes[step] = (uint8_t)class_for(step * 16);
@@ -88,7 +97,7 @@ static int64_t take_balance(struct bin *bin, size_t size_class) {
   return balance;
 }
 
-bool cache_refill(struct bin *bin, size_t size_class) {
+KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class) {
   while (!bin->ready) {
     if (!bin->slab || bin->next_word == slab_words(bin->slab)) {
       bin->slab =
@@ -105,12 +114,17 @@ bool cache_refill(struct bin *bin, size_t size_class) {
     bin->records = slab->records + first;
     bin->ready = slab->ripe[bin->next_word++];
   }
-  if (!bin->is_new)
-    bin->credit += __builtin_popcountl(bin->ready);
+  if (bin->is_new)
+    return true;
+  bin->credit += __builtin_popcountl(bin->ready);
+  for (uint64_t slots = is_crowded[size_class] ? bin->ready : 0; slots; slots &= slots - 1) {
+    const uintptr_t block = bin->base + (size_t)__builtin_ctzl(slots) * bin->slot_size;
+    registry_forget_inside(block, block + bin->slot_size);
+  }
   return true;
 }
 
-void cache_settle(struct bin *bin, struct slab *slab) {
+KEEPS_REGISTERS void cache_settle(struct bin *bin, struct slab *slab) {
   const size_t size_class = slab->size_class;
   if (!slab->is_listed)
     quarantine_add(slab);

@@ -44,8 +44,8 @@ void cache_close_slowly(struct cache *cache);
 void cache_retire(void);
 extern struct lock cache_lock;
 
-MUST_USE bool cache_refill(struct bin *bin, size_t size_class);
-void cache_settle(struct bin *bin, struct slab *slab);
+MUST_USE KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class);
+KEEPS_REGISTERS void cache_settle(struct bin *bin, struct slab *slab);
 
 /* The shadow of a slot is at least 4 bytes. Its neighbours' must not be touched. */
 ALWAYS_INLINE void copy_slot_shadow(uint8_t *to, const uint8_t *from, size_t count) {
@@ -101,10 +101,10 @@ ALWAYS_INLINE void bin_free(struct bin *bin, struct slab *slab, size_t slot, uin
   slab->records[slot] |= (uint64_t)trace << TRACE_ID_BITS;
   if (likely(count <= PATTERN_MIDDLE)) {
     if (unlikely(slot_has_vptr(shadow_of(block), count)))
-      registry_end(block, size, trace, THIS_FRAME());
+      registry_end(block, size, trace);
     copy_slot_shadow(shadow_of(block), &shadow_patterns[0][PATTERN_MIDDLE], count);
   } else {
-    registry_end(block, size, trace, THIS_FRAME());
+    registry_end(block, size, trace);
     shadow_fill(block, size, VPTRSAN_SHADOW_HEAP_FREED);
   }
   /* Pairs with the scan in slab_free_slots: after this, the slot may be another thread's. */

@@ -10,7 +10,10 @@ bool heap_is_watched;
 
 static size_t max_size_allowed = TB, quarantine_budget;
 
-void heap_reserve(void) { pages_reserve_at(HEAP_BEGIN, HEAP_BYTES, "the heap"); }
+void heap_reserve(void) {
+  pages_reserve_at(HEAP_BEGIN, HEAP_BYTES, "the heap");
+  slab_reserve();
+}
 
 void heap_start(void) {
   /* The kernel refuses one mapping larger than this, and programs count on malloc failing so. */

@@ -7,7 +7,8 @@
 /* Poison takes an eighth of what it covers, so past this size a freed block is made inaccessible.
  */
 #define MAX_POISONED (32 * MB)
-#define MIN_MOVED MB
+/* Below this, a copy costs less than the faults that a hollow spare would cause. */
+#define MIN_MOVED (4 * MB)
 /* The quarantine holds only addresses and shadow, so its budget goes further. */
 enum { BUDGET_FACTOR = 4 };
 /* Moved pages split a mapping, and the kernel allows a process only so many. */
@@ -112,7 +113,7 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
   const size_t pages = round_up(slot->size, PAGE_BYTES);
   slot->freed = trace;
   slot->state = 0;
-  registry_end(begin, poisoned_part(slot), trace, THIS_FRAME());
+  registry_end(begin, poisoned_part(slot), trace);
   shadow_fill(begin, poisoned_part(slot), VPTRSAN_SHADOW_HEAP_FREED);
   if (slot->size > MAX_POISONED)
     remap(begin, pages, PROT_NONE);

@@ -25,6 +25,7 @@ static void push(struct queue *queue, struct slab *slab) {
 
 static struct slab *pop(struct queue *queue) {
   struct slab *slab = queue->oldest;
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): callers check the length. */
   queue->oldest = slab->next;
   queue->length--;
   return slab;

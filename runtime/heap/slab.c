@@ -1,17 +1,23 @@
 /* heap/slab.c: creates and destroys slabs. */
 #include "heap/slab.h"
 #include "objects/registry.h"
+#include "os/syscall.h"
 #include <emmintrin.h>
+#include <sys/mman.h>
 
 /* A small program touches few pages; past this, faults cost more than huge pages waste. */
 #define HUGE_PAGES_AFTER (2 * MB)
+/* A medium block may stay mostly untouched, as a fiber's stack does, so only about as many as a
+ * quarantine cycles through get huge pages. */
+#define HUGE_MEDIUM_AFTER (8 * MB)
+#define HUGE_MEDIUM_BYTES (48 * MB)
 #define MAX_DIRTY_BYTES (8 * MB)
 
 static struct zone {
-  size_t first_slab, bits, used;
+  size_t first_slab, bits, used, opened;
   struct slab *dirty, *clean;
-} zones[] = {{0, SMALL_SLAB_BITS, 0, NULL, NULL},
-             {FIRST_MEDIUM_SLAB, MEDIUM_SLAB_BITS, 0, NULL, NULL}};
+} zones[] = {{0, SMALL_SLAB_BITS, 0, 0, NULL, NULL},
+             {FIRST_MEDIUM_SLAB, MEDIUM_SLAB_BITS, 0, 0, NULL, NULL}};
 
 static size_t dirty_bytes, footprint;
 static uintptr_t records_end = SLAB_RECORDS;
@@ -29,6 +35,26 @@ static void prefer_huge_pages(void) {
   registry_prefer_huge_pages(begin, size);
 }
 
+/* A wild index must not land on memory that looks clean. So a zone is inaccessible until it is
+ * needed, and is then opened, and poisoned, a slab or a huge page at a time. */
+static bool open_more(struct zone *zone) {
+  const size_t offset = zone->opened << zone->bits;
+  const uintptr_t begin = slab_begin(&SLABS[zone->first_slab]) + offset;
+  const size_t bytes = offset < HUGE_PAGES_AFTER ? (size_t)1 << zone->bits : HUGE_PAGE_BYTES;
+  if (offset == SLAB_ZONE_BYTES || SYSCALL(SYS_mprotect, begin, bytes, PROT_READ | PROT_WRITE) != 0)
+    return false;
+  if (begin == SMALL_ZONE + HUGE_PAGES_AFTER)
+    prefer_huge_pages();
+  if (begin == MEDIUM_ZONE + HUGE_MEDIUM_AFTER)
+    pages_prefer_huge(begin, HUGE_MEDIUM_BYTES);
+  const size_t slab_bytes = (size_t)1 << zone->bits; /* slab_create poisons the first. */
+  shadow_fill(begin + slab_bytes, bytes - slab_bytes, VPTRSAN_SHADOW_HEAP_REDZONE);
+  zone->opened += bytes >> zone->bits;
+  return true;
+}
+
+void slab_reserve(void) { SYSCALL(SYS_mprotect, SMALL_ZONE, 2 * SLAB_ZONE_BYTES, PROT_NONE); }
+
 static struct slab *take_slab(struct zone *zone) {
   struct slab **list = zone->dirty ? &zone->dirty : &zone->clean, *slab = *list;
   if (slab) {
@@ -36,10 +62,8 @@ static struct slab *take_slab(struct zone *zone) {
     dirty_bytes -= (size_t)slab->is_dirty << zone->bits;
     return slab;
   }
-  if (zone->used == SLAB_ZONE_BYTES >> zone->bits)
+  if (zone->used == zone->opened && !open_more(zone))
     return NULL;
-  if (zone == zones && zone->used << zone->bits == HUGE_PAGES_AFTER)
-    prefer_huge_pages();
   return &SLABS[zone->first_slab + zone->used++];
 }
 

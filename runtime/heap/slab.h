@@ -60,6 +60,8 @@ ALWAYS_INLINE bool slab_slot_at(const struct slab *slab, uintptr_t address, size
   return *slot < slab->slots && *slot * slab->slot_size == offset;
 }
 
+/* Once, when the heap's addresses have been reserved. */
+void slab_reserve(void);
 /* A slab whose slots are all poisoned and ripe, or null if the zone is full. */
 struct slab *slab_create(size_t size_class);
 /* None of its slots is live. Its history is lost. */

@@ -192,7 +192,7 @@ void stomp_free(uintptr_t begin, trace_id trace) {
     slot->first_word = word_at(begin);
   slot->freed = trace;
   slot->state = 0;
-  registry_end(begin, slot->size, trace, THIS_FRAME());
+  registry_end(begin, slot->size, trace);
   shadow_fill(begin, min_size(slot->size, MB), VPTRSAN_SHADOW_HEAP_FREED);
   close_pages(pages);
   __atomic_sub_fetch(&live_blocks, 1, __ATOMIC_RELAXED);

@@ -124,13 +124,11 @@ struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site
   struct verdict verdict = {.cell = registry_get(object)};
   verdict.destroys = destroys(site, verdict.cell);
   verdict.vptr = !is_poisoned || pages_are_readable(object) ? word_at(object) : 0;
-  const struct row *row = cell_row(verdict.cell);
   if (verdict.vptr == TOMBSTONE)
     verdict.state = OBJECT_DESTROYED;
   else if (is_poisoned)
     verdict.state = OBJECT_POISONED;
-  else if (cell_is_live(verdict.cell) && row->key == row_key(object, verdict.vptr) &&
-           !row->is_stale)
+  else if (cell_is_current(verdict.cell, object, verdict.vptr))
     check_class(&verdict, site);
   else
     classify_unregistered(&verdict, object, site);

@@ -66,7 +66,7 @@ void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct fram
     if (size)
       registry_overwrite(slot, size, 0, frame);
   } else {
-    registry_end(slot, size, trace, NULL);
+    registry_end(slot, size, trace);
   }
   const uint64_t old = cells_get(slots, slot);
   record(slot, size, pool == POOL_POISON ? 0 : allocation_of(old), trace);
@@ -88,7 +88,7 @@ static bool is_untouched(uintptr_t begin, size_t size) {
 
 void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_link *frame) {
   const trace_id trace = capture(pool, arena, frame);
-  registry_end(arena, size, trace, NULL);
+  registry_end(arena, size, trace);
   for (uintptr_t part = arena, next; part < arena + size; part = next) {
     next = min_size(round_up(part + 1, RESET_STEP), arena + size);
     if (is_untouched(part, next - part))

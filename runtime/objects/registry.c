@@ -15,6 +15,12 @@ bool cell_was_overwritten(uint64_t cell) {
   return cell & CELL_ENDED && (end == EVENT_OVERWRITE || end == EVENT_PARTIAL_COPY);
 }
 
+KEEPS_REGISTERS uint64_t *registry_make_sparse(uintptr_t object, uint64_t dense) {
+  if (dense & CELL_ENDED && registry.on_crowding)
+    registry.on_crowding(object);
+  return cells_make(registry.sparse, object);
+}
+
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
   uint64_t *cell = registry_make(object);
   /* A write that left the vptr as it was has changed nothing. */
@@ -30,10 +36,9 @@ uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
 
 bool registry_adopt_quickly(uintptr_t object, uintptr_t vptr, bool destroys) {
   const uint64_t cell = registry_get(object);
-  const struct row *row = cell_row(cell);
   if (cell & CELL_ENDED ? cell_was_overwritten(cell) : destroys && cell & CELL_DYING)
     return false;
-  if (cell_is_live(cell) && row->key == row_key(object, vptr) && !row->is_stale)
+  if (cell_is_current(cell, object, vptr))
     registry_flag(object, cell);
   else
     registry_adopt(object, vptr);
@@ -75,7 +80,8 @@ uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {
   return 0;
 }
 
-void registry_end(uintptr_t begin, size_t size, trace_id trace, const struct frame_link *frame) {
+ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
+                               const struct frame_link *frame, uint64_t *callers) {
   FOR_EACH_CANDIDATE(granule, begin, begin + size) {
     uint64_t *cell = registry_find(granule);
     if (!cell || !cell_is_live(*cell))
@@ -94,12 +100,22 @@ void registry_end(uintptr_t begin, size_t size, trace_id trace, const struct fra
     if (*cell & CELL_DYING) {
       *cell ^= CELL_DYING | CELL_ENDED;
     } else {
-      if (!trace)
-        trace = depot_capture(frame, EVENT_DESTROY, cell_row_id(*cell));
+      if (callers && !trace)
+        trace = depot_capture_sharing(frame, callers, EVENT_DESTROY, cell_row_id(*cell));
       *cell = ended_by(*cell, trace);
     }
     clear_flag(granule);
   }
+}
+
+void registry_end(uintptr_t begin, size_t size, trace_id trace) {
+  end_objects(begin, size, trace, NULL, NULL);
+}
+
+uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_link *frame,
+                          uint64_t callers) {
+  end_objects(begin, size, 0, frame, &callers);
+  return callers;
 }
 
 /* The row of the live object that a copy takes `vptr_source` from, if it takes only part of it. */
@@ -179,6 +195,14 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
 void registry_forget(uintptr_t begin, size_t size) {
   cells_clear(registry.dense, begin / CELL_GRANULES, size / CELL_GRANULES);
   cells_clear(registry.sparse, begin, size);
+}
+
+void registry_forget_inside(uintptr_t begin, uintptr_t end) {
+  const uintptr_t first = begin / CELL_GRANULES / GRANULE + 1, last = end / CELL_GRANULES / GRANULE;
+  uint64_t *cells = cells_find(registry.dense, first * GRANULE);
+  for (size_t i = 0; cells && first + i < last; i++)
+    if (cells[i]) /* A write would take a page. */
+      cells[i] = 0;
 }
 
 void registry_prefer_huge_pages(uintptr_t begin, size_t size) {

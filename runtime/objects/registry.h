@@ -22,6 +22,8 @@ static_assert(CELL_GRANULES == 1 << (CELL_ROW_SHIFT - CELL_GRANULE_SHIFT),
 
 struct registry {
   cell_table dense, sparse;
+  /* Told of an object whose dense cell is held by the history of another. May be null. */
+  void (*on_crowding)(uintptr_t object);
 };
 extern struct registry registry CORE_API(registry);
 
@@ -32,6 +34,11 @@ ALWAYS_INLINE trace_id cell_construction(uint64_t cell) {
 }
 ALWAYS_INLINE trace_id cell_end(uint64_t cell) { return cell & TRACE_ID_MASK; }
 ALWAYS_INLINE bool cell_is_live(uint64_t cell) { return (int64_t)cell > 0; }
+
+ALWAYS_INLINE bool cell_is_current(uint64_t cell, uintptr_t object, uintptr_t vptr) {
+  return cell_is_live(cell) && cell_row(cell)->key == row_key(object, vptr) &&
+         !cell_row(cell)->is_stale;
+}
 
 bool cell_was_overwritten(uint64_t cell);
 
@@ -49,9 +56,11 @@ ALWAYS_INLINE uint64_t *registry_find(uintptr_t object) {
   return !cell || likely(cell_serves(*cell, object)) ? cell : cells_find(registry.sparse, object);
 }
 
+KEEPS_REGISTERS uint64_t *registry_make_sparse(uintptr_t object, uint64_t dense);
+
 ALWAYS_INLINE uint64_t *registry_make(uintptr_t object) {
   uint64_t *cell = cells_make(registry.dense, object / CELL_GRANULES);
-  return likely(cell_serves(*cell, object)) ? cell : cells_make(registry.sparse, object);
+  return likely(cell_serves(*cell, object)) ? cell : registry_make_sparse(object, *cell);
 }
 
 /* The vptr of every destroyed object. Each of its slots reports. */
@@ -85,10 +94,11 @@ uint64_t registry_adopt(uintptr_t object, uintptr_t vptr);
 bool registry_adopt_quickly(uintptr_t object, uintptr_t vptr, bool destroys);
 
 /* Ends each live object whose vptr lies wholly in the range, and puts the tombstone over it. One
- * that no destructor has begun to end is blamed on `trace` or, if that is 0, on `frame`'s caller.
- */
-void registry_end(uintptr_t begin, size_t size, trace_id trace, const struct frame_link *frame)
-    CORE_API(registry_end);
+ * that no destructor has begun to end is blamed on `trace`. */
+void registry_end(uintptr_t begin, size_t size, trace_id trace) CORE_API(registry_end);
+/* The same, blaming `frame`'s caller. It returns `callers`, as depot_capture_sharing leaves it. */
+uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_link *frame,
+                          uint64_t callers);
 
 /* Notes a write on the live vptrs that it touches; `source` is 0 unless it is a copy. */
 void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
@@ -96,6 +106,9 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
 
 /* For memory that is being unmapped or divided anew; both ends are multiples of 32. */
 void registry_forget(uintptr_t begin, size_t size) CORE_API(registry_forget);
+/* For a block with no live object that is about to be reused: keeps only the history of its start,
+ * so that the next objects find their dense cells free. `end` is past a redzone. */
+void registry_forget_inside(uintptr_t begin, uintptr_t end) CORE_API(registry_forget_inside);
 void registry_prefer_huge_pages(uintptr_t begin, size_t size) CORE_API(registry_prefer_huge_pages);
 /* The first live vptr in a range, or 0. */
 uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) CORE_API(registry_next_live);

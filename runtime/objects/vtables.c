@@ -47,7 +47,7 @@ static void resolve(struct row *row) {
   __atomic_store_n(&row->is_stale, false, __ATOMIC_RELEASE);
 }
 
-row_id vtables_add(uintptr_t key, const struct vptrsan_class *builder) {
+KEEPS_REGISTERS row_id vtables_add(uintptr_t key, const struct vptrsan_class *builder) {
   row_id made = 0;
   for (row_id *entry = &vtables.index[row_position(key)];; entry++) {
     row_id id = __atomic_load_n(entry, __ATOMIC_ACQUIRE);

@@ -36,7 +36,7 @@ static inline const struct vptrsan_class *row_class(const struct row *row) {
                                                                            : row->builder;
 }
 
-row_id vtables_add(uintptr_t key, const struct vptrsan_class *builder);
+KEEPS_REGISTERS row_id vtables_add(uintptr_t key, const struct vptrsan_class *builder);
 
 /* `vptr` must be an address point. */
 ALWAYS_INLINE row_id vtables_intern(uintptr_t object, uintptr_t vptr,

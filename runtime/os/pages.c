@@ -50,7 +50,7 @@ void pages_reserve_at(uintptr_t address, size_t size, const char *purpose) {
   map(address, size, purpose);
 }
 
-void *pages_reserve_once(void **slot, size_t size, const char *purpose) {
+KEEPS_REGISTERS void *pages_reserve_once(void **slot, size_t size, const char *purpose) {
   void *first = __atomic_load_n(slot, __ATOMIC_RELAXED);
   if (first)
     return first;

@@ -11,7 +11,7 @@ void *pages_reserve(size_t size, const char *purpose) CORE_API(pages_reserve);
 void pages_reserve_at(uintptr_t address, size_t size, const char *purpose)
     CORE_API(pages_reserve_at);
 /* Stores a reservation in `*slot` unless another thread does first. Returns the one that stays. */
-void *pages_reserve_once(void **slot, size_t size, const char *purpose)
+KEEPS_REGISTERS void *pages_reserve_once(void **slot, size_t size, const char *purpose)
     CORE_API(pages_reserve_once);
 void pages_unreserve(void *pages, size_t size) CORE_API(pages_unreserve);
 /* The first reservation that ends after `address`; false if there is none. */

@@ -5,6 +5,8 @@
 /* Past this many shadow bytes, giving pages back beats writing zeroes. */
 #define CLEAR_BY_PAGES (64 * KB)
 
+#define VECTOR_BYTES ((ptrdiff_t)sizeof(loose_u128))
+
 bool shadow_is_mapped;
 struct vptrsan_checks __vptrsan_checks;
 
@@ -35,6 +37,35 @@ const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) {
     }
   }
   return NULL;
+}
+
+KEEPS_REGISTERS bool shadow_is_clean_at_length(uintptr_t address, size_t size, uint8_t mask) {
+  const uintptr_t last = address + size - 1;
+  if (size >= TB || last >= ADDRESS_LIMIT)
+    return false;
+  const uint8_t *first = shadow_of(address), *tail = shadow_of(last);
+  /* There are 7 whole granules at least. The last load overlaps those before it. */
+  uint64_t any = *(const loose_u32 *)first | *(const loose_u32 *)(tail - 4);
+  if (tail - first > 2 * VECTOR_BYTES) {
+    loose_u128 wide = *(const loose_u128 *)(tail - VECTOR_BYTES);
+    for (; tail - first > 4 * VECTOR_BYTES; first += 4 * VECTOR_BYTES) {
+      const loose_u128 *chunk = (const loose_u128 *)first;
+      const loose_u128 here = chunk[0] | chunk[1] | chunk[2] | chunk[3];
+      if ((here[0] | here[1]) & repeated(mask)) /* A wild length must not run on. */
+        return false;
+    }
+#pragma clang loop unroll(disable)
+    for (; tail - first > VECTOR_BYTES; first += VECTOR_BYTES)
+      wide |= *(const loose_u128 *)first;
+    any = wide[0] | wide[1];
+  } else if (tail - first > VECTOR_BYTES) {
+    const loose_u128 wide = *(const loose_u128 *)first | *(const loose_u128 *)(tail - VECTOR_BYTES);
+    any = wide[0] | wide[1];
+  } else if (tail - first > 8) {
+    any = *(const loose_u64 *)first | *(const loose_u64 *)(tail - 8);
+  }
+  return !((any | (*tail & -GRANULE)) & repeated(mask)) &&
+         (*tail - (size_t)1) % GRANULE >= last % GRANULE;
 }
 
 uintptr_t shadow_first_bad(uintptr_t address, size_t size) {

@@ -25,20 +25,30 @@ ALWAYS_INLINE uintptr_t shadow_address(const uint8_t *shadow) {
 /* The first of `count` shadow bytes that has a bit of `mask`, or null. */
 const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) CORE_API(shadow_scan);
 
-/* Whether no byte of a range, which is not empty, has a reason to stop an access. */
+KEEPS_REGISTERS bool shadow_is_clean_at_length(uintptr_t address, size_t size, uint8_t mask)
+    CORE_API(shadow_is_clean_at_length);
+
+/* Of 8 shadow bytes: all of the first `whole`, and in the next, all but the count of usable bytes.
+ */
+#define SPAN(whole, mask)                                                                          \
+  ((UINT64_MAX >> 8 * (7 - (whole))) & ~((uint64_t)7 << 8 * (whole)) & (mask) * (UINT64_MAX / 0xff))
+#define SPANS(m)                                                                                   \
+  {SPAN(0, m), SPAN(1, m), SPAN(2, m), SPAN(3, m), SPAN(4, m), SPAN(5, m), SPAN(6, m), SPAN(7, m)}
+
+/* Whether no byte of a range has a reason to stop an access. Strings end in partial granules at
+ * random, so the test of the last has no branch for them. */
 ALWAYS_INLINE bool shadow_is_clean(uintptr_t address, size_t size, uint8_t mask) {
+  static const uint64_t spans[][8] = {SPANS(SHADOW_FOR_READ), SPANS(SHADOW_FOR_WRITE)};
+  if (unlikely(size - 1 >= 7 * GRANULE))
+    return !size || shadow_is_clean_at_length(address, size, mask);
   const uintptr_t last = address + size - 1;
-  const uint8_t *first = shadow_of(address);
-  const size_t whole = (size_t)(shadow_of(last) - first);
-  if (likely(whole < 8)) {
-    if (*(const loose_u64 *)first & repeated(mask) & (((uint64_t)1 << 8 * whole) - 1))
-      return false;
-  } else if (size >= ADDRESS_LIMIT || shadow_scan(first, whole, mask)) {
-    return false;
-  }
-  const uint8_t tail = first[whole] & mask;
-  return !tail || (tail < GRANULE && last % GRANULE < tail);
+  const size_t whole = last / GRANULE - address / GRANULE;
+  return likely(
+             !(*(const loose_u64 *)shadow_of(address) & spans[mask == SHADOW_FOR_WRITE][whole])) &&
+         likely((*shadow_of(last) - (size_t)1) % GRANULE >= last % GRANULE);
 }
+#undef SPANS
+#undef SPAN
 
 /* The first byte of a range that may not be read, or 0. */
 uintptr_t shadow_first_bad(uintptr_t address, size_t size) CORE_API(shadow_first_bad);

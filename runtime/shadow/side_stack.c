@@ -81,7 +81,11 @@ static void pass_obstacle(void) {
 }
 
 uintptr_t side_stack_search(size_t size) {
-  if (!is_enabled || (side_stack.pause && side_stack.pause--) || !claim_slot())
+  if (side_stack.pause) {
+    side_stack.pause--;
+    return 0;
+  }
+  if (!is_enabled || !claim_slot())
     return 0;
   if (!side_stack.low)
     open_ring();

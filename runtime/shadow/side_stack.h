@@ -10,7 +10,7 @@
 #define SIDE_STACKS_BEGIN ((uintptr_t)0x110000000000)
 #define SIDE_RING_BYTES (256 * KB)
 #define SIDE_SLOT_BYTES (2 * SIDE_RING_BYTES) /* A ring, and a stack for signal handlers. */
-enum { SIDE_SLOTS = 1 << 16 };
+enum { SIDE_SLOTS = 1 << 16, SIDE_PREFETCH_BYTES = 768 };
 
 /* The start of every guarded frame, on either stack. */
 struct frame_header {
@@ -46,9 +46,15 @@ ALWAYS_INLINE uintptr_t side_stack_take(size_t size) {
   const uintptr_t begin = side_stack.cursor - size;
   if (unlikely(side_stack.cursor - side_stack.low < size))
     return 0;
-  for (uintptr_t unit = begin; unit < begin + size; unit += VPTRSAN_FRAME_UNIT)
-    if (unlikely(*shadow_of(unit) != VPTRSAN_SHADOW_FRAME_RETURNED))
+  const uint8_t *shadow = shadow_of(begin);
+  for (size_t at = 0; at < size; at += VPTRSAN_FRAME_UNIT) {
+    if (unlikely(shadow[at / GRANULE] != VPTRSAN_SHADOW_FRAME_RETURNED))
       return 0;
+    /* The ring is too large for the first-level cache. */
+    __builtin_prefetch((const void *)(begin + at - SIDE_PREFETCH_BYTES), 1);
+  }
+  __builtin_prefetch(shadow - SIDE_PREFETCH_BYTES / 4, 1);
+  __builtin_assume(begin);
   side_stack.cursor = begin;
   SIGNAL_FENCE();
   return begin;

@@ -1,7 +1,9 @@
 /* trace/depot.c: stores each distinct event once. */
 #include "trace/depot.h"
+#include "base/bytes.h"
 #include "os/pages.h"
 #include "trace/unwind.h"
+#include <assert.h>
 
 /* Probes never wrap: they end in the spare entries after the table. */
 enum { FIRST_INDEX_BITS = 11, SPARE_ENTRIES = 256, MAX_TRACES = TRACE_ID_MASK };
@@ -36,6 +38,8 @@ static void index_add(struct depot_index *index, uint64_t hash, trace_id id) {
 static void index_grow(const struct depot_index *old) {
   const size_t bytes = sizeof *old + (4 * entries_in(old) + SPARE_ENTRIES) * sizeof old->entries[0];
   struct depot_index *index = pages_reserve(bytes, "recorded stacks");
+  if (bytes >= HUGE_PAGE_BYTES) /* Probes land all over it. */
+    pages_prefer_huge((uintptr_t)index, bytes);
   index->shift = old->shift - 2;
   for (size_t at = 0; at < entries_in(old) + SPARE_ENTRIES; at++)
     if (old->entries[at])
@@ -46,10 +50,12 @@ static void index_grow(const struct depot_index *old) {
 static trace_id store(const uintptr_t *frames, size_t walked, enum event event, uint32_t tag) {
   const size_t depth = min_size(walked, depot.depth);
   uint32_t thread = threads_number();
+  uint64_t callers = HASH_MULTIPLIER;
+  for (size_t i = 1; i < walked; i++)
+    callers = depot_hash_frame(callers, frames[i]);
   for (;;) {
-    uint64_t hash = depot_hash_start(event, tag, thread);
-    for (size_t i = 0; i < walked; i++)
-      hash = depot_hash_frame(hash, frames[i]);
+    const uint64_t hash =
+        depot_hash_event(depot_hash_start(event, tag, thread), walked ? frames[0] : 0, callers);
     const trace_id known = depot_find(depot.index, hash);
     if (known || trace_count >= MAX_TRACES || frame_count + depth > MAX_FRAMES)
       return known;
@@ -74,9 +80,12 @@ static trace_id store(const uintptr_t *frames, size_t walked, enum event event, 
   }
 }
 
-trace_id depot_capture_slowly(const struct frame_link *frame, enum event event, uint32_t tag) {
+KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, enum event event,
+                                              uint32_t tag) {
   uintptr_t frames[TRACE_MAX_DEPTH];
-  const size_t walked = unwind_by_links(frame, frames, round_up(depot.depth, DEPOT_STRIDE));
+  static_assert((TRACE_MAX_DEPTH - 1) % DEPOT_STRIDE == 0, "whole runs fit");
+  const size_t runs = (depot.depth + DEPOT_STRIDE - 2) / DEPOT_STRIDE;
+  const size_t walked = unwind_by_links(frame, frames, 1 + runs * DEPOT_STRIDE);
   return store(frames, walked, event, tag);
 }
 

@@ -8,8 +8,8 @@
 typedef uint32_t trace_id;
 enum { TRACE_ID_BITS = 22, TRACE_ID_MASK = (1 << TRACE_ID_BITS) - 1, TRACE_MAX_DEPTH = 64 };
 
-/* Frames are hashed in runs of this many, so a few more may be hashed than are kept. */
-enum { DEPOT_STRIDE = 4 };
+/* Callers are hashed in runs of this many, so a few more may be hashed than are kept. */
+enum { DEPOT_STRIDE = 3 };
 
 enum event {
   EVENT_ALLOCATE,
@@ -40,8 +40,8 @@ struct depot {
 };
 extern struct depot depot CORE_API(depot);
 
-trace_id depot_capture_slowly(const struct frame_link *frame, enum event event, uint32_t tag)
-    CORE_API(depot_capture_slowly);
+KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, enum event event,
+                                              uint32_t tag) CORE_API(depot_capture_slowly);
 /* Null for 0. */
 const struct trace *depot_get(trace_id id) CORE_API(depot_get);
 size_t depot_bytes(void) CORE_API(depot_bytes);
@@ -54,6 +54,11 @@ ALWAYS_INLINE uint64_t depot_hash_frame(uint64_t hash, uintptr_t return_address)
   return (hash ^ return_address) * HASH_MULTIPLIER;
 }
 
+/* `callers` is the hash of every frame but the innermost, which is `pc`. */
+ALWAYS_INLINE uint64_t depot_hash_event(uint64_t start, uintptr_t pc, uint64_t callers) {
+  return depot_hash_frame(callers, depot_hash_frame(start, pc));
+}
+
 ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash) {
   for (const uint64_t *entry = &index->entries[hash >> index->shift];; entry++) {
     /* Pairs with the exchange in index_add. */
@@ -63,28 +68,42 @@ ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash
   }
 }
 
-/* Records the stack of whoever called the owner of `frame`. A known stack is only hashed. */
-ALWAYS_INLINE trace_id depot_capture(const struct frame_link *frame, enum event event,
-                                     uint32_t tag) {
-  const uintptr_t top = this_thread.stack_top;
-  if (unlikely((uintptr_t)frame < this_thread.stack_low) || unlikely((uintptr_t)frame >= top))
-    return depot_capture_slowly(frame, event, tag);
-  uint64_t hash = depot_hash_start(event, tag, this_thread.number);
-  const struct frame_link *link = frame;
-  for (ptrdiff_t left = (ptrdiff_t)depot.depth; left > 0; left -= DEPOT_STRIDE) {
+ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_link *link, uintptr_t top) {
+  uint64_t hash = HASH_MULTIPLIER;
+  for (ptrdiff_t left = (ptrdiff_t)depot.depth - 1; left > 0; left -= DEPOT_STRIDE) {
 #pragma clang loop unroll(full)
     for (int step = 0; step < DEPOT_STRIDE; step++) {
       const struct frame_link *outer = link->outer;
-      hash = depot_hash_frame(hash, link->return_address);
       if (unlikely(outer <= link))
-        goto walked;
+        return hash;
       SIGNAL_FENCE(); /* Two branches are fewer instructions than one that joins both tests. */
       if (unlikely((uintptr_t)outer >= top))
-        goto walked;
+        return hash;
+      hash = depot_hash_frame(hash, outer->return_address);
       link = outer;
     }
   }
-walked:;
-  const trace_id id = depot_find(depot.index, hash);
+  return hash;
+}
+
+/* Records the stack of whoever called the owner of `frame`. A known stack is only hashed. All the
+ * events of one call of that function can share `*callers`, which starts as 0, and one walk. */
+ALWAYS_INLINE trace_id depot_capture_sharing(const struct frame_link *frame, uint64_t *callers,
+                                             enum event event, uint32_t tag) {
+  if (!*callers) {
+    const uintptr_t top = this_thread.stack_top;
+    if (unlikely((uintptr_t)frame < this_thread.stack_low) || unlikely((uintptr_t)frame >= top))
+      return depot_capture_slowly(frame, event, tag);
+    *callers = depot_hash_callers(frame, top);
+  }
+  const trace_id id =
+      depot_find(depot.index, depot_hash_event(depot_hash_start(event, tag, this_thread.number),
+                                               frame->return_address, *callers));
   return likely(id) ? id : depot_capture_slowly(frame, event, tag);
+}
+
+ALWAYS_INLINE trace_id depot_capture(const struct frame_link *frame, enum event event,
+                                     uint32_t tag) {
+  uint64_t callers = 0;
+  return depot_capture_sharing(frame, &callers, event, tag);
 }

@@ -8,7 +8,7 @@ target triple = "x86_64-pc-linux-gnu"
 
 ; CHECK-LABEL: define void @_ZN4TaskC2Ev(
 ; CHECK:         store ptr {{.*}}@_ZTV4Task
-; CHECK-NEXT:    call void @__vptrsan_construct(ptr %this, ptr {{.*}}@_ZTV4Task{{.*}}, ptr @__vptrsan_class.
+; CHECK-NEXT:    call i64 @__vptrsan_construct(ptr %this, ptr {{.*}}@_ZTV4Task{{.*}}, ptr @__vptrsan_class.
 define void @_ZN4TaskC2Ev(ptr dereferenceable(24) %this) {
   store ptr getelementptr inbounds ({ [4 x ptr] }, ptr @_ZTV4Task, i32 0, i32 0, i32 2), ptr %this
   ret void
@@ -16,10 +16,10 @@ define void @_ZN4TaskC2Ev(ptr dereferenceable(24) %this) {
 
 ; CHECK-LABEL: define void @_ZN4TaskD2Ev(
 ; CHECK:         store ptr {{.*}}@_ZTV4Task
-; CHECK-NEXT:    call void @__vptrsan_destroy_begin(ptr %this,
-; CHECK:         call void @__vptrsan_destroy_end(ptr %this, i64 24)
+; CHECK-NEXT:    call i64 @__vptrsan_destroy_begin(ptr %this,
+; CHECK:         call i64 @__vptrsan_destroy_end(ptr %this, i64 24,
 ; CHECK-NEXT:    ret void
-; CHECK:         call void @__vptrsan_destroy_end(ptr %this, i64 24)
+; CHECK:         call i64 @__vptrsan_destroy_end(ptr %this, i64 24,
 ; CHECK-NEXT:    resume
 define void @_ZN4TaskD2Ev(ptr dereferenceable(24) %this) personality ptr @__gxx_personality_v0 {
   store ptr getelementptr inbounds ({ [4 x ptr] }, ptr @_ZTV4Task, i32 0, i32 0, i32 2), ptr %this
@@ -46,7 +46,7 @@ define void @stores_no_vptr(ptr %file) {
 }
 
 ; CHECK-LABEL: define void @shared_local(
-; CHECK:         call void @__vptrsan_construct(ptr %task,
+; CHECK:         call i64 @__vptrsan_construct(ptr %task,
 define void @shared_local() {
   %task = alloca [3 x ptr]
   store ptr getelementptr inbounds ({ [4 x ptr] }, ptr @_ZTV4Task, i32 0, i32 0, i32 2), ptr %task
@@ -56,7 +56,7 @@ define void @shared_local() {
 
 ; Pruning frees an object that nobody else sees to live in registers.
 ; CHECK-LABEL: define void @private_local(
-; MARKED:        call void @__vptrsan_construct(ptr %task,
+; MARKED:        call i64 @__vptrsan_construct(ptr %task,
 define void @private_local() {
   %task = alloca [3 x ptr]
   store ptr getelementptr inbounds ({ [4 x ptr] }, ptr @_ZTV4Task, i32 0, i32 0, i32 2), ptr %task

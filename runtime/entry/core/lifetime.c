@@ -2,53 +2,59 @@
 #include "objects/registry.h"
 
 #define ROW_MASK ((uint64_t)(MAX_ROWS - 1) << CELL_ROW_SHIFT)
+/* Pools and slabs hand out neighbours in turn. */
+enum { CELLS_AHEAD = 24 };
 
 ALWAYS_INLINE uint64_t with_row(uint64_t cell, row_id row) {
   return (cell & ~ROW_MASK) | cell_make(row, 0, 0);
 }
 
-ALWAYS_INLINE void begin_life(uint64_t *cell, uintptr_t object, row_id row,
-                              const struct frame_link *frame) {
-  const trace_id construction = depot_capture(frame, EVENT_CONSTRUCT, 0);
-  registry_set_live(
-      cell, object,
-      cell_make(row, construction, *cell & (CELL_ENDED | CELL_DYING) ? cell_end(*cell) : 0));
-}
-
-void __vptrsan_construct(void *object, const void *vptr, const struct vptrsan_class *builder) {
+uint64_t __vptrsan_construct(void *object, const void *vptr, const struct vptrsan_class *builder,
+                             uint64_t callers) {
   const uintptr_t at = (uintptr_t)object;
-  begin_life(registry_make(at), at, vtables_intern(at, (uintptr_t)vptr, builder), THIS_FRAME());
+  const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
+  const trace_id construction = depot_capture_sharing(THIS_FRAME(), &callers, EVENT_CONSTRUCT, 0);
+  uint64_t *cell = registry_make(at);
+  __builtin_prefetch(cell + CELLS_AHEAD, 1);
+  registry_set_live(
+      cell, at,
+      cell_make(row, construction, *cell & (CELL_ENDED | CELL_DYING) ? cell_end(*cell) : 0));
+  return callers;
 }
 
 /* The base's stack already holds the derived constructor, and whoever called that. */
-void __vptrsan_construct_more(void *object, const void *vptr, const struct vptrsan_class *builder) {
+uint64_t __vptrsan_construct_more(void *object, const void *vptr,
+                                  const struct vptrsan_class *builder, uint64_t callers) {
   const uintptr_t at = (uintptr_t)object;
-  const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
-  uint64_t *cell = registry_make(at);
-  if (likely(cell_construction(*cell) && !(*cell & (CELL_ENDED | CELL_DYING))))
-    registry_set_live(cell, at, with_row(*cell, row));
-  else
-    begin_life(cell, at, row, THIS_FRAME());
+  uint64_t *cell = registry_find(at);
+  if (unlikely(!cell || !cell_construction(*cell) || *cell & (CELL_ENDED | CELL_DYING)))
+      __attribute__
+    ((musttail)) return __vptrsan_construct(object, vptr, builder, callers);
+  registry_set_live(cell, at, with_row(*cell, vtables_intern(at, (uintptr_t)vptr, builder)));
+  return callers;
 }
 
-void __vptrsan_destroy_begin(void *object, const void *vptr, const struct vptrsan_class *builder) {
+uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
+                                 const struct vptrsan_class *builder, uint64_t callers) {
   const uintptr_t at = (uintptr_t)object;
   const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
   uint64_t *cell = registry_make(at);
   const uint64_t old = *cell;
   if (old & CELL_DYING) {
     registry_set_live(cell, at, with_row(old, row));
-    return;
+    return callers;
   }
-  const trace_id destruction =
-      depot_capture(THIS_FRAME(), EVENT_DESTROY, cell_is_live(old) ? cell_row_id(old) : row);
+  __builtin_prefetch(cell + CELLS_AHEAD, 1);
+  const trace_id destruction = depot_capture_sharing(THIS_FRAME(), &callers, EVENT_DESTROY,
+                                                     cell_is_live(old) ? cell_row_id(old) : row);
   registry_set_live(
       cell, at,
       CELL_DYING | cell_make(row, cell_is_live(old) ? cell_construction(old) : 0, destruction));
+  return callers;
 }
 
-void __vptrsan_destroy_end(void *object, size_t size) {
-  registry_end((uintptr_t)object, size, 0, THIS_FRAME());
+uint64_t __vptrsan_destroy_end(void *object, size_t size, uint64_t callers) {
+  return registry_destroy((uintptr_t)object, size, THIS_FRAME(), callers);
 }
 
 void __vptrsan_release(void *object) {
@@ -56,6 +62,7 @@ void __vptrsan_release(void *object) {
   const struct row *row = cell_row(cell);
   const bool is_whole = cell_is_live(cell) && !row->offset && row_class(row) &&
                         row_vptr(row) == word_at((uintptr_t)object);
-  registry_end((uintptr_t)object, max_size(sizeof object, is_whole ? row_class(row)->data_size : 0),
-               0, THIS_FRAME());
+  registry_destroy((uintptr_t)object,
+                   max_size(sizeof object, is_whole ? row_class(row)->data_size : 0), THIS_FRAME(),
+                   0);
 }

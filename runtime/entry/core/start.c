@@ -59,7 +59,8 @@ static void tune(void) {
   const size_t megabytes = is_light ? 1 : 32;
   if (hooks.on_tuning)
     hooks.on_tuning(
-        (options.quarantine_size_mb == OPTION_AUTO ? megabytes : options.quarantine_size_mb) * MB);
+        (options.quarantine_size_mb == OPTION_AUTO ? megabytes : options.quarantine_size_mb) * MB,
+        is_light);
 }
 
 void core_note_code(enum code_kind kind) {

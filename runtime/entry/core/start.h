@@ -6,8 +6,9 @@
 void core_start(void) CORE_API(start);
 
 struct core_hooks {
-  void (*on_tuning)(size_t quarantine_bytes); /* When the `auto` options may have changed. */
-  bool (*at_exit)(void);                      /* Returns whether it has reported anything. */
+  /* When the `auto` options, or the kinds of code, may have changed. */
+  void (*on_tuning)(size_t quarantine_bytes, bool is_objects_mode);
+  bool (*at_exit)(void); /* Returns whether it has reported anything. */
 };
 void core_set_hooks(struct core_hooks hooks) CORE_API(set_hooks);
 

@@ -17,6 +17,8 @@ bool access_store_quickly(uintptr_t address, uintptr_t unused, size_t size,
 bool access_store_copy_quickly(uintptr_t address, uintptr_t source, size_t size,
                                const struct frame_link *frame);
 
+bool access_skips_reads;
+
 static enum kind judge_heap(uintptr_t address) {
   struct block block;
   if (heap_find(address, &block))
@@ -100,8 +102,8 @@ static void report_access(enum kind kind, uintptr_t bad, uintptr_t address, size
                                .is_fatal = size >= TB});
 }
 
-void access_check_slowly(uintptr_t address, size_t size, bool is_write, uintptr_t source,
-                         struct caller caller) {
+KEEPS_REGISTERS void access_check_slowly(uintptr_t address, size_t size, bool is_write,
+                                         uintptr_t source, struct caller caller) {
   if (report_is_running())
     return; /* The unwinder uses libc. */
   for (uintptr_t bad = address; (bad = shadow_first_bad(bad, size - (bad - address)));) {
@@ -120,7 +122,8 @@ void access_check_slowly(uintptr_t address, size_t size, bool is_write, uintptr_
   registry_overwrite(address, size, source, caller.frame);
 }
 
-void access_report_overlap(const void *to, const void *from, size_t size, struct caller caller) {
+KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, size_t size,
+                                           struct caller caller) {
   TEXT_ON_STACK(sentence, 160);
   text_add(&sentence,
            "The source and the destination of %s overlap: %zu bytes from 0x%zx to 0x%zx.",

@@ -8,23 +8,28 @@ struct caller {
   const char *function; /* Null for the program's own instruction. */
 };
 
+/* While all instrumented code is in objects mode, libc's loads go unchecked like the program's own.
+ * Its stores may damage an object, so they never do. */
+extern __attribute__((visibility("hidden"))) bool access_skips_reads;
+
 /* `source` is 0 unless the write is a copy. */
-void access_check_slowly(uintptr_t address, size_t size, bool is_write, uintptr_t source,
-                         struct caller caller);
-void access_report_overlap(const void *to, const void *from, size_t size, struct caller caller);
+KEEPS_REGISTERS void access_check_slowly(uintptr_t address, size_t size, bool is_write,
+                                         uintptr_t source, struct caller caller);
+KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, size_t size,
+                                           struct caller caller);
 
 /* The members of memory_oracle. */
 enum kind access_judge(uintptr_t address, const struct frame_link *frame);
 bool access_locate(uintptr_t address, const struct frame_link *frame, struct place *place);
 
 ALWAYS_INLINE void access_read(const void *from, size_t size, struct caller caller) {
-  if (likely(size) && unlikely(!shadow_is_clean((uintptr_t)from, size, SHADOW_FOR_READ)))
+  if (!access_skips_reads && unlikely(!shadow_is_clean((uintptr_t)from, size, SHADOW_FOR_READ)))
     access_check_slowly((uintptr_t)from, size, false, 0, caller);
 }
 
 ALWAYS_INLINE void access_write(const void *to, size_t size, const void *source,
                                 struct caller caller) {
-  if (likely(size) && unlikely(!shadow_is_clean((uintptr_t)to, size, SHADOW_FOR_WRITE)))
+  if (unlikely(!shadow_is_clean((uintptr_t)to, size, SHADOW_FOR_WRITE)))
     access_check_slowly((uintptr_t)to, size, true, (uintptr_t)source, caller);
 }
 

@@ -15,22 +15,33 @@ ALWAYS_INLINE void *enter_side(const struct vptrsan_frame *frame, void *block, u
   return (void *)side;
 }
 
-void *__vptrsan_enter_frame(const struct vptrsan_frame *frame, void *block) {
-  return enter_real(frame, block, THIS_FRAME());
-}
+/* abi.h cannot name their convention, so these go by other names in C. */
+#define FRAME_ENTRY(name)                                                                          \
+  EXPORT KEEPS_REGISTERS void *name(const struct vptrsan_frame *frame,                             \
+                                    void *block) __asm__("__vptrsan_" #name);                      \
+  KEEPS_REGISTERS void *name(const struct vptrsan_frame *frame, void *block)
 
-static COLD_NOINLINE void *enter_slowly(const struct vptrsan_frame *frame, void *block,
-                                        const struct frame_link *link) {
+FRAME_ENTRY(enter_frame) { return enter_real(frame, block, THIS_FRAME()); }
+
+static KEEPS_REGISTERS void *enter_slowly(const struct vptrsan_frame *frame, void *block,
+                                          const struct frame_link *link) {
   const uintptr_t side = side_stack_search(frame->size);
   return side ? enter_side(frame, block, side, link->return_address)
               : enter_real(frame, block, link);
 }
 
-void *__vptrsan_enter_side_frame(const struct vptrsan_frame *frame, void *block) {
-  const uintptr_t side = side_stack_take(frame->size);
-  return likely(side) ? enter_side(frame, block, side, THIS_FRAME()->return_address)
-                      : enter_slowly(frame, block, THIS_FRAME());
-}
+#define SIDE_FRAME_ENTRY(suffix, size)                                                             \
+  FRAME_ENTRY(enter_side_frame##suffix) {                                                          \
+    const uintptr_t side = side_stack_take(size);                                                  \
+    return likely(side) ? enter_side(frame, block, side, THIS_FRAME()->return_address)             \
+                        : enter_slowly(frame, block, THIS_FRAME());                                \
+  }
+
+SIDE_FRAME_ENTRY(, frame->size)
+SIDE_FRAME_ENTRY(64, 64)
+SIDE_FRAME_ENTRY(128, 128)
+SIDE_FRAME_ENTRY(192, 192)
+SIDE_FRAME_ENTRY(256, 256)
 
 void __vptrsan_fill_shadow(void *shadow, int byte, size_t count) {
   bytes_fill(shadow, (uint8_t)byte, count);

@@ -4,7 +4,7 @@
 
 extern struct real_function __start_vptrsan_real[], __stop_vptrsan_real[];
 
-void *intercept_resolve(struct real_function *real) {
+KEEPS_REGISTERS void *intercept_resolve(struct real_function *real) {
   void *address = dlsym(RTLD_NEXT, real->name);
   /* If libc comes before this library, then it has the first definition rather than the next. */
   if (!address)

@@ -7,7 +7,7 @@ struct real_function {
   const char *name;
 };
 
-void *intercept_resolve(struct real_function *real);
+KEEPS_REGISTERS void *intercept_resolve(struct real_function *real);
 /* At start-up, since dlsym is no call for a signal handler, and clears dlerror. */
 void intercept_resolve_all(void);
 

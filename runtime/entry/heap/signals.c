@@ -64,6 +64,8 @@ static struct fault fault_at(int signal_number, uintptr_t address, const greg_t 
 /* The program may protect pages of its own blocks. */
 static bool is_guard(uintptr_t address) {
   struct block block;
+  if (slab_zone_holds(address))
+    return !slab_of(address)->slots; /* It has yet to be opened. */
   if (!heap_owns(address) || address < LARGE_ZONE)
     return false;
   const bool is_found = heap_find(address, &block);

@@ -28,6 +28,11 @@ __attribute__((used)) static void (*map_addresses(void))(void) {
 void mapped_by_resolver(void) __attribute__((ifunc("map_addresses"), visibility("hidden")));
 __attribute__((used)) static void (*const force_resolver)(void) = mapped_by_resolver;
 
+static void on_tuning(size_t quarantine_bytes, bool is_objects_mode) {
+  heap_set_quarantine(quarantine_bytes);
+  access_skips_reads = is_objects_mode;
+}
+
 static bool at_exit(void) {
   statistics_finish();
   return leak_check_at_exit();
@@ -39,7 +44,7 @@ void heap_library_start(void) {
   memory_oracle = (struct memory_oracle){access_judge, access_locate};
   core_start();
   heap_start();
-  core_set_hooks((struct core_hooks){heap_set_quarantine, at_exit});
+  core_set_hooks((struct core_hooks){on_tuning, at_exit});
   statistics_start();
   hooks_start();
 }

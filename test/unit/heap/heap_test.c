@@ -173,8 +173,8 @@ TEST(moves_large_blocks_by_their_pages) {
   size_t moved = 0;
   for (size_t step = 0; step < 15; step++) {
     struct model *from = &live[0], *to = &live[1];
-    add(from, MB + random_size(21), 0);
-    add(to, MB + random_size(21), 0);
+    add(from, 4 * MB + random_size(21), 0);
+    add(to, 4 * MB + random_size(21), 0);
     const size_t kept = min_size(from->size, to->size);
     fill(from->begin, kept, from->filling);
     if (large_move(to->begin, from->begin, kept)) {

@@ -108,7 +108,7 @@ static void end(uintptr_t begin, size_t size) {
     model->end = model->state == DYING ? model->end : trace;
     model->state = ENDED;
   }
-  registry_end(begin, size, trace, THIS_FRAME());
+  registry_end(begin, size, trace);
   assert_memory_equal(expected, (const void *)arena, sizeof expected);
 }
 
