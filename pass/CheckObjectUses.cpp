@@ -59,6 +59,7 @@ GlobalVariable *emitSite(Module &M, const ObjectUse &Use) {
                         B.getInt16(columnOf(Use)),
                         ConstantDataArray::getString(M.getContext(), Function)};
   GlobalVariable *Site = makeRecord(M, ConstantStruct::getTypeForElements(Fields), Name);
+  Site->setCodeModel(CodeModel::Small); // Among large data, it would be out of its class's reach.
   if (Expected)
     Fields[SiteExpected] = distance(Site, 0, Expected->Record, 32);
   Site->setInitializer(ConstantStruct::getAnon(Fields));
