@@ -141,9 +141,8 @@ public:
                   ? declareRuntime(M, "__vptrsan_enter_side_frame" + Twine(Size),
                                    Enter->getFunctionType())
                   : RUNTIME_FUNCTION(M, __vptrsan_enter_side_frame);
-    Enter->setCallingConv(CallingConv::PreserveMost);
-    CallInst *Call = B.CreateCall(Enter, {emitDescription(F, Places, Size), Block});
-    Call->setCallingConv(CallingConv::PreserveMost);
+    CallInst *Call = callByConvention(B, CallingConv::PreserveMost, Enter,
+                                      {emitDescription(F, Places, Size), Block});
     Value *Base = MayMove ? static_cast<Value *>(Call) : Block;
     Value *Shadow = shadowOf(B, B.CreatePtrToInt(Base, B.getInt64Ty()));
     writeShadow(B, Shadow, OutOfScope, 0, OutOfScope.size());

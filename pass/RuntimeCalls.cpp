@@ -61,11 +61,17 @@ void bindReplacementsEagerly(Module &M) {
       F->addFnAttr(Attribute::NonLazyBind);
 }
 
-void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments) {
-  Callee->setCallingConv(CallingConv::PreserveAll);
+CallInst *callByConvention(IRBuilder<> &B, CallingConv::ID Convention, Function *Callee,
+                           ArrayRef<Value *> Arguments) {
+  Callee->setCallingConv(Convention);
   CallInst *Call = B.CreateCall(Callee->getFunctionType(), boundAtLoad(B, *Callee), Arguments);
-  Call->setCallingConv(CallingConv::PreserveAll);
-  Call->setCannotMerge(); // Merged calls lose their lines.
+  Call->setCallingConv(Convention);
+  return Call;
+}
+
+void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments) {
+  // Merged calls lose their lines.
+  callByConvention(B, CallingConv::PreserveAll, Callee, Arguments)->setCannotMerge();
 }
 
 Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition) {

@@ -27,6 +27,10 @@ Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type);
 // Spares the calls of the runtime's busiest replacements a jump through the PLT.
 void bindReplacementsEagerly(Module &M);
 
+// Calls a function that keeps more registers than the lazy binder would.
+CallInst *callByConvention(IRBuilder<> &B, CallingConv::ID Convention, Function *Callee,
+                           ArrayRef<Value *> Arguments);
+
 // Calls a function that keeps every register.
 void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments);
 

@@ -57,8 +57,15 @@ ALWAYS_INLINE uintptr_t next_candidate(uintptr_t granule, uintptr_t end) {
   return end;
 }
 
+/* A range mostly starts with a vptr, and a branch lets the processor guess so. */
+ALWAYS_INLINE uintptr_t first_candidate(uintptr_t granule, uintptr_t end) {
+  if (likely(shadow_is_mapped && granule < end && *shadow_of(granule) & VPTRSAN_SHADOW_VPTR))
+    return granule;
+  return next_candidate(granule, end);
+}
+
 #define FOR_EACH_CANDIDATE(granule, begin, end)                                                    \
-  for (uintptr_t granule = next_candidate(round_down(begin, GRANULE), end); (granule) < (end);     \
+  for (uintptr_t granule = first_candidate(round_down(begin, GRANULE), end); (granule) < (end);    \
        (granule) = next_candidate((granule) + GRANULE, end))
 
 ALWAYS_INLINE void clear_flag(uintptr_t granule) {
