@@ -49,7 +49,7 @@ class OptOutAction : public PluginASTAction {
 };
 
 const FrontendPluginRegistry::Add<OptOutAction>
-    Registration("vptrsan_opt_out", "no_sanitize(\"address\") for VptrSanitizer");
+    OptOutRegistration("vptrsan_opt_out", "no_sanitize(\"address\") for VptrSanitizer");
 
 } // namespace
 } // namespace vptrsan
