@@ -21,8 +21,11 @@ static struct model {
 
 /* `links` is where the stack is to lie. */
 static trace_id capture_in(struct frame_link *links, const struct model *model) {
-  for (size_t i = 0; i < model->depth; i++)
-    links[i] = (struct frame_link){i + 1 < model->depth ? &links[i + 1] : NULL, model->frames[i]};
+  links[0] = (struct frame_link){NULL, model->frames[0]};
+  for (size_t i = 1; i < model->depth; i++) {
+    links[i] = (struct frame_link){NULL, model->frames[i]};
+    links[i - 1].outer = &links[i];
+  }
   return depot_capture(links, model->event, model->tag);
 }
 
