@@ -71,11 +71,13 @@ static bool is_destructor_running(uint64_t cell, const struct frame_link *link) 
   return false;
 }
 
-/* A table that C, a mocking library or a JIT made. */
-static bool is_callable(uintptr_t vptr, const struct vptrsan_site *site) {
+/* A table that C, a mocking library or a JIT made; or one without RTTI whose first slot is null or
+ * missing, as in a class that has only virtual bases. */
+static bool is_usable_table(uintptr_t vptr, const struct vptrsan_site *site) {
   const bool has_slot = site->slot >= 0 && site->use != VPTRSAN_USE_DOWNCAST;
   const uintptr_t slot = vptr + (has_slot ? (size_t)site->slot * sizeof vptr : 0);
-  return vptr % sizeof vptr == 0 && pages_are_readable(slot) && modules_is_code(word_at(slot));
+  return (!has_slot && vtables_has_header(vptr)) ||
+         (vptr % sizeof vptr == 0 && pages_are_readable(slot) && modules_is_code(word_at(slot)));
 }
 
 /* Whether the vptr, although genuine, is known to have come by a write that is no move. */
@@ -108,7 +110,7 @@ static void classify_unregistered(struct verdict *verdict, uintptr_t object,
     }
   } else if (is_damage(found, verdict->vptr) && vtables_is_genuine(verdict->vptr)) {
     verdict->state = OBJECT_OVERWRITTEN;
-  } else if (!is_callable(verdict->vptr, site)) {
+  } else if (!is_usable_table(verdict->vptr, site)) {
     verdict->state = cause_of_failure(found, object, verdict->vptr);
   } else {
     /* A table in a module stays where it is, so the next call need not come here. */

@@ -81,12 +81,6 @@ static bool is_known(uintptr_t vptr) {
   return false;
 }
 
-/* A class without virtual functions has no slot to look at; one built by GCC may have null ones. */
-static bool could_be_first_slot(uintptr_t vptr) {
-  const bool has_type_info = word_at(vptr - sizeof vptr) != 0;
-  return has_type_info || (pages_are_readable(vptr) && modules_segment_flags(word_at(vptr)) & PF_X);
-}
-
 static bool could_be_type_info(uintptr_t address) {
   return address % sizeof address == 0 && modules_segment_flags(address) &&
          modules_segment_flags(address + sizeof address) &&
@@ -94,19 +88,27 @@ static bool could_be_type_info(uintptr_t address) {
          modules_segment_flags(word_at(address + sizeof address));
 }
 
+bool vtables_has_header(uintptr_t vptr) {
+  if (vptr % sizeof vptr || !modules_segment_flags(vptr - 2 * sizeof vptr) ||
+      !modules_segment_flags(vptr - 1))
+    return false;
+  const int64_t offset_to_top = (int64_t)word_at(vptr - 2 * sizeof vptr);
+  const uintptr_t type_info = word_at(vptr - sizeof vptr);
+  return offset_to_top > -MAX_OFFSET_TO_TOP && offset_to_top < MAX_OFFSET_TO_TOP &&
+         (!type_info || could_be_type_info(type_info));
+}
+
 bool vtables_is_genuine(uintptr_t vptr) {
   if (vptr % sizeof vptr || !vptr)
     return false;
   if (is_known(vptr))
     return true;
-  if (!modules_segment_flags(vptr - 2 * sizeof vptr) || !modules_segment_flags(vptr - 1))
+  if (!vtables_has_header(vptr))
     return false;
-  const int64_t offset_to_top = (int64_t)word_at(vptr - 2 * sizeof vptr);
-  const uintptr_t type_info = word_at(vptr - sizeof vptr);
-  /* The header of a C table, such as COM's, is whatever precedes it. */
-  return offset_to_top > -MAX_OFFSET_TO_TOP && offset_to_top < MAX_OFFSET_TO_TOP &&
-         (!type_info || could_be_type_info(type_info)) && could_be_first_slot(vptr) &&
-         (offset_to_top <= 0 || type_info);
+  /* Without RTTI, any two small numbers look like a header. So does what precedes a C table. */
+  return word_at(vptr - sizeof vptr) ||
+         ((int64_t)word_at(vptr - 2 * sizeof vptr) <= 0 && pages_are_readable(vptr) &&
+          modules_segment_flags(word_at(vptr)) & PF_X);
 }
 
 /* Enough of the mangling for a class that is no template: 3Foo, N2ns3FooE, St9exception. */

@@ -50,6 +50,8 @@ ALWAYS_INLINE row_id vtables_intern(uintptr_t object, uintptr_t vptr,
              : vtables_add(key, builder);
 }
 
+/* Whether a loaded module has an offset to the top and a type_info, or null, before `vptr`. */
+bool vtables_has_header(uintptr_t vptr);
 /* Whether `vptr` could be an address point in a loaded module. It may be any value. */
 bool vtables_is_genuine(uintptr_t vptr) CORE_API(vtables_is_genuine);
 /* The name of the class whose address point this is, by its record or its RTTI; else empty. */

@@ -122,7 +122,7 @@ static void check_pairing(const struct block *block, block_state state, size_t s
   } else if (!options.new_delete_type_mismatch) {
     return;
   } else if (size != SIZE_MAX && size != block->size &&
-             !(family == FAMILY_NEW && size < block->size &&
+             !(family == FAMILY_NEW &&
                classify_may_be_deleted_by_base(block->begin, block->size))) {
     report_release(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
                    "A %zu-byte block is deleted as one of %zu bytes, as when a base has no virtual "
