@@ -6,7 +6,7 @@
 namespace vptrsan {
 namespace {
 
-constexpr StringLiteral HoldsValue = "vptrsan.holds.value";
+constexpr StringLiteral HoldsValue = "vptrsan.holds.value", IsKept = "vptrsan.is.kept";
 
 // Follows a local's address through a function, and a little way into its callees.
 class UseWalker {
@@ -129,6 +129,7 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
   Variable.MayBeUsedLate = MayBeUsedLate;
   Variable.Alloca = &Alloca;
   Variable.Size = Size;
+  Uses.IsCaptured |= Uses.IsMeasured && Alloca.hasMetadata(IsKept);
   Variable.MayOutlive = Uses.IsCaptured;
   Uses.IsAccessed |= Alloca.hasMetadata(HoldsValue);
   Variable.IsLandmark = !Alloca.getAllocatedType()->isAggregateType() && !Uses.HoldsObject &&
@@ -140,10 +141,17 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
 
 } // namespace
 
-void noteLocalsWithValues(Function &F) {
-  for (Instruction &I : instructions(F))
-    if (auto *Alloca = dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&I)))
-      Alloca->setMetadata(HoldsValue, MDNode::get(F.getContext(), {}));
+void noteUsesOfLocals(Function &F) {
+  const auto Note = [&](Value *Pointer, StringRef Kind) {
+    if (auto *Alloca = dyn_cast_or_null<AllocaInst>(Pointer))
+      Alloca->setMetadata(Kind, MDNode::get(F.getContext(), {}));
+  };
+  for (Instruction &I : instructions(F)) {
+    Note(getLoadStorePointerOperand(&I), HoldsValue);
+    if (auto *Store = dyn_cast<StoreInst>(&I);
+        Store && !isa<AllocaInst>(Store->getPointerOperand()))
+      Note(Store->getValueOperand(), IsKept);
+  }
 }
 
 Locals findLocals(Function &F) {

@@ -28,8 +28,9 @@ struct Locals {
   }
 };
 
-// Before the optimiser drops a dead store, and so makes a variable look like a mere landmark.
-void noteLocalsWithValues(Function &F);
+// Before the optimiser drops a dead store, or turns a kept pointer into an integer, and so makes a
+// variable look like a mere landmark.
+void noteUsesOfLocals(Function &F);
 
 // Also gathers the static allocas at the top of the entry block, where no split can strand them.
 Locals findLocals(Function &F);

@@ -43,7 +43,7 @@ struct MarkObjects : PassInfoMixin<MarkObjects> {
       markObjectUses(*F, Info, prepareFunction(*F));
       trackLifetimes(*F, Info);
       if (isFullMode())
-        noteLocalsWithValues(*F);
+        noteUsesOfLocals(*F);
       if (bypassesPools())
         bypassPools(*F, Info);
     }

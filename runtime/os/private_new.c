@@ -72,9 +72,11 @@ static bool holds(uintptr_t address) {
 static int examine(struct dl_phdr_info *file, size_t size, void *unused) {
   (void)size, (void)unused;
   struct module module;
-  if (modules_find((uintptr_t)dynamic_table(file, DT_SYMTAB), &module) && imports(file, "malloc") &&
-      !imports_operators(file) && !(holds(module.begin) && holds(module.end - 1)) &&
-      knows_bad_alloc(file))
+  /* This library names the exception too, just above. */
+  if (modules_find((uintptr_t)dynamic_table(file, DT_SYMTAB), &module) &&
+      !is_within((uintptr_t)found, module.begin, module.end - module.begin) &&
+      imports(file, "malloc") && !imports_operators(file) &&
+      !(holds(module.begin) && holds(module.end - 1)) && knows_bad_alloc(file))
     found[found_count++ % MAX_MODULES] = module;
   return 0;
 }

@@ -6,6 +6,7 @@
 #include "Inputs/cases.h"
 #include <alloca.h>
 #include <csetjmp>
+#include <functional>
 #include <pthread.h>
 
 CASE(overflow) {
@@ -142,3 +143,15 @@ CASE(direct_read_after_scope) {
 }
 // CHECK-LABEL: case direct_read_after_scope:
 // CHECK: ERROR: VptrSanitizer: stack-use-after-scope
+
+// The optimiser moves a small closure as an integer.
+__attribute__((noinline)) static std::function<int()> make_getter() {
+  const int captured = ten;
+  return [&] { return captured; };
+}
+CASE(closure_after_return) {
+  const std::function<int()> getter = make_getter();
+  if (wrong) sink = getter();
+}
+// CHECK-LABEL: case closure_after_return:
+// CHECK: ERROR: VptrSanitizer: stack-use-after-return
