@@ -25,6 +25,16 @@ void shareInModule(GlobalObject &G) {
   G.setComdat(G.getParent()->getOrInsertComdat(G.getName()));
 }
 
+// GNU ld lists a library's section bounds among its dynamic symbols, hidden as they are, and may
+// then insist that the library's user has the section too.
+void ensureSection(Module &M, StringRef Section) {
+  ArrayType *Nothing = ArrayType::get(Type::getInt64Ty(M.getContext()), 0);
+  GlobalVariable *Empty = makeRecord(M, Nothing, "empty");
+  Empty->setInitializer(ConstantAggregateZero::get(Nothing));
+  Empty->setSection(Section);
+  appendToUsed(M, Empty);
+}
+
 } // namespace
 
 Constant *distance(GlobalVariable *From, uint64_t At, Constant *Target, unsigned Bits) {
@@ -76,13 +86,15 @@ GlobalVariable *TableWriter::emitModule() {
   IRBuilder<> B(M.getContext());
   SmallVector<Constant *> Fields = {B.getInt64(VPTRSAN_ABI_VERSION)};
   for (const char *Section : {VPTRSAN_CLASS_SECTION, VPTRSAN_VTABLE_SECTION,
-                              VPTRSAN_STATIC_OBJECT_SECTION, VPTRSAN_GLOBAL_SECTION})
+                              VPTRSAN_STATIC_OBJECT_SECTION, VPTRSAN_GLOBAL_SECTION}) {
+    ensureSection(M, Section);
     for (const char *Edge : {"__start_", "__stop_"}) {
       auto *Bound = new GlobalVariable(M, B.getInt8Ty(), true, GlobalValue::ExternalWeakLinkage,
                                        nullptr, Twine(Edge) + Section);
       Bound->setVisibility(GlobalValue::HiddenVisibility);
       Fields.push_back(Bound);
     }
+  }
   Fields.push_back(ConstantPointerNull::get(B.getPtrTy()));
   Constant *Contents = ConstantStruct::getAnon(Fields);
   GlobalVariable *Descriptor = makeRecord(M, Contents->getType(), "module");

@@ -29,7 +29,8 @@ static uintptr_t map(uintptr_t address, size_t size, const char *purpose) {
                            LAZY | (address ? MAP_FIXED_NOREPLACE : 0), -1, 0);
   if (got == -EEXIST || (got > 0 && address && (uintptr_t)got != address))
     output_die("the addresses for %s, from 0x%zx, are taken. Is another sanitizer or Valgrind in "
-               "this process? Beside one, build with -fvptrsan=objects through the wrappers.",
+               "this process? Beside one, build with -fvptrsan=objects through the wrappers. A "
+               "program with over 2 GB of static data must be linked with -pie.",
                purpose, address);
   if (got < 0)
     output_die(

@@ -31,7 +31,9 @@ const char *process_getenv(const char *name) {
 
 const char *process_executable(void) {
   static char path[OPTION_PATH_MAX];
-  if (!path[0] && SYSCALL(SYS_readlink, "/proc/thread-self/exe", path, sizeof path - 1) <= 0)
+  /* Without a base, the kernel ran the loader itself, and the loader has named the program. */
+  if (!getauxval(AT_BASE) ||
+      (!path[0] && SYSCALL(SYS_readlink, "/proc/thread-self/exe", path, sizeof path - 1) <= 0))
     return (const char *)getauxval(AT_EXECFN);
   return path;
 }

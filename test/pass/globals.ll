@@ -27,4 +27,4 @@ $inline = comdat any
 @opted_out = global i32 7, no_sanitize_address
 
 ; FULL:        @__vptrsan_entry = {{.*}} section "vptrsan_globals"
-; CHECK-NOT:   section "vptrsan_globals"
+; CHECK-NOT:   @__vptrsan_entry{{.*}} section "vptrsan_globals"
