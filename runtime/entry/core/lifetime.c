@@ -16,9 +16,9 @@ uint64_t __vptrsan_construct(void *object, const void *vptr, const struct vptrsa
   const trace_id construction = depot_capture_sharing(THIS_FRAME(), &callers, EVENT_CONSTRUCT, 0);
   uint64_t *cell = registry_make(at);
   __builtin_prefetch(cell + CELLS_AHEAD, 1);
-  registry_set_live(
-      cell, at,
-      cell_make(row, construction, *cell & (CELL_ENDED | CELL_DYING) ? cell_end(*cell) : 0));
+  /* A vptr from a VTT may follow that of a virtual base, which has noted the last tenant. */
+  const bool keeps_tenant = *cell & (CELL_ENDED | CELL_DYING) || !builder;
+  registry_set_live(cell, at, cell_make(row, construction, keeps_tenant ? cell_end(*cell) : 0));
   return callers;
 }
 
