@@ -25,7 +25,8 @@ __attribute__((no_sanitize("undefined"))) static long checked(volatile long *wor
 // CHECK: SUMMARY: {{.*}} heap-buffer-overflow {{.*}}.cpp:[[@LINE-1]]
 
 int main(int argc, char **argv) {
-  long *volatile word = (long *)calloc(1, 3);
+  void *block = calloc(1, 3);
+  long *volatile word = (long *)block;
   declared_first(word);
 #ifdef __cplusplus
   words::in_namespace(word), words::in_template(word);
