@@ -59,7 +59,9 @@ void keepDestructors(const Decl *D) {
   const bool HoldsObjects = llvm::any_of(Class->fields(), [](const FieldDecl *Member) {
     return Member->getType()->getBaseElementTypeUnsafe()->isRecordType();
   });
-  if (Class->getNumBases() == 0 || (Class->getNumBases() == 1 && !HoldsObjects))
+  const bool BaseEndsAll = Class->getNumBases() == 1 && !HoldsObjects &&
+                           Class->bases_begin()->getType()->getAsCXXRecordDecl()->isDynamicClass();
+  if (Class->getNumBases() == 0 || BaseEndsAll)
     return;
   const ASTContext &Context = D->getASTContext();
   const SourceRange Braces = Destructor->getBody()->getSourceRange();
