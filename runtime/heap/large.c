@@ -20,23 +20,6 @@ struct paged_zone large_zone = {.begin = LARGE_ZONE,
                                 .smallest_bits = 19,
                                 .classes = 20};
 
-/* Huge pages spare faults and TLB misses. A block may stay mostly untouched, so only the first
- * slots of the middling sizes get them. */
-#define MAX_HUGE_SLOT (32 * MB)
-#define HUGE_BYTES_A_SIZE (128 * MB)
-
-/* How many bytes at the slot's start are on huge pages, if its block ends at `end`. */
-static size_t huge_part(struct paged_place place, uintptr_t end) {
-  const bool is_huge = place.size >= HUGE_PAGE_BYTES && place.size <= MAX_HUGE_SLOT &&
-                       place.begin % ((size_t)1 << large_zone.range_bits) < HUGE_BYTES_A_SIZE;
-  return is_huge ? round_down(end - place.begin + HUGE_PAGE_BYTES / 2, HUGE_PAGE_BYTES) : 0;
-}
-
-/* How many bytes at the slot's start may have pages. */
-static size_t used_part(struct paged_place place, uintptr_t end) {
-  return max_size(huge_part(place, end), round_up(end, PAGE_BYTES) - place.begin);
-}
-
 static size_t poisoned_part(const struct paged_slot *slot) {
   return slot->size > MAX_POISONED ? MB : slot->size;
 }
@@ -76,8 +59,7 @@ static struct spare *claim_spare(struct paged_place place, unsigned state, uintp
              : NULL;
 }
 
-static void give_up_pages(struct paged_place place, size_t size) {
-  const uintptr_t begin = place.begin;
+static void give_up_pages(struct paged_place place, uintptr_t begin, size_t size) {
   uintptr_t pages;
   struct spare *spare = claim_spare(place, SPARE_EMPTY, &pages);
   /* The program may have protected or locked them. */
@@ -91,12 +73,12 @@ static void give_up_pages(struct paged_place place, size_t size) {
     pages_clear(begin, size);
 }
 
-static bool take_pages(struct paged_place place, size_t size) {
+static bool take_pages(struct paged_place place, uintptr_t begin, size_t size) {
   uintptr_t pages;
   struct spare *spare = claim_spare(place, SPARE_FULL, &pages);
   if (!spare)
     return false;
-  move_pages(place.begin, pages, min_size(size, spare->size));
+  move_pages(begin, pages, min_size(size, spare->size));
   __atomic_store_n(&spare->state, SPARE_EMPTY, __ATOMIC_RELEASE);
   return true;
 }
@@ -109,9 +91,7 @@ void *large_allocate(size_t size, size_t alignment, block_state state, trace_id 
   if (!paged_take(&large_zone, offset + size + REDZONE, &place, &is_new))
     return NULL;
   const uintptr_t begin = place.begin + offset, end = round_up(begin + size, GRANULE);
-  if (huge_part(place, end))
-    pages_prefer_huge(place.begin, huge_part(place, end));
-  *is_zeroed = *is_zeroed || !take_pages(place, used_part(place, end));
+  *is_zeroed = *is_zeroed || !take_pages(place, begin, round_up(size, PAGE_BYTES));
   shadow_fill(begin - REDZONE, REDZONE, VPTRSAN_SHADOW_HEAP_REDZONE);
   shadow_allow(round_down(begin + size, GRANULE), size % GRANULE);
   shadow_fill(end, round_up(end, PAGE_BYTES) + REDZONE - end, VPTRSAN_SHADOW_HEAP_REDZONE);
@@ -137,8 +117,8 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
   shadow_fill(begin, poisoned_part(slot), VPTRSAN_SHADOW_HEAP_FREED);
   if (slot->size > MAX_POISONED)
     remap(begin, pages, PROT_NONE);
-  else
-    give_up_pages(place, used_part(place, begin + slot->size));
+  else if (pages)
+    give_up_pages(place, begin, pages);
   paged_retire(&large_zone, place, BUDGET_FACTOR * quarantine_budget, make_reusable);
 }
 

@@ -5,12 +5,9 @@
 #include <emmintrin.h>
 #include <sys/mman.h>
 
-/* A small program touches few pages; past this, faults cost more than huge pages waste. */
+/* A small program touches few pages; past this, faults cost more than huge pages waste. Larger
+ * blocks are often left partly untouched, so only small slabs get them. */
 #define HUGE_PAGES_AFTER (2 * MB)
-/* A medium block may stay mostly untouched, as a fiber's stack does, so only about as many as a
- * quarantine cycles through get huge pages. */
-#define HUGE_MEDIUM_AFTER (8 * MB)
-#define HUGE_MEDIUM_BYTES (48 * MB)
 #define MAX_DIRTY_BYTES (8 * MB)
 
 static struct zone {
@@ -45,8 +42,6 @@ static bool open_more(struct zone *zone) {
     return false;
   if (begin == SMALL_ZONE + HUGE_PAGES_AFTER)
     prefer_huge_pages();
-  if (begin == MEDIUM_ZONE + HUGE_MEDIUM_AFTER)
-    pages_prefer_huge(begin, HUGE_MEDIUM_BYTES);
   const size_t slab_bytes = (size_t)1 << zone->bits; /* slab_create poisons the first. */
   shadow_fill(begin + slab_bytes, bytes - slab_bytes, VPTRSAN_SHADOW_HEAP_REDZONE);
   zone->opened += bytes >> zone->bits;

@@ -38,7 +38,7 @@ static void index_add(struct depot_index *index, uint64_t hash, trace_id id) {
 static void index_grow(const struct depot_index *old) {
   const size_t bytes = sizeof *old + (4 * entries_in(old) + SPARE_ENTRIES) * sizeof old->entries[0];
   struct depot_index *index = pages_reserve(bytes, "recorded stacks");
-  if (bytes >= HUGE_PAGE_BYTES) /* Probes land all over it. */
+  if (bytes >= 4 * HUGE_PAGE_BYTES) /* Probes land all over it. */
     pages_prefer_huge((uintptr_t)index, bytes);
   index->shift = old->shift - 2;
   for (size_t at = 0; at < entries_in(old) + SPARE_ENTRIES; at++)
