@@ -26,6 +26,10 @@ struct Access {
 // and that may be wrong. It may emit address computations before I.
 void findAccesses(Instruction &I, const Locals &Variables, SmallVectorImpl<Access> &Found);
 
+// The size of a memcmp or bcmp that the code generator may expand, out of the runtime's sight.
+// findAccesses checks it in place.
+std::optional<uint64_t> sizeOfExpandedComparison(const CallBase &Call);
+
 // Whether a memory intrinsic is too large for findAccesses, and may be wrong.
 bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables);
 

@@ -69,6 +69,12 @@ std::optional<Access> widenedOverIndices(const Access &A) {
   return Wide;
 }
 
+std::optional<uint64_t> constantUpTo(const Value *Length, uint64_t Limit) {
+  const auto *Known = dyn_cast<ConstantInt>(Length);
+  return Known && Known->getValue().ule(Limit) ? std::optional(Known->getZExtValue())
+                                               : std::nullopt;
+}
+
 bool isFlat(const Value *Pointer) { return Pointer->getType()->getPointerAddressSpace() == 0; }
 
 // Whether a marker has this for its vptr. Metadata would not survive the merging of instructions.
@@ -119,14 +125,8 @@ private:
       Found.push_back(A);
   }
 
-  static std::optional<uint64_t> smallConstant(const Value *Length) {
-    const auto *Known = dyn_cast<ConstantInt>(Length);
-    return Known && Known->getValue().ule(MaxInlineSpan) ? std::optional(Known->getZExtValue())
-                                                         : std::nullopt;
-  }
-
   void findInMemoryIntrinsic(MemIntrinsic &Call) {
-    const std::optional<uint64_t> Size = smallConstant(Call.getLength());
+    const std::optional<uint64_t> Size = constantUpTo(Call.getLength(), MaxInlineSpan);
     if (!Size || needsRangeCheck(Call, Variables))
       return;
     Value *Source = nullptr;
@@ -172,13 +172,9 @@ private:
       if (Call.isByValArgument(Argument))
         add(Call.getArgOperand(Argument),
             I.getDataLayout().getTypeAllocSize(Call.getParamByValType(Argument)), Align(1), false);
-    // The code generator expands these, out of the runtime's sight.
-    const StringRef Name = Call.getCalledOperand()->getName();
-    if ((Name == "memcmp" || Name == "bcmp") && Call.arg_size() == 3 && !Call.isNoBuiltin())
-      if (const auto *Size = dyn_cast<ConstantInt>(Call.getArgOperand(2));
-          Size && Size->getValue().ule(4 * MaxInlineSpan))
-        for (const unsigned Argument : {0, 1})
-          add(Call.getArgOperand(Argument), Size->getZExtValue(), Align(1), false);
+    if (const std::optional<uint64_t> Size = sizeOfExpandedComparison(Call))
+      for (const unsigned Argument : {0, 1})
+        add(Call.getArgOperand(Argument), *Size, Align(1), false);
   }
 
   Instruction &I;
@@ -187,6 +183,13 @@ private:
 };
 
 } // namespace
+
+std::optional<uint64_t> sizeOfExpandedComparison(const CallBase &Call) {
+  if (!is_contained({"memcmp", "bcmp"}, Call.getCalledOperand()->getName()) ||
+      Call.arg_size() != 3 || Call.isNoBuiltin())
+    return std::nullopt;
+  return constantUpTo(Call.getArgOperand(2), 4 * MaxInlineSpan);
+}
 
 void findAccesses(Instruction &I, const Locals &Variables, SmallVectorImpl<Access> &Found) {
   if ((I.mayReadOrWriteMemory() || isa<CallBase>(I)) && !isExemptAccess(I))

@@ -1,4 +1,5 @@
 // PrepareFunctions.cpp: keeps the optimiser from hiding errors, or from making up accesses.
+#include "Accesses.h"
 #include "Options.h"
 #include "Passes.h"
 #include "RuntimeCalls.h"
@@ -54,11 +55,7 @@ void prepareCall(CallBase &Call) {
 bool mustStayACall(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic() ||
-      markerOf(&Call) != Marker::None)
-    return false;
-  // FindAccesses.cpp checks these in place.
-  if (is_contained({"memcmp", "bcmp"}, Callee->getName()) && Call.arg_size() == 3 &&
-      isa<ConstantInt>(Call.getArgOperand(2)))
+      markerOf(&Call) != Marker::None || sizeOfExpandedComparison(Call))
     return false;
   return any_of(Call.args(), [](const Use &U) { return U->getType()->isPointerTy(); });
 }

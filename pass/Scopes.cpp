@@ -18,7 +18,7 @@ bool mayFollowEndOfScope(const AllocaInst &Alloca, ArrayRef<const Instruction *>
   while (!Pending.empty()) {
     const Instruction *From = Pending.pop_back_val();
     const IntrinsicInst *Nearest = nullptr;
-    for (const IntrinsicInst *Marker : Markers.lookup(From->getParent()))
+    for (const IntrinsicInst *Marker : Markers[From->getParent()])
       if (Marker->comesBefore(From) && (!Nearest || Nearest->comesBefore(Marker)))
         Nearest = Marker;
     if (Nearest && Nearest->getIntrinsicID() == Intrinsic::lifetime_end)
