@@ -10,9 +10,9 @@
 
 static bool is_live_around(const struct frame_header *header, uintptr_t address) {
   struct module module;
-  return *shadow_of(header->self) == VPTRSAN_SHADOW_FRAME_HEADER &&
+  return *shadow_of((uintptr_t)header) == VPTRSAN_SHADOW_FRAME_HEADER &&
          modules_find((uintptr_t)header->frame, &module) &&
-         address - header->self < header->frame->size;
+         address - (uintptr_t)header < header->frame->size;
 }
 
 /* A returned frame has no header code left, so on the side stack the header itself must tell.
@@ -23,7 +23,7 @@ static const struct frame_header *find_side_header(uintptr_t address) {
   for (uintptr_t unit = round_down(address, VPTRSAN_FRAME_UNIT); unit > ring;
        unit -= VPTRSAN_FRAME_UNIT) {
     const struct frame_header *header = (const struct frame_header *)unit;
-    if (header->self == unit && (!found || is_live_around(header, address)))
+    if (frame_header_is_intact(header) && (!found || is_live_around(header, address)))
       found = header;
   }
   return found;
@@ -65,7 +65,7 @@ static const struct frame_header *find_real_header(uintptr_t address,
   while (at > floor && *shadow_of(at - GRANULE) == VPTRSAN_SHADOW_FRAME_HEADER)
     at -= GRANULE;
   const struct frame_header *header = (const struct frame_header *)at;
-  if (*shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER || header->self != at ||
+  if (*shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER || !frame_header_is_intact(header) ||
       header->owner <= address)
     return NULL;
   /* Code in between that keeps no frame pointer, such as qsort, breaks the chain. */
@@ -85,7 +85,7 @@ static bool describe(const struct frame_header *header, uintptr_t address, struc
   const struct vptrsan_frame *frame = header->frame;
   struct module module;
   if (!modules_find((uintptr_t)frame, &module) ||
-      (frame->size && address - header->self >= frame->size))
+      (frame->size && address - (uintptr_t)header >= frame->size))
     return false;
   const struct vptrsan_variable *variables = (const struct vptrsan_variable *)(frame + 1);
   const char *strings = (const char *)(variables + frame->variables), *file = "";
@@ -94,10 +94,8 @@ static bool describe(const struct frame_header *header, uintptr_t address, struc
     const char *name = strings, *own_file = name + slice_of(name).size + 1;
     strings = own_file + slice_of(own_file).size + 1;
     file = own_file[0] ? own_file : file;
-    const uintptr_t begin = header->self + variables[i].offset;
-    /* Only the shadow knows a dynamic alloca's size. */
-    const size_t size = frame->size ? variables[i].size
-                                    : max_size(shadow_first_bad(begin, MAX_DEPTH), begin) - begin;
+    const uintptr_t begin = (uintptr_t)header + variables[i].offset;
+    const size_t size = frame->size ? variables[i].size : header->dynamic_size;
     if (distance_to(address, begin, size) >= least)
       continue;
     least = distance_to(address, begin, size);

@@ -54,8 +54,8 @@ static void open_ring(void) {
 /* Whether an exception or a longjmp has passed the frame by. Only this thread's stack is sure to be
  * readable, so an abandoned fiber's frames stay. */
 static bool is_abandoned(const struct frame_header *header) {
-  return header->self == (uintptr_t)header && threads_stack_holds(header->owner) &&
-         word_at(header->owner) != header->self;
+  return frame_header_is_intact(header) && threads_stack_holds(header->owner) &&
+         word_at(header->owner) != (uintptr_t)header;
 }
 
 /* A header's unit starts with its code, and no other unit does. */

@@ -14,13 +14,18 @@ enum { SIDE_SLOTS = 1 << 16, SIDE_PREFETCH_BYTES = 768 };
 
 /* The start of every guarded frame, on either stack. */
 struct frame_header {
-  uintptr_t self; /* Its own address, which tells a header from garbage. */
+  uint32_t self;         /* The low half of its own address, which tells a header from garbage. */
+  uint32_t dynamic_size; /* Of an alloca or a variable-length array. */
   const struct vptrsan_frame *frame;
   uintptr_t pc;    /* In the function that owns it. */
   uintptr_t owner; /* On the real stack: that function's frame pointer. On the side stack: the
                       unused block on the real stack, whose first word points back here. */
 };
 static_assert(sizeof(struct frame_header) == VPTRSAN_FRAME_HEADER_SIZE, "see abi.h");
+
+static inline bool frame_header_is_intact(const struct frame_header *header) {
+  return header->self == (uint32_t)(uintptr_t)header;
+}
 
 struct side_stack {
   uintptr_t low, cursor; /* New frames go just below the cursor. */

@@ -2,7 +2,7 @@
 // RUN: %vptrsan_cxx -O0 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: %vptrsan_cxx -O2 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=symbolize=0:detect_stack_use_after_return=0 %t | FileCheck %s
-// CHECK-COUNT-12: ERROR: VptrSanitizer: stack-buffer-overflow
+// CHECK-COUNT-13: ERROR: VptrSanitizer: stack-buffer-overflow
 // CHECK-NOT: Sanitizer: {{.*}} on address
 #include "Inputs/cases.h"
 #include <csetjmp>
@@ -153,19 +153,32 @@ CASE(fibers_with_hooks) {
 }
 
 // The fibers' stack is itself a guarded local, on the real stack or on the side stack.
-template <size_t size> static void drop_fibers_in_local(int wrong) {
-  char stack[size];
+static void drop_fibers_in(char *stack, size_t size, int wrong) {
   for (size_t skew = 0; skew < 64; skew += 16) {
     start_fiber(stack, [](int) { dive(yield); }, 0, size - skew);
     memset(kept = stack, 0, size);
     start_fiber(stack, [](int) { dive(yield); }, 0, size - skew);
     for (size_t at = size; at--;) poke(stack, at);
+    start_fiber(stack, [](int) { dive(yield); }, 0, size - skew);
+    for (size_t at = 0; at < size; at++) poke(stack, at);
   }
   poke(stack, size - 1 + wrong);
 }
 
-CASE(fibers_in_large_local) { drop_fibers_in_local<STACK_BYTES>(wrong); }
-CASE(fibers_in_small_local) { drop_fibers_in_local<1 << 15>(wrong); }
+CASE(fibers_in_large_local) {
+  char stack[STACK_BYTES];
+  drop_fibers_in(stack, sizeof stack, wrong);
+}
+
+CASE(fibers_in_small_local) {
+  char stack[1 << 15];
+  drop_fibers_in(stack, sizeof stack, wrong);
+}
+
+CASE(fibers_in_variable_array) {
+  char stack[STACK_BYTES + ten];
+  drop_fibers_in(stack, sizeof stack, wrong);
+}
 
 // The thread that began each frame has ended, and others have had its side stack since.
 CASE(fiber_changes_threads) {

@@ -1,17 +1,19 @@
 /* entry/heap/frames.c: functions with guarded locals begin their frames. */
 #include "shadow/side_stack.h"
 
-ALWAYS_INLINE void *enter_real(const struct vptrsan_frame *frame, void *block,
+ALWAYS_INLINE void *enter_real(const struct vptrsan_frame *frame, void *block, size_t dynamic_size,
                                const struct frame_link *link) {
   *(struct frame_header *)block =
-      (struct frame_header){(uintptr_t)block, frame, link->return_address, (uintptr_t)link->outer};
+      (struct frame_header){(uint32_t)(uintptr_t)block, (uint32_t)dynamic_size, frame,
+                            link->return_address, (uintptr_t)link->outer};
   return block;
 }
 
 ALWAYS_INLINE void *enter_side(const struct vptrsan_frame *frame, void *block, uintptr_t side,
                                uintptr_t pc) {
   *(uintptr_t *)block = side;
-  *(struct frame_header *)side = (struct frame_header){side, frame, pc, (uintptr_t)block};
+  *(struct frame_header *)side =
+      (struct frame_header){(uint32_t)side, 0, frame, pc, (uintptr_t)block};
   return (void *)side;
 }
 
@@ -21,13 +23,13 @@ ALWAYS_INLINE void *enter_side(const struct vptrsan_frame *frame, void *block, u
                                     void *block) __asm__("__vptrsan_" #name);                      \
   KEEPS_REGISTERS void *name(const struct vptrsan_frame *frame, void *block)
 
-FRAME_ENTRY(enter_frame) { return enter_real(frame, block, THIS_FRAME()); }
+FRAME_ENTRY(enter_frame) { return enter_real(frame, block, 0, THIS_FRAME()); }
 
 static KEEPS_REGISTERS void *enter_slowly(const struct vptrsan_frame *frame, void *block,
                                           const struct frame_link *link) {
   const uintptr_t side = side_stack_search(frame->size);
   return side ? enter_side(frame, block, side, link->return_address)
-              : enter_real(frame, block, link);
+              : enter_real(frame, block, 0, link);
 }
 
 #define SIDE_FRAME_ENTRY(suffix, size)                                                             \
@@ -50,7 +52,7 @@ void __vptrsan_fill_shadow(void *shadow, int byte, size_t count) {
 void __vptrsan_enter_alloca(const struct vptrsan_frame *frame, void *variable, size_t size) {
   const size_t unit = VPTRSAN_FRAME_HEADER_SIZE;
   const uintptr_t begin = (uintptr_t)variable, used_end = begin + round_up(size, GRANULE);
-  enter_real(frame, (void *)(begin - unit), THIS_FRAME());
+  enter_real(frame, (void *)(begin - unit), size, THIS_FRAME());
   shadow_fill(begin - unit, unit, VPTRSAN_SHADOW_FRAME_HEADER);
   shadow_allow(begin, size);
   shadow_fill(used_end, begin + round_down(size, unit) + 2 * unit - used_end,
