@@ -9,9 +9,11 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <iconv.h>
+#include <netdb.h>
 #include <pthread.h>
 #include <pwd.h>
 #include <regex.h>
+#include <semaphore.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
@@ -20,7 +22,10 @@
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <sys/sysinfo.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
 #include <sys/utsname.h>
+#include <termios.h>
 
 static int same(const void *, const void *) { return 0; }
 
@@ -71,6 +76,14 @@ static void files() {
   WRITES("__realpath_chk", PATH_MAX, call("/.", p, room));
   EACH("readlink", "__readlink_chk") WRITES(name, 2, call("/proc/self/exe", p, 2L, room));
   EACH("readlinkat", "__readlinkat_chk") WRITES(name, 2, call(AT_FDCWD, "/proc/self/exe", p, 2L, room));
+  WRITES("tcgetattr", sizeof(termios), call(posix_openpt(O_RDWR | O_NOCTTY), p));
+  READS("fdopen", "r", call(source(), p));
+  WRITES("open_memstream", 8, call(p, spare));
+  static const addrinfo numeric = {AI_NUMERICHOST};
+  static addrinfo *addresses;
+  READS("getaddrinfo", "127.0.0.1", call(p, nullptr, &numeric, &addresses));
+  WRITES("getaddrinfo", 8, call("127.0.0.1", nullptr, &numeric, p));
+  READS("if_nametoindex", "lo", call(p));
   READS("opendir", "/", call(p));
   EACH("pipe", "pipe2") WRITES(name, 8, call(p, 0));
   WRITES("socketpair", 8, call(AF_UNIX, SOCK_STREAM, 0, p));
@@ -91,7 +104,24 @@ static void processes() {
   WRITES("pthread_join", 8, pthread_create(&thread, nullptr, idle, nullptr), call(thread, p));
   WRITES("pthread_getname_np", 4, pthread_setname_np(pthread_self(), "abc"), call(pthread_self(), p, 16L));
   WRITES("sched_getaffinity", 128, call(0, 128L, p));
+  READS("pthread_setname_np", "abc", call(pthread_self(), p));
+  WRITES("wait3", 4, if (fork()) call(p, 0, nullptr));
+  WRITES("waitid", sizeof(siginfo_t), if (fork()) call(P_ALL, 0, p, WEXITED));
+  WRITES("sched_getparam", sizeof(sched_param), call(0, p));
+
+  sem_t posted;
+  sem_init(&posted, 0, 1);
+  const timespec no_time = {};
+  WRITES("sem_init", sizeof posted, call(p, 0, 1));
+  EACH("sem_destroy", "sem_post", "sem_wait", "sem_trywait", "sem_timedwait") USES(name, posted, call(p, &no_time));
   WRITES("sem_getvalue", 4, call(spare, p));
+
+  sigset_t all;
+  sigfillset(&all);
+  const auto send = [&] { sigprocmask(SIG_BLOCK, &all, nullptr), raise(SIGUSR1); };
+  EACH("sigemptyset", "sigfillset", "sigpending") WRITES(name, 8, call(p));
+  WRITES("sigwait", 4, send(), call(&all, p));
+  EACH("sigwaitinfo", "sigtimedwait") WRITES(name, sizeof(siginfo_t), send(), call(&all, p, &no_time));
 
   gethostname(spare, sizeof spare);
   const size_t host = strlen(spare) + 1;
@@ -101,12 +131,20 @@ static void processes() {
   WRITES("sysinfo", sizeof(struct sysinfo), call(p));
   WRITES("getloadavg", 24, call(p, 3));
   EACH("getrandom", "getentropy") WRITES(name, 16, call(p, 16L, 0));
+  EACH("getresuid", "getresgid") WRITES(name, 4, call(spare, spare, p));
+  int groups = 1;
+  WRITES("getgrouplist", 4, call("no such user", 7, p, &groups));
   void *found;
   EACH("getpwnam_r", "getgrnam_r") WRITES(name, 1024, call("root", spare, p, 1024L, &found));
   WRITES("getpwuid_r", sizeof(passwd), call(0, p, spare, sizeof spare, &found));
   WRITES("getgrgid_r", sizeof(group), call(0, p, spare, sizeof spare, &found));
   WRITES("time", 8, call(p));
   EACH("clock_gettime", "clock_getres") WRITES(name, 16, call(CLOCK_MONOTONIC, p));
+  const itimerspec stopped = {};
+  WRITES("getitimer", sizeof(itimerval), call(ITIMER_REAL, p));
+  WRITES("setitimer", sizeof(itimerval), call(ITIMER_REAL, &stopped, p));
+  WRITES("timerfd_gettime", sizeof stopped, call(timerfd_create(CLOCK_MONOTONIC, 0), p));
+  USES("timerfd_settime", stopped, call(timerfd_create(CLOCK_MONOTONIC, 0), 0, p, nullptr));
 }
 
 static void go_through_rows() {

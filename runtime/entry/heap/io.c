@@ -2,6 +2,7 @@
 #include "entry/heap/checked.h"
 #include "heap/heap.h"
 #include <errno.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -128,6 +129,8 @@ CHECKED(FILE *, fopen64, (const char *path, const char *mode), (path, mode), OPE
 CHECKED(FILE *, freopen, (const char *path, const char *mode, FILE *file), (path, mode, file), OPENS, )
 CHECKED(FILE *, freopen64, (const char *path, const char *mode, FILE *file), (path, mode, file), OPENS, )
 CHECKED(FILE *, popen, (const char *path, const char *mode), (path, mode), OPENS, )
+CHECKED(FILE *, fdopen, (int fd, const char *mode), (fd, mode), READS_STRING(mode), )
+CHECKED(FILE *, open_memstream, (char **text, size_t *size), (text, size), WRITES(text, 1); WRITES(size, 1), )
 CHECKED(int, setvbuf, (FILE *file, char *to, int mode, size_t n), (file, to, mode, n), WRITES(to, to && mode != _IONBF ? n : 0), )
 /* These return nothing, and the table ignores what their result register holds. */
 CHECKED(long, setbuffer, (FILE *file, char *to, size_t n), (file, to, n), WRITES(to, to ? n : 0), )
@@ -156,6 +159,8 @@ CHECKED(int, getsockname, (int fd, char *to, socklen_t *size), (fd, to, size), N
 CHECKED(int, getpeername, (int fd, char *to, socklen_t *size), (fd, to, size), NOTES_ROOM(to, size), GETS_ADDRESS(to, size))
 CHECKED(int, getsockopt, (int fd, int level, int name, char *to, socklen_t *size), (fd, level, name, to, size), NOTES_ROOM(to, size), GETS_ADDRESS(to, size))
 CHECKED(int, getnameinfo, (const void *address, socklen_t size, char *host, socklen_t host_size, char *service, socklen_t service_size, int flags), (address, size, host, host_size, service, service_size, flags), , if (!result && host && host_size) WRITES_STRING(host); if (!result && service && service_size) WRITES_STRING(service))
+CHECKED(int, getaddrinfo, (const char *host, const char *service, const struct addrinfo *hints, struct addrinfo **to), (host, service, hints, to), READS_STRING(host); READS_STRING(service); READS(hints, hints != NULL), WRITES(to, !result))
+CHECKED(unsigned, if_nametoindex, (const char *name), (name), READS_STRING(name), )
 CHECKED(char *, inet_ntop, (int family, const char *from, char *to, socklen_t n), (family, from, to, n), READS(from, address_size(family)), if (result) WRITES_STRING(to))
 CHECKED(int, inet_pton, (int family, const char *from, char *to), (family, from, to), READS_STRING(from), WRITES(to, result > 0 ? address_size(family) : 0))
 CHECKED(int, inet_aton, (const char *from, struct in_addr *to), (from, to), READS_STRING(from), WRITES(to, result && to))
