@@ -40,6 +40,7 @@ static void note_id(void) {
 
 void threads_begin(uint32_t number) {
   this_thread.number = number;
+  this_thread.salt = threads_salt(number);
   /* glibc puts a new thread's control block at the top of its stack. */
   const uintptr_t top = (uintptr_t)(number ? __builtin_thread_pointer() : __libc_stack_end);
   this_thread.stack_low = top;

@@ -175,7 +175,7 @@ static uint64_t stack_key(const struct fault *fault) {
   struct place place = {0};
   if (memory_oracle.locate && fault->address < ADDRESS_LIMIT)
     memory_oracle.locate(fault->address, fault->frame, &place);
-  uint64_t key = depot_hash_frame(depot_hash_start(EVENT_OTHER, fault->kind, 0), place.began);
+  uint64_t key = depot_hash_frame(depot_hash_frame(DEPOT_NO_CALLERS, fault->kind), place.began);
   key = depot_hash_frame(key, place.ended);
   const struct frame_link *link = fault->frame;
   for (size_t left = FINDING_MAX_FRAMES; link && left; left--, link = unwind_step(link))

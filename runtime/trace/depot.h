@@ -30,7 +30,7 @@ struct trace {
 
 /* Open addressing. An entry is the top of a hash above a trace_id, or 0. */
 struct depot_index {
-  uint64_t shift; /* Turns a hash into a position. */
+  uint64_t mask; /* One less than the number of positions. */
   uint64_t entries[];
 };
 
@@ -46,31 +46,38 @@ KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, en
 const struct trace *depot_get(trace_id id) CORE_API(depot_get);
 size_t depot_bytes(void) CORE_API(depot_bytes);
 
-ALWAYS_INLINE uint64_t depot_hash_start(enum event event, uint32_t tag, uint32_t thread) {
-  return (((uint64_t)thread << 24 | tag << 4 | event) + 1) * HASH_MULTIPLIER;
-}
+/* Where the hash of the callers starts. It must not cancel against a thread's salt. */
+#define DEPOT_NO_CALLERS UINT64_MAX
 
 ALWAYS_INLINE uint64_t depot_hash_frame(uint64_t hash, uintptr_t return_address) {
   return (hash ^ return_address) * HASH_MULTIPLIER;
 }
 
 /* `callers` is the hash of every frame but the innermost, which is `pc`. */
-ALWAYS_INLINE uint64_t depot_hash_event(uint64_t start, uintptr_t pc, uint64_t callers) {
-  return depot_hash_frame(callers, depot_hash_frame(start, pc));
+ALWAYS_INLINE uint64_t depot_hash_event(enum event event, uint32_t tag, uint64_t thread_salt,
+                                        uintptr_t pc, uint64_t callers) {
+  return depot_hash_frame(callers, pc ^ thread_salt ^ ((uint64_t)tag << 4 | event) << 40);
+}
+
+ALWAYS_INLINE size_t depot_position(const struct depot_index *index, uint64_t hash) {
+  return __builtin_bswap64(hash) & index->mask; /* A product's top bits are its best. */
 }
 
 ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash) {
-  for (const uint64_t *entry = &index->entries[hash >> index->shift];; entry++) {
+  for (size_t at = depot_position(index, hash);; at++) {
     /* Pairs with the exchange in index_add. */
-    const uint64_t found = __atomic_load_n(entry, __ATOMIC_ACQUIRE);
-    if (likely((found ^ hash) <= TRACE_ID_MASK) || !found)
+    const uint64_t found = __atomic_load_n(&index->entries[at], __ATOMIC_ACQUIRE);
+    if (likely((found ^ hash) <= TRACE_ID_MASK))
       return found & TRACE_ID_MASK;
+    if (!found)
+      return 0;
   }
 }
 
 ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_link *link, uintptr_t top) {
-  uint64_t hash = HASH_MULTIPLIER;
-  for (ptrdiff_t left = (ptrdiff_t)depot.depth - 1; left > 0; left -= DEPOT_STRIDE) {
+  uint64_t hash = DEPOT_NO_CALLERS;
+  ptrdiff_t left = (ptrdiff_t)depot.depth;
+  do {
 #pragma clang loop unroll(full)
     for (int step = 0; step < DEPOT_STRIDE; step++) {
       const struct frame_link *outer = link->outer;
@@ -82,7 +89,7 @@ ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_link *link, uintptr
       hash = depot_hash_frame(hash, outer->return_address);
       link = outer;
     }
-  }
+  } while ((left -= DEPOT_STRIDE) > 1);
   return hash;
 }
 
@@ -91,14 +98,12 @@ ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_link *link, uintptr
 ALWAYS_INLINE trace_id depot_capture_sharing(const struct frame_link *frame, uint64_t *callers,
                                              enum event event, uint32_t tag) {
   if (!*callers) {
-    const uintptr_t top = this_thread.stack_top;
-    if (unlikely((uintptr_t)frame < this_thread.stack_low) || unlikely((uintptr_t)frame >= top))
+    if (!threads_known_stack_holds((uintptr_t)frame))
       return depot_capture_slowly(frame, event, tag);
-    *callers = depot_hash_callers(frame, top);
+    *callers = depot_hash_callers(frame, this_thread.stack_top);
   }
-  const trace_id id =
-      depot_find(depot.index, depot_hash_event(depot_hash_start(event, tag, this_thread.number),
-                                               frame->return_address, *callers));
+  const trace_id id = depot_find(
+      depot.index, depot_hash_event(event, tag, this_thread.salt, frame->return_address, *callers));
   return likely(id) ? id : depot_capture_slowly(frame, event, tag);
 }
 

@@ -19,7 +19,7 @@ const struct frame_link *unwind_step(const struct frame_link *link) {
   const uintptr_t here = (uintptr_t)link, outer = (uintptr_t)link->outer;
   if (outer <= here)
     return NULL;
-  if (threads_stack_holds(here))
+  if (threads_known_stack_holds(here) || threads_stack_holds(here))
     return outer < this_thread.stack_top ? link->outer : NULL;
   /* A fiber's or a signal handler's stack, of unknown extent. */
   return outer - here < MAX_FOREIGN_FRAME && outer % sizeof *link == 0 && is_readable(outer)

@@ -118,6 +118,22 @@ TEST(grows_under_many_threads) {
   }
 }
 
+static void *capture_first(void *id) {
+  *(trace_id *)id = capture(models);
+  return NULL;
+}
+
+TEST(threads_share_their_frames) {
+  trace_id ids[2];
+  for (size_t i = 0; i < COUNT_OF(ids); i++) {
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, capture_first, &ids[i]), 0);
+    assert_int_equal(pthread_join(thread, NULL), 0);
+  }
+  assert_int_not_equal(depot_get(ids[0])->thread, depot_get(ids[1])->thread);
+  assert_ptr_equal(depot_get(ids[0])->frames, depot_get(ids[1])->frames);
+}
+
 TEST(stops_growing_when_full) {
   struct model fresh = {.frames = {CODE + GB}, .depth = 1};
   size_t stored = 0;
@@ -141,6 +157,7 @@ int main(void) {
       cmocka_unit_test(keeps_as_many_frames_as_it_is_told),
       cmocka_unit_test(stops_at_a_wild_link),
       cmocka_unit_test(grows_under_many_threads),
+      cmocka_unit_test(threads_share_their_frames),
       cmocka_unit_test(stops_growing_when_full),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
