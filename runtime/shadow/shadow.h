@@ -28,27 +28,34 @@ const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) CO
 KEEPS_REGISTERS bool shadow_is_clean_at_length(uintptr_t address, size_t size, uint8_t mask)
     CORE_API(shadow_is_clean_at_length);
 
-/* Of 8 shadow bytes: all of the first `whole`, and in the next, all but the count of usable bytes.
- */
-#define SPAN(whole, mask)                                                                          \
-  ((UINT64_MAX >> 8 * (7 - (whole))) & ~((uint64_t)7 << 8 * (whole)) & (mask) * (UINT64_MAX / 0xff))
-#define SPANS(m)                                                                                   \
-  {SPAN(0, m), SPAN(1, m), SPAN(2, m), SPAN(3, m), SPAN(4, m), SPAN(5, m), SPAN(6, m), SPAN(7, m)}
+/* How to test the 8 shadow bytes of a range, by how far its last byte is from its first granule. */
+struct shadow_span {
+  uint64_t for_read, for_write; /* The bits that must be clear. */
+  uint64_t count;               /* The bits of the last granule's count of usable bytes. */
+  uint64_t last;                /* In their place, the last byte's offset in that granule. */
+};
+#define STOPS(whole) ((UINT64_MAX >> 8 * (7 - (whole))) & ~((uint64_t)7 << 8 * (whole)))
+#define SPAN(whole, last)                                                                          \
+  {STOPS(whole) & SHADOW_FOR_READ * (UINT64_MAX / 0xff), STOPS(whole), (uint64_t)7 << 8 * (whole), \
+   (uint64_t)(last) << 8 * (whole)}
+#define SPANS(w)                                                                                   \
+  SPAN(w, 0), SPAN(w, 1), SPAN(w, 2), SPAN(w, 3), SPAN(w, 4), SPAN(w, 5), SPAN(w, 6), SPAN(w, 7)
 
 /* Whether no byte of a range has a reason to stop an access. Strings end in partial granules at
- * random, so the test of the last has no branch for them. */
+ * random, so the test of the last has no branch for them: less one, a count of 0 becomes 7. */
 ALWAYS_INLINE bool shadow_is_clean(uintptr_t address, size_t size, uint8_t mask) {
-  static const uint64_t spans[][8] = {SPANS(SHADOW_FOR_READ), SPANS(SHADOW_FOR_WRITE)};
+  static const struct shadow_span spans[] CACHE_ALIGNED = {SPANS(0), SPANS(1), SPANS(2), SPANS(3),
+                                                           SPANS(4), SPANS(5), SPANS(6), SPANS(7)};
   if (unlikely(size - 1 >= 7 * GRANULE))
     return !size || shadow_is_clean_at_length(address, size, mask);
-  const uintptr_t last = address + size - 1;
-  const size_t whole = last / GRANULE - address / GRANULE;
-  return likely(
-             !(*(const loose_u64 *)shadow_of(address) & spans[mask == SHADOW_FOR_WRITE][whole])) &&
-         likely((*shadow_of(last) - (size_t)1) % GRANULE >= last % GRANULE);
+  const struct shadow_span *span = &spans[address % GRANULE + size - 1];
+  const uint64_t codes = *(const loose_u64 *)shadow_of(address);
+  return likely(!(codes & (mask == SHADOW_FOR_WRITE ? span->for_write : span->for_read))) &&
+         likely(((codes + span->count) & span->count) >= span->last);
 }
 #undef SPANS
 #undef SPAN
+#undef STOPS
 
 /* The first byte of a range that may not be read, or 0. */
 uintptr_t shadow_first_bad(uintptr_t address, size_t size) CORE_API(shadow_first_bad);

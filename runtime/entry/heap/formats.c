@@ -16,11 +16,15 @@ static bool take(struct cursor *c, int wanted) {
   return true;
 }
 
-static bool is_one_of(int character, const char *set) {
-  while (*set && *set != character)
-    set++;
-  return *set;
+/* Unrolled over a literal, this becomes a test of one bit. */
+ALWAYS_INLINE bool is_in_set(int character, const char *set, size_t size) {
+  bool is_found = false;
+#pragma clang loop unroll(full)
+  for (size_t i = 0; i < size; i++)
+    is_found = is_found || character == set[i];
+  return is_found;
 }
+#define IS_ONE_OF(character, set) is_in_set(character, set, sizeof(set) - 1)
 
 static size_t take_number(struct cursor *c) {
   size_t number = 0;
@@ -47,7 +51,7 @@ enum length {
   LENGTH_LONGEST = 16
 };
 
-static enum length take_length(struct cursor *c) {
+ALWAYS_INLINE enum length take_length(struct cursor *c) {
   if (take(c, 'h'))
     return take(c, 'h') ? LENGTH_CHAR : LENGTH_SHORT;
   if (take(c, 'l'))
@@ -70,7 +74,7 @@ static void check_string(const void *string, bool is_wide, size_t unit, size_t p
 }
 
 static bool check_printed(struct cursor *c, va_list arguments, struct caller caller) {
-  while (is_one_of(peek(c), "-+ #0'I"))
+  while (IS_ONE_OF(peek(c), "-+ #0'I"))
     c->at += c->unit;
   if (take(c, '*'))
     (void)va_arg(arguments, int);
@@ -88,9 +92,9 @@ static bool check_printed(struct cursor *c, va_list arguments, struct caller cal
                  c->unit, precision, caller);
   else if (conversion == 'n')
     access_write(va_arg(arguments, void *), min_size(length, sizeof(long)), NULL, caller);
-  else if (is_one_of(conversion, "diouxXcCpbB"))
+  else if (IS_ONE_OF(conversion, "diouxXcCpbB"))
     (void)va_arg(arguments, long);
-  else if (is_one_of(conversion, "eEfFgGaA"))
+  else if (IS_ONE_OF(conversion, "eEfFgGaA"))
     /* NOLINTNEXTLINE(bugprone-branch-clone): it overlooks va_arg's type. */
     length == LENGTH_LONGEST ? (void)va_arg(arguments, long double)
                              : (void)va_arg(arguments, double);
@@ -120,14 +124,14 @@ static void skip_set(struct cursor *c) {
 /* The bytes that a conversion has stored at `to`, or 0 if it is beyond us. */
 static size_t scanned_size(int conversion, enum length length, size_t width, const void *to) {
   const bool is_wide = length == LENGTH_LONG || conversion == 'S' || conversion == 'C';
-  if (is_one_of(conversion, "diouxXn"))
+  if (IS_ONE_OF(conversion, "diouxXn"))
     return min_size(length, sizeof(long));
-  if (is_one_of(conversion, "eEfFgGaA"))
+  if (IS_ONE_OF(conversion, "eEfFgGaA"))
     return length == LENGTH_LONGEST ? 10 : length; /* A long double has padding. */
-  if (is_one_of(conversion, "sS["))
+  if (IS_ONE_OF(conversion, "sS["))
     return is_wide ? (LENGTH((const wchar_t *)to) + 1) * sizeof(wchar_t)
                    : LENGTH((const char *)to) + 1;
-  if (is_one_of(conversion, "cC"))
+  if (IS_ONE_OF(conversion, "cC"))
     return max_size(width, 1) * (is_wide ? sizeof(wchar_t) : 1);
   return conversion == 'p' ? sizeof(void *) : 0;
 }
@@ -144,8 +148,8 @@ void formats_check_scan(const void *format, size_t unit, int assigned, va_list a
     const enum length length = take_length(&c);
     const int conversion = peek(&c);
     /* The old GNU %as looks like a floating-point conversion. */
-    if (!is_one_of(conversion, "diouxXneEfFgGaAsS[cCp") ||
-        (conversion == 'a' && is_one_of(c.at[unit], "sS[")))
+    if (!IS_ONE_OF(conversion, "diouxXneEfFgGaAsS[cCp") ||
+        (conversion == 'a' && IS_ONE_OF(c.at[unit], "sS[")))
       break;
     if (take(&c, '['))
       skip_set(&c);
