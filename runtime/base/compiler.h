@@ -14,6 +14,7 @@
 #define COLD_NOINLINE __attribute__((cold, noinline))
 /* For a call that a fast path seldom makes, or that should not cost its caller any spills. */
 #define KEEPS_REGISTERS __attribute__((preserve_most, noinline))
+#define TAIL_CALL __attribute__((musttail)) return
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))

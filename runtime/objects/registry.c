@@ -1,5 +1,6 @@
 /* objects/registry.c: the state and history of every vptr. */
 #include "objects/registry.h"
+#include "shadow/side_stack.h"
 
 /* How far back a copy that continues another looks for the object's start. */
 #define MAX_CONTINUED_COPY (64 * KB)
@@ -15,10 +16,20 @@ bool cell_was_overwritten(uint64_t cell) {
   return cell & CELL_ENDED && (end == EVENT_OVERWRITE || end == EVENT_PARTIAL_COPY);
 }
 
-KEEPS_REGISTERS uint64_t *registry_make_sparse(uintptr_t object, uint64_t dense) {
-  if (dense & CELL_ENDED && registry.on_crowding)
-    registry.on_crowding(object);
-  return cells_make(registry.sparse, object);
+KEEPS_REGISTERS uint64_t *registry_make_crowded(uintptr_t object, uint64_t *dense) {
+  uint64_t *sparse = cells_make(registry.sparse, object);
+  const uint64_t other = *dense;
+  if (!(other & CELL_ENDED))
+    return sparse;
+  if (!side_stack_holds(object) && !threads_known_stack_holds(object)) {
+    if (registry.on_crowding)
+      registry.on_crowding(object);
+    return sparse;
+  }
+  uint64_t *neighbours = sparse - object / GRANULE % CELL_GRANULES;
+  neighbours[(other >> CELL_GRANULE_SHIFT) % CELL_GRANULES] = other;
+  *dense = *sparse;
+  return dense;
 }
 
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
@@ -207,9 +218,16 @@ void registry_forget(uintptr_t begin, size_t size) {
 void registry_forget_inside(uintptr_t begin, uintptr_t end) {
   const uintptr_t first = begin / CELL_GRANULES / GRANULE + 1, last = end / CELL_GRANULES / GRANULE;
   uint64_t *cells = cells_find(registry.dense, first * GRANULE);
-  for (size_t i = 0; cells && first + i < last; i++)
-    if (cells[i]) /* A write would take a page. */
-      cells[i] = 0;
+  if (!cells || last <= first)
+    return;
+  /* A write to a page of the table that is all zeroes would take memory. */
+  const uint8_t *at = (const uint8_t *)cells, *const stop =
+                                                  (const uint8_t *)(cells + (last - first));
+  while ((at = shadow_scan(at, (size_t)(stop - at), UINT8_MAX))) {
+    const size_t size = min_size((size_t)(stop - at), PAGE_BYTES - (uintptr_t)at % PAGE_BYTES);
+    bytes_fill((void *)at, 0, size);
+    at += size;
+  }
 }
 
 void registry_prefer_huge_pages(uintptr_t begin, size_t size) {

@@ -8,7 +8,8 @@
  *
  * Vptrs are seldom close together, so four granules share a cell of the dense table: it goes to the
  * first that needs one, and says which that is. The others use the sparse table. If two threads
- * claim a cell at once, one object is forgotten, and is taken in again when it is used. */
+ * claim a cell at once, one object is forgotten, and is taken in again when it is used. On a stack,
+ * where each call has another layout, a dead object moves to the sparse table to make room. */
 #pragma once
 #include "objects/cells.h"
 #include "objects/vtables.h"
@@ -47,7 +48,7 @@ ALWAYS_INLINE uint64_t cell_make(row_id row, trace_id construction, trace_id end
 }
 
 ALWAYS_INLINE bool cell_serves(uint64_t cell, uintptr_t object) {
-  return (cell >> CELL_GRANULE_SHIFT ^ object / GRANULE) % CELL_GRANULES == 0 || !cell;
+  return likely((cell >> CELL_GRANULE_SHIFT ^ object / GRANULE) % CELL_GRANULES == 0) || !cell;
 }
 
 /* Null if the object's cell has never been written. */
@@ -56,11 +57,11 @@ ALWAYS_INLINE uint64_t *registry_find(uintptr_t object) {
   return !cell || likely(cell_serves(*cell, object)) ? cell : cells_find(registry.sparse, object);
 }
 
-KEEPS_REGISTERS uint64_t *registry_make_sparse(uintptr_t object, uint64_t dense);
+KEEPS_REGISTERS uint64_t *registry_make_crowded(uintptr_t object, uint64_t *dense);
 
 ALWAYS_INLINE uint64_t *registry_make(uintptr_t object) {
   uint64_t *cell = cells_make(registry.dense, object / CELL_GRANULES);
-  return likely(cell_serves(*cell, object)) ? cell : registry_make_sparse(object, *cell);
+  return likely(cell_serves(*cell, object)) ? cell : registry_make_crowded(object, cell);
 }
 
 /* The vptr of every destroyed object. Each of its slots reports. */

@@ -41,13 +41,15 @@ KEEPS_REGISTERS row_id vtables_add(uintptr_t key, const struct vptrsan_class *bu
 /* `vptr` must be an address point. */
 ALWAYS_INLINE row_id vtables_intern(uintptr_t object, uintptr_t vptr,
                                     const struct vptrsan_class *builder) {
-  const uintptr_t key = row_key(object, vptr);
   const row_id id =
-      __atomic_load_n(&vtables.index[row_position(key)], __ATOMIC_ACQUIRE); /* See vtables_add. */
+      __atomic_load_n(&vtables.index[row_position(vptr)], __ATOMIC_ACQUIRE); /* See vtables_add. */
   const struct row *row = &vtables.rows[id];
-  return likely(row->key == key && row->builder == builder && !row->is_stale)
-             ? id
-             : vtables_add(key, builder);
+  if (likely(object % sizeof vptr == 0) && likely(row->key == vptr) &&
+      likely(row->builder == builder) && likely(!row->is_stale)) {
+    __builtin_assume(id && id < MAX_ROWS);
+    return id;
+  }
+  return vtables_add(row_key(object, vptr), builder);
 }
 
 /* Whether a loaded module has an offset to the top and a type_info, or null, before `vptr`. */

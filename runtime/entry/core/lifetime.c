@@ -12,8 +12,8 @@ ALWAYS_INLINE uint64_t with_row(uint64_t cell, row_id row) {
 uint64_t __vptrsan_construct(void *object, const void *vptr, const struct vptrsan_class *builder,
                              uint64_t callers) {
   const uintptr_t at = (uintptr_t)object;
-  const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
   const trace_id construction = depot_capture_sharing(THIS_FRAME(), &callers, EVENT_CONSTRUCT, 0);
+  const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
   uint64_t *cell = registry_make(at);
   __builtin_prefetch(cell + CELLS_AHEAD, 1);
   /* A vptr from a VTT may follow that of a virtual base, which has noted the last tenant. */
@@ -28,8 +28,7 @@ uint64_t __vptrsan_construct_more(void *object, const void *vptr,
   const uintptr_t at = (uintptr_t)object;
   uint64_t *cell = registry_find(at);
   if (unlikely(!cell || !cell_construction(*cell) || *cell & (CELL_ENDED | CELL_DYING)))
-      __attribute__
-    ((musttail)) return __vptrsan_construct(object, vptr, builder, callers);
+    TAIL_CALL __vptrsan_construct(object, vptr, builder, callers);
   registry_set_live(cell, at, with_row(*cell, vtables_intern(at, (uintptr_t)vptr, builder)));
   return callers;
 }
@@ -39,17 +38,17 @@ uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
   const uintptr_t at = (uintptr_t)object;
   const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
   uint64_t *cell = registry_make(at);
-  const uint64_t old = *cell;
-  if (old & CELL_DYING) {
-    registry_set_live(cell, at, with_row(old, row));
+  if (*cell & CELL_DYING) {
+    registry_set_live(cell, at, with_row(*cell, row));
     return callers;
   }
   __builtin_prefetch(cell + CELLS_AHEAD, 1);
-  const trace_id destruction = depot_capture_sharing(THIS_FRAME(), &callers, EVENT_DESTROY,
-                                                     cell_is_live(old) ? cell_row_id(old) : row);
-  registry_set_live(
-      cell, at,
-      CELL_DYING | cell_make(row, cell_is_live(old) ? cell_construction(old) : 0, destruction));
+  const uint64_t old = cell_is_live(*cell) ? *cell : cell_make(row, 0, 0);
+  registry_set_live(cell, at, CELL_DYING | cell_make(row, cell_construction(old), 0));
+  const trace_id destruction =
+      depot_capture_sharing(THIS_FRAME(), &callers, EVENT_DESTROY, cell_row_id(old));
+  if (likely(row))
+    *cell |= destruction;
   return callers;
 }
 

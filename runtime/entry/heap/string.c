@@ -148,17 +148,15 @@ FORTIFIED(long, explicit_bzero, (char *to, size_t n), (to, n), WRITES(to, n), )
 
 void *__vptrsan_memcpy(void *to, const void *from, size_t size) {
   access_copy(to, from, size, (struct caller){THIS_FRAME(), NULL});
-  __attribute__((musttail)) return ((void *(*)(void *, const void *, size_t))REAL(memcpy))(to, from,
-                                                                                           size);
+  TAIL_CALL((void *(*)(void *, const void *, size_t))REAL(memcpy))(to, from, size);
 }
 
 void *__vptrsan_memmove(void *to, const void *from, size_t size) {
   access_move(to, from, size, (struct caller){THIS_FRAME(), NULL});
-  __attribute__((musttail)) return ((void *(*)(void *, const void *, size_t))REAL(memmove))(
-      to, from, size);
+  TAIL_CALL((void *(*)(void *, const void *, size_t))REAL(memmove))(to, from, size);
 }
 
 void *__vptrsan_memset(void *to, int byte, size_t size) {
   access_write(to, size, NULL, (struct caller){THIS_FRAME(), NULL});
-  __attribute__((musttail)) return ((void *(*)(void *, int, size_t))REAL(memset))(to, byte, size);
+  TAIL_CALL((void *(*)(void *, int, size_t))REAL(memset))(to, byte, size);
 }

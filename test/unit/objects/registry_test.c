@@ -192,6 +192,17 @@ TEST(leaves_poison_in_place) {
   assert_int_equal(shadow_first_bad(arena, 1), arena);
 }
 
+/* There, dead objects give up their dense cells. */
+TEST(follows_vptrs_on_the_stack) {
+  uint8_t local[ARENA_BYTES + VPTR_BYTES] CACHE_ALIGNED;
+  const uintptr_t usual = arena;
+  arena = (uintptr_t)local;
+  assert_true(threads_stack_holds(arena));
+  take_random_steps(0);
+  forget(arena, ARENA_BYTES);
+  arena = usual;
+}
+
 TEST(keeps_distant_objects_apart) {
   forget(arena, ARENA_BYTES);
   construct(arena);
@@ -209,6 +220,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(follows_neighbouring_vptrs),
       cmocka_unit_test(follows_misaligned_vptrs),
+      cmocka_unit_test(follows_vptrs_on_the_stack),
       cmocka_unit_test(records_how_far_before_the_vptr_a_write_began),
       cmocka_unit_test(adopts_an_object_with_the_history_that_still_holds),
       cmocka_unit_test(leaves_poison_in_place),
