@@ -7,7 +7,7 @@
 
 THREAD_LOCAL struct cache_owner cache_owner;
 uint8_t small_classes[MAX_SMALL_SIZE / 16 + 1];
-uint8_t shadow_patterns[GRANULE][2 * PATTERN_MIDDLE];
+uint64_t tiny_shadows[MAX_TINY_SIZE + 1];
 
 struct lock cache_lock; /* Guards the three below. */
 static struct cache *idle_caches, *unused_caches;
@@ -28,10 +28,12 @@ void cache_start(void (*on_claim)(void)) {
   for (size_t step = 0; step < COUNT_OF(small_classes); step++)
     small_classes[step] = (uint8_t)class_for(step * 16);
   /* The metadata says whether poison in a slab is a redzone, so one code serves for both. */
-  for (size_t tail = 0; tail < GRANULE; tail++) {
-    bytes_fill(&shadow_patterns[tail][PATTERN_MIDDLE], VPTRSAN_SHADOW_HEAP_FREED, PATTERN_MIDDLE);
-    if (tail)
-      shadow_patterns[tail][PATTERN_MIDDLE] = (uint8_t)tail;
+  for (size_t size = 0; size <= MAX_TINY_SIZE; size++) {
+    uint8_t *codes = (uint8_t *)&tiny_shadows[size];
+    tiny_shadows[size] = repeated(VPTRSAN_SHADOW_HEAP_FREED);
+    bytes_fill(codes, 0, size / GRANULE);
+    if (size % GRANULE)
+      codes[size / GRANULE] = size % GRANULE;
   }
 }
 
@@ -124,10 +126,16 @@ KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class) {
   return true;
 }
 
-KEEPS_REGISTERS void cache_settle(struct bin *bin, struct slab *slab) {
+KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab) {
   const size_t size_class = slab->size_class;
+  struct bin *bin = &cache->bins[size_class];
   if (!slab->is_listed)
     quarantine_add(slab);
   if (bin->credit <= 0)
     quarantine_count(size_class, take_balance(bin, size_class));
+}
+
+KEEPS_REGISTERS void cache_end_block(uintptr_t block, size_t size, trace_id trace) {
+  registry_end(block, size, trace);
+  shadow_fill(block, size, VPTRSAN_SHADOW_HEAP_FREED);
 }

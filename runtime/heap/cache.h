@@ -32,9 +32,9 @@ extern THREAD_LOCAL struct cache_owner cache_owner;
 /* By size, in steps of 16. */
 extern uint8_t small_classes[MAX_SMALL_SIZE / 16 + 1];
 
-/* A slot's shadow is cut from one of these, by the size of the block's last granule. */
-enum { PATTERN_MIDDLE = MAX_SMALL_SLOT / GRANULE };
-extern uint8_t shadow_patterns[GRANULE][2 * PATTERN_MIDDLE];
+/* The first 8 shadow bytes of a block, by its size. */
+enum { MAX_TINY_SIZE = 8 * GRANULE };
+extern uint64_t tiny_shadows[MAX_TINY_SIZE + 1];
 
 /* `on_claim` arranges for cache_retire to be called when the thread ends. */
 void cache_start(void (*on_claim)(void));
@@ -45,33 +45,61 @@ void cache_retire(void);
 extern struct lock cache_lock;
 
 MUST_USE KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class);
-KEEPS_REGISTERS void cache_settle(struct bin *bin, struct slab *slab);
+KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab);
+/* Ends the objects in a block, and poisons it. */
+KEEPS_REGISTERS void cache_end_block(uintptr_t block, size_t size, trace_id trace);
 
-/* The shadow of a slot is at least 4 bytes. Its neighbours' must not be touched. */
-ALWAYS_INLINE void copy_slot_shadow(uint8_t *to, const uint8_t *from, size_t count) {
-  if (count <= 8) {
-    *(loose_u32 *)to = *(const loose_u32 *)from;
-    *(loose_u32 *)(to + count - 4) = *(const loose_u32 *)(from + count - 4);
-  } else if (count <= 16) {
-    *(loose_u64 *)to = *(const loose_u64 *)from;
-    *(loose_u64 *)(to + count - 8) = *(const loose_u64 *)(from + count - 8);
-  } else {
+/* Fills at least 8 bytes of shadow. Neighbouring slots' must not be touched. */
+ALWAYS_INLINE void fill_slot_shadow(uint8_t *shadow, size_t count, uint8_t code) {
+  if (count <= 16) {
+    *(loose_u64 *)shadow = *(loose_u64 *)(shadow + count - 8) = repeated(code);
+    return;
+  }
+  const loose_u128 codes = {repeated(code), repeated(code)};
 #pragma clang loop unroll(disable)
-    for (size_t done = 0; done + 16 < count; done += 16)
-      *(loose_u128 *)(to + done) = *(const loose_u128 *)(from + done);
-    *(loose_u128 *)(to + count - 16) = *(const loose_u128 *)(from + count - 16);
+  for (size_t done = 0; done + 16 < count; done += 16)
+    *(loose_u128 *)(shadow + done) = codes;
+  *(loose_u128 *)(shadow + count - 16) = codes;
+}
+
+/* A free slot is all poison. A tiny block's redzone is wide enough for one store to run into it. */
+ALWAYS_INLINE void allow_slot(uintptr_t block, size_t size) {
+  uint8_t *shadow = shadow_of(block);
+  if (size <= MAX_TINY_SIZE / 2) {
+    *(loose_u32 *)shadow = (uint32_t)tiny_shadows[size];
+  } else if (size <= MAX_TINY_SIZE) {
+    *(loose_u64 *)shadow = tiny_shadows[size];
+  } else {
+    fill_slot_shadow(shadow, size / GRANULE, 0);
+    shadow[size / GRANULE] = (uint8_t)tiny_shadows[size % GRANULE];
   }
 }
 
-ALWAYS_INLINE bool slot_has_vptr(const uint8_t *shadow, size_t count) {
-  if (count <= 8)
-    return (*(const loose_u32 *)shadow | *(const loose_u32 *)(shadow + count - 4)) &
-           repeated(VPTRSAN_SHADOW_VPTR);
-  uint64_t any = *(const loose_u64 *)(shadow + count - 8);
+/* False, having done nothing, if a live vptr is in the block. */
+ALWAYS_INLINE bool poison_slot(uintptr_t block, size_t size) {
+  const uint64_t vptrs = repeated(VPTRSAN_SHADOW_VPTR), freed = repeated(VPTRSAN_SHADOW_HEAP_FREED);
+  uint8_t *shadow = shadow_of(block);
+  if (size <= MAX_TINY_SIZE / 2) {
+    if (unlikely(*(loose_u32 *)shadow & vptrs))
+      return false;
+    *(loose_u32 *)shadow = (uint32_t)freed;
+    return true;
+  }
+  if (unlikely(*(loose_u64 *)shadow & vptrs))
+    return false;
+  if (size <= MAX_TINY_SIZE) {
+    *(loose_u64 *)shadow = freed;
+    return true;
+  }
+  const size_t count = size / GRANULE + 1;
+  uint64_t any = *(loose_u64 *)(shadow + count - 8);
 #pragma clang loop unroll(disable) vectorize(disable)
-  for (size_t done = 0; done + 8 < count; done += 8)
-    any |= *(const loose_u64 *)(shadow + done);
-  return any & repeated(VPTRSAN_SHADOW_VPTR);
+  for (size_t done = 8; done + 8 < count; done += 8)
+    any |= *(loose_u64 *)(shadow + done);
+  if (unlikely(any & vptrs))
+    return false;
+  fill_slot_shadow(shadow, count, VPTRSAN_SHADOW_HEAP_FREED);
+  return true;
 }
 
 /* The bin has a ready slot. */
@@ -81,34 +109,27 @@ ALWAYS_INLINE void *bin_allocate(struct bin *bin, size_t size, block_state state
   bin->ready &= bin->ready - 1;
   bin->records[slot] = size << RECORD_SIZE_SHIFT | trace;
   __builtin_prefetch((const void *)(block + 4 * slot_size), 1);
-  if (likely(size <= MAX_SMALL_SIZE && slot_size <= MAX_SMALL_SLOT)) {
-    copy_slot_shadow(shadow_of(block),
-                     &shadow_patterns[size % GRANULE][PATTERN_MIDDLE - size / GRANULE],
-                     slot_size / GRANULE);
-  } else {
+  if (likely(size <= MAX_SMALL_SIZE))
+    allow_slot(block, size);
+  else
     shadow_allow(block, size);
-  }
   /* A leak check that finds the slot live must find the address in a register. */
   __asm__ volatile("" : "+r"(block) : : "memory");
   bin->states[slot] = state;
   return (void *)block;
 }
 
-/* `bin` is null if the thread's cache is in use. */
-ALWAYS_INLINE void bin_free(struct bin *bin, struct slab *slab, size_t slot, uintptr_t block,
-                            trace_id trace) {
-  const size_t size = record_size(slab->records[slot]), count = slab->slot_size / GRANULE;
-  slab->records[slot] |= (uint64_t)trace << TRACE_ID_BITS;
-  if (likely(count <= PATTERN_MIDDLE)) {
-    if (unlikely(slot_has_vptr(shadow_of(block), count)))
-      registry_end(block, size, trace);
-    copy_slot_shadow(shadow_of(block), &shadow_patterns[0][PATTERN_MIDDLE], count);
-  } else {
-    registry_end(block, size, trace);
-    shadow_fill(block, size, VPTRSAN_SHADOW_HEAP_FREED);
-  }
+/* `cache` is null if the thread's is in use. */
+ALWAYS_INLINE void cache_free(struct cache *cache, struct slab *slab, size_t slot, uintptr_t block,
+                              trace_id trace) {
+  const uint64_t record = slab->records[slot];
+  const size_t size = record_size(record);
+  slab->records[slot] = record | (uint64_t)trace << TRACE_ID_BITS;
+  if (unlikely(size > MAX_SMALL_SIZE) || !poison_slot(block, size))
+    cache_end_block(block, size, trace);
   /* Pairs with the scan in slab_free_slots: after this, the slot may be another thread's. */
   __atomic_store_n(&slab->states[slot], 0, __ATOMIC_RELEASE);
-  if (bin && (unlikely(--bin->credit <= 0) || unlikely(!slab->is_listed)))
-    cache_settle(bin, slab);
+  if (cache &&
+      (unlikely(--cache->bins[slab->size_class].credit <= 0) || unlikely(!slab->is_listed)))
+    cache_settle(cache, slab);
 }

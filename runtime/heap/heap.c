@@ -50,6 +50,9 @@ void heap_unlock_all(void) {
 }
 
 static void *allocate_from_slab(size_t size, size_t alignment, block_state state, trace_id trace) {
+  void *block = alignment == MIN_ALIGNMENT ? heap_allocate_small(size, state, trace) : NULL;
+  if (block)
+    return block;
   size_t size_class = class_for(size);
   while (size_class < SIZE_CLASSES && class_alignment(size_class) < alignment)
     size_class++;
@@ -57,9 +60,9 @@ static void *allocate_from_slab(size_t size, size_t alignment, block_state state
     return NULL;
   struct cache *cache = cache_open_slowly();
   struct bin *bin = cache ? &cache->bins[size_class] : NULL;
-  void *block = bin && (bin->ready || cache_refill(bin, size_class))
-                    ? bin_allocate(bin, size, state, trace)
-                    : NULL;
+  block = bin && (bin->ready || cache_refill(bin, size_class))
+              ? bin_allocate(bin, size, state, trace)
+              : NULL;
   cache_close_slowly(cache);
   return block;
 }
@@ -86,9 +89,11 @@ void heap_free(const struct block *block, trace_id trace) {
   if (block->begin >= LARGE_ZONE)
     return large_free(block->begin, trace, quarantine_budget);
   struct slab *slab = slab_of(block->begin);
+  const size_t slot = (size_t)(block->state - slab->states);
+  if (heap_free_slot(block->begin, slot, trace))
+    return;
   struct cache *cache = cache_open_slowly();
-  bin_free(cache ? &cache->bins[slab->size_class] : NULL, slab,
-           (size_t)(block->state - slab->states), block->begin, trace);
+  cache_free(cache, slab, slot, block->begin, trace);
   cache_close_slowly(cache);
 }
 

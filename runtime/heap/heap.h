@@ -33,14 +33,12 @@ bool heap_find_nearest(uintptr_t address, struct block *block);
 /* Other threads must be stopped, or their blocks may be missed. */
 void heap_for_each_live(block_visitor *visit, void *context);
 
-/* These two handle the common case, or return null or false having done nothing. */
+/* The rest handle the common case, or return null or false having done nothing. */
 
-ALWAYS_INLINE void *heap_allocate_quickly(size_t size, block_state state,
-                                          const struct frame_link *frame) {
+ALWAYS_INLINE void *heap_allocate_small(size_t size, block_state state, trace_id trace) {
   struct cache *cache = cache_owner.cache;
-  if (unlikely(!cache || size > MAX_SMALL_SIZE || heap_is_watched))
+  if (unlikely(!cache || size > MAX_SMALL_SIZE))
     return NULL;
-  const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
   cache_owner.cache = NULL;
   SIGNAL_FENCE();
   const size_t size_class = small_classes[(size + 15) / 16];
@@ -53,22 +51,38 @@ ALWAYS_INLINE void *heap_allocate_quickly(size_t size, block_state state,
   return block;
 }
 
-/* `size` is what the caller believes, or SIZE_MAX. */
-ALWAYS_INLINE bool heap_free_quickly(uintptr_t address, block_state state, size_t size,
-                                     const struct frame_link *frame) {
+ALWAYS_INLINE void *heap_allocate_quickly(size_t size, block_state state,
+                                          const struct frame_link *frame) {
+  if (unlikely(size > MAX_SMALL_SIZE || heap_is_watched || !cache_owner.cache))
+    return NULL;
+  return heap_allocate_small(size, state, depot_capture(frame, EVENT_ALLOCATE, 0));
+}
+
+/* The slot of a live block that is in `state`. `size` is what the caller believes, or SIZE_MAX. */
+ALWAYS_INLINE bool heap_find_small(uintptr_t address, block_state state, size_t size,
+                                   size_t *slot) {
+  if (unlikely(!is_within(address, SMALL_ZONE, SLAB_ZONE_BYTES)))
+    return false;
+  const struct slab *slab = slab_of(address);
+  return likely(slab_slot_at(slab, address, slot)) && likely(slab->states[*slot] == state) &&
+         likely(size == SIZE_MAX || size == record_size(slab->records[*slot]));
+}
+
+ALWAYS_INLINE bool heap_free_slot(uintptr_t address, size_t slot, trace_id trace) {
   struct cache *cache = cache_owner.cache;
-  if (unlikely(!is_within(address, SMALL_ZONE, SLAB_ZONE_BYTES) || !cache || heap_is_watched))
+  if (unlikely(!cache))
     return false;
-  struct slab *slab = slab_of(address);
-  size_t slot;
-  if (unlikely(!slab_slot_at(slab, address, &slot) || slab->states[slot] != state ||
-               (size != SIZE_MAX && size != record_size(slab->records[slot]))))
-    return false;
-  const trace_id trace = depot_capture(frame, EVENT_FREE, 0);
   cache_owner.cache = NULL;
   SIGNAL_FENCE();
-  bin_free(&cache->bins[slab->size_class], slab, slot, address, trace);
+  cache_free(cache, slab_of(address), slot, address, trace);
   SIGNAL_FENCE();
   cache_owner.cache = cache;
   return true;
+}
+
+ALWAYS_INLINE bool heap_free_quickly(uintptr_t address, block_state state, size_t size,
+                                     const struct frame_link *frame) {
+  size_t slot;
+  return heap_find_small(address, state, size, &slot) && likely(!heap_is_watched) &&
+         heap_free_slot(address, slot, depot_capture(frame, EVENT_FREE, 0));
 }

@@ -21,6 +21,7 @@ static uintptr_t records_end = SLAB_RECORDS;
 static void *spare_records[SIZE_CLASSES]; /* Chained through their first words. */
 
 static struct zone *zone_for(size_t size_class) { return &zones[size_class >= SMALL_CLASSES]; }
+static size_t slab_bytes(const struct zone *zone) { return (size_t)1 << zone->bits; }
 
 static void prefer_huge_pages(void) {
   const uintptr_t begin = SMALL_ZONE + HUGE_PAGES_AFTER;
@@ -37,24 +38,28 @@ static void prefer_huge_pages(void) {
 static bool open_more(struct zone *zone) {
   const size_t offset = zone->opened << zone->bits;
   const uintptr_t begin = slab_begin(&SLABS[zone->first_slab]) + offset;
-  const size_t bytes = offset < HUGE_PAGES_AFTER ? (size_t)1 << zone->bits : HUGE_PAGE_BYTES;
+  const size_t bytes = offset < HUGE_PAGES_AFTER ? slab_bytes(zone) : HUGE_PAGE_BYTES;
   if (offset == SLAB_ZONE_BYTES || SYSCALL(SYS_mprotect, begin, bytes, PROT_READ | PROT_WRITE) != 0)
     return false;
   if (begin == SMALL_ZONE + HUGE_PAGES_AFTER)
     prefer_huge_pages();
-  const size_t slab_bytes = (size_t)1 << zone->bits; /* slab_create poisons the first. */
-  shadow_fill(begin + slab_bytes, bytes - slab_bytes, VPTRSAN_SHADOW_HEAP_REDZONE);
+  shadow_fill(begin, bytes, VPTRSAN_SHADOW_HEAP_REDZONE);
   zone->opened += bytes >> zone->bits;
   return true;
 }
 
 void slab_reserve(void) { SYSCALL(SYS_mprotect, SMALL_ZONE, 2 * SLAB_ZONE_BYTES, PROT_NONE); }
 
+/* It is all redzone. */
 static struct slab *take_slab(struct zone *zone) {
   struct slab **list = zone->dirty ? &zone->dirty : &zone->clean, *slab = *list;
   if (slab) {
     *list = slab->next;
-    dirty_bytes -= (size_t)slab->is_dirty << zone->bits;
+    if (slab->is_dirty) {
+      dirty_bytes -= slab_bytes(zone);
+      registry_forget_inside(slab_begin(slab), slab_begin(slab) + slab_bytes(zone));
+    }
+    shadow_fill(slab_begin(slab), slab_bytes(zone), VPTRSAN_SHADOW_HEAP_REDZONE);
     return slab;
   }
   if (zone->used == zone->opened && !open_more(zone))
@@ -83,7 +88,7 @@ struct slab *slab_create(size_t size_class) {
   struct slab *slab = take_slab(zone);
   if (!slab)
     return NULL;
-  const size_t bytes = (size_t)1 << zone->bits, slot_size = class_slot_size(size_class);
+  const size_t bytes = slab_bytes(zone), slot_size = class_slot_size(size_class);
   struct slab made = {.reciprocal = ((uint64_t)1 << RECIPROCAL_BITS) / slot_size + 1,
                       .slot_size = (uint32_t)slot_size,
                       .first = (uint32_t)round_up(slot_size - class_capacity(size_class),
@@ -99,7 +104,6 @@ struct slab *slab_create(size_t size_class) {
   for (size_t word = 0; word < words; word++)
     made.ripe[word] = slab_free_slots(&made, word);
   footprint += bytes + records_bytes(&made);
-  shadow_fill(slab_begin(slab), bytes, VPTRSAN_SHADOW_HEAP_REDZONE);
 
   /* A leak check may stop this thread anywhere, and goes by `slots`. */
   made.slots = 0;
@@ -111,7 +115,7 @@ struct slab *slab_create(size_t size_class) {
 
 void slab_destroy(struct slab *slab) {
   struct zone *zone = zone_for(slab->size_class);
-  const size_t bytes = (size_t)1 << zone->bits;
+  const size_t bytes = slab_bytes(zone);
   footprint -= bytes + records_bytes(slab);
   slab->slots = 0;
   SIGNAL_FENCE();
@@ -139,13 +143,6 @@ uint64_t slab_free_slots(const struct slab *slab, size_t word) {
   return bits;
 }
 
-static struct block block_in(const struct slab *slab, size_t slot) {
-  const uint64_t record = slab->records[slot];
-  return (struct block){slab_begin(slab) + slab->first + slot * slab->slot_size,
-                        record_size(record), &slab->states[slot], record & TRACE_ID_MASK,
-                        record >> TRACE_ID_BITS & TRACE_ID_MASK};
-}
-
 bool slab_find(uintptr_t address, struct block *block) {
   const struct slab *slab = slab_of(address);
   const size_t slot = ((address & (slab_bytes_at(address) - 1)) - slab->first) * slab->reciprocal >>
@@ -153,7 +150,7 @@ bool slab_find(uintptr_t address, struct block *block) {
   if (address - slab_begin(slab) < slab->first || slot >= slab->slots ||
       (!slab->states[slot] && !slab->records[slot]))
     return false;
-  *block = block_in(slab, slot);
+  *block = slab_block(slab, slot);
   return true;
 }
 
@@ -163,7 +160,7 @@ void slab_for_each_live(block_visitor *visit, void *context) {
          slab < &SLABS[zone->first_slab + zone->used]; slab++)
       for (size_t slot = 0; slot < slab->slots; slot++)
         if (slab->states[slot]) {
-          const struct block block = block_in(slab, slot);
+          const struct block block = slab_block(slab, slot);
           visit(&block, context);
         }
 }

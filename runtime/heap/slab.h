@@ -60,6 +60,13 @@ ALWAYS_INLINE bool slab_slot_at(const struct slab *slab, uintptr_t address, size
   return *slot < slab->slots && *slot * slab->slot_size == offset;
 }
 
+ALWAYS_INLINE struct block slab_block(const struct slab *slab, size_t slot) {
+  const uint64_t record = slab->records[slot];
+  return (struct block){slab_begin(slab) + slab->first + slot * slab->slot_size,
+                        record_size(record), &slab->states[slot], record & TRACE_ID_MASK,
+                        record >> TRACE_ID_BITS & TRACE_ID_MASK};
+}
+
 /* Once, when the heap's addresses have been reserved. */
 void slab_reserve(void);
 /* A slab whose slots are all poisoned and ripe, or null if the zone is full. */

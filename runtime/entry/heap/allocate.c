@@ -135,8 +135,8 @@ static void check_pairing(const struct block *block, block_state state, size_t s
   }
 }
 
-bool find_released_block(void *pointer, block_state state, size_t size,
-                         const struct frame_link *frame, struct block *block) {
+static NOINLINE bool find_any_released_block(void *pointer, block_state state, size_t size,
+                                             const struct frame_link *frame, struct block *block) {
   const uintptr_t address = (uintptr_t)pointer;
   const unsigned family = state & STATE_FAMILY;
   heap_library_ensure_started();
@@ -165,6 +165,15 @@ bool find_released_block(void *pointer, block_state state, size_t size,
                    "The bytes beside a block, short of its guard page, were overwritten at some "
                    "time before this %s.",
                    releasers[family]);
+  return true;
+}
+
+bool find_released_block(void *pointer, block_state state, size_t size,
+                         const struct frame_link *frame, struct block *block) {
+  size_t slot;
+  if (!heap_find_small((uintptr_t)pointer, state, size, &slot))
+    return find_any_released_block(pointer, state, size, frame, block);
+  *block = slab_block(slab_of((uintptr_t)pointer), slot);
   return true;
 }
 
