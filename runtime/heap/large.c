@@ -33,53 +33,49 @@ static void remap(uintptr_t begin, size_t size, int protection) {
   SYSCALL(SYS_madvise, begin, size, MADV_NOHUGEPAGE);
 }
 
-/* The old range stays mapped, so that no other mapping can take its place. */
+/* The old range stays mapped, so that no other mapping can take its place. The kernel never joins
+ * moved pages to their new neighbours, so callers move as much of a slot as they can: moves of a
+ * block's own size would leave more pieces each time. */
 static bool move_pages(uintptr_t to, uintptr_t from, size_t size) {
   return SYSCALL(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
                  to) == (long)to;
 }
 
 /* A page fault costs far more than the work that most programs do on the page, so each size of slot
- * has a place where one freed block's pages wait for the next block. */
-static struct spare {
-  enum { SPARE_EMPTY, SPARE_BUSY, SPARE_FULL } state;
-  size_t size;
-} spares[SPARE_CLASSES];
+ * has a place where one freed slot's pages wait for the next block. */
+static enum spare { SPARE_EMPTY, SPARE_BUSY, SPARE_FULL } spares[SPARE_CLASSES];
 
-static struct spare *claim_spare(struct paged_place place, unsigned state, uintptr_t *pages) {
+static uintptr_t spare_pages(struct paged_place place) { return SPARE_PAGES + place.size; }
+
+static enum spare *claim_spare(struct paged_place place, enum spare state) {
   const size_t size_class = log2_floor(place.size) - large_zone.smallest_bits;
   if (size_class >= SPARE_CLASSES || large_zone.by_size[size_class].used > MAX_SLOTS_WITH_SPARES)
     return NULL;
-  struct spare *spare = &spares[size_class];
-  *pages = SPARE_PAGES + place.size;
   /* Pairs with the stores that end a claim. */
-  return __atomic_compare_exchange_n(&spare->state, &state, SPARE_BUSY, false, __ATOMIC_ACQUIRE,
-                                     __ATOMIC_RELAXED)
-             ? spare
+  return __atomic_compare_exchange_n(&spares[size_class], &state, SPARE_BUSY, false,
+                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)
+             ? &spares[size_class]
              : NULL;
 }
 
-static void give_up_pages(struct paged_place place, uintptr_t begin, size_t size) {
-  uintptr_t pages;
-  struct spare *spare = claim_spare(place, SPARE_EMPTY, &pages);
+static void give_up_pages(struct paged_place place) {
+  enum spare *spare = claim_spare(place, SPARE_EMPTY);
   /* The program may have protected or locked them. */
-  const bool is_kept = spare && SYSCALL(SYS_mprotect, begin, size, PROT_READ | PROT_WRITE) == 0 &&
-                       move_pages(pages, begin, size);
-  if (spare) {
-    spare->size = size;
-    __atomic_store_n(&spare->state, is_kept ? SPARE_FULL : SPARE_EMPTY, __ATOMIC_RELEASE);
-  }
+  const bool is_kept =
+      spare && SYSCALL(SYS_mprotect, place.begin, place.size, PROT_READ | PROT_WRITE) == 0 &&
+      move_pages(spare_pages(place), place.begin, place.size);
+  if (spare)
+    __atomic_store_n(spare, is_kept ? SPARE_FULL : SPARE_EMPTY, __ATOMIC_RELEASE);
   if (!is_kept)
-    pages_clear(begin, size);
+    pages_clear(place.begin, place.size);
 }
 
-static bool take_pages(struct paged_place place, uintptr_t begin, size_t size) {
-  uintptr_t pages;
-  struct spare *spare = claim_spare(place, SPARE_FULL, &pages);
+static bool take_pages(struct paged_place place) {
+  enum spare *spare = claim_spare(place, SPARE_FULL);
   if (!spare)
     return false;
-  move_pages(begin, pages, min_size(size, spare->size));
-  __atomic_store_n(&spare->state, SPARE_EMPTY, __ATOMIC_RELEASE);
+  move_pages(place.begin, spare_pages(place), place.size);
+  __atomic_store_n(spare, SPARE_EMPTY, __ATOMIC_RELEASE);
   return true;
 }
 
@@ -91,7 +87,7 @@ void *large_allocate(size_t size, size_t alignment, block_state state, trace_id 
   if (!paged_take(&large_zone, offset + size + REDZONE, &place, &is_new))
     return NULL;
   const uintptr_t begin = place.begin + offset, end = round_up(begin + size, GRANULE);
-  *is_zeroed = *is_zeroed || !take_pages(place, begin, round_up(size, PAGE_BYTES));
+  *is_zeroed = *is_zeroed || !take_pages(place);
   shadow_fill(begin - REDZONE, REDZONE, VPTRSAN_SHADOW_HEAP_REDZONE);
   shadow_allow(round_down(begin + size, GRANULE), size % GRANULE);
   shadow_fill(end, round_up(end, PAGE_BYTES) + REDZONE - end, VPTRSAN_SHADOW_HEAP_REDZONE);
@@ -110,22 +106,28 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
   struct paged_place place;
   paged_locate(&large_zone, begin, &place);
   struct paged_slot *slot = place.slot;
-  const size_t pages = round_up(slot->size, PAGE_BYTES);
   slot->freed = trace;
   slot->state = 0;
+  /* One call saves a fault for the scan and another for the poison, on each page of shadow. */
+  const uintptr_t shadow = (uintptr_t)shadow_of(begin);
+  SYSCALL(SYS_madvise, round_down(shadow, PAGE_BYTES),
+          shadow % PAGE_BYTES + poisoned_part(slot) / GRANULE, MADV_POPULATE_WRITE);
   registry_end(begin, poisoned_part(slot), trace);
   shadow_fill(begin, poisoned_part(slot), VPTRSAN_SHADOW_HEAP_FREED);
   if (slot->size > MAX_POISONED)
-    remap(begin, pages, PROT_NONE);
-  else if (pages)
-    give_up_pages(place, begin, pages);
+    remap(place.begin, place.size, PROT_NONE);
+  else
+    give_up_pages(place);
   paged_retire(&large_zone, place, BUDGET_FACTOR * quarantine_budget, make_reusable);
 }
 
+/* From a large block's start to its slot's end; 0 for any other block. */
+static size_t room_at(uintptr_t begin) {
+  struct paged_place place;
+  return paged_locate(&large_zone, begin, &place) ? place.begin + place.size - begin : 0;
+}
+
 bool large_move(uintptr_t to, uintptr_t from, size_t size) {
-  const size_t pages = round_up(size, PAGE_BYTES);
-  if (size < MIN_MOVED || !is_within(to, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE) ||
-      !is_within(from, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE))
-    return false;
-  return move_pages(to, from, pages);
+  const size_t room = size < MIN_MOVED ? 0 : min_size(room_at(to), room_at(from));
+  return room && move_pages(to, from, room);
 }

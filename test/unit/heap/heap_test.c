@@ -1,6 +1,7 @@
 /* Property tests of the allocator against a list of live blocks. The argument holds options. */
 #include "fixture.h"
 #include "heap/large.h"
+#include "os/modules.h"
 
 enum {
   PLACES = 400,
@@ -188,6 +189,34 @@ TEST(moves_large_blocks_by_their_pages) {
   assert_true(moved || options.guard);
 }
 
+static bool count_mapping(const struct mapping *mapping, void *count) {
+  *(size_t *)count += is_within(mapping->begin, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE);
+  return true;
+}
+
+static size_t large_mappings(void) {
+  size_t count = 0;
+  assert_true(modules_for_each_mapping(count_mapping, &count));
+  return count;
+}
+
+/* The kernel allows a process only so many. */
+TEST(moving_pages_leaves_few_mappings) {
+  const size_t before = large_mappings();
+  uintptr_t growing = allocate(5 * MB, 0, FAMILY_MALLOC);
+  for (size_t growth = 0; growth < 200 * PAGE_BYTES; growth += PAGE_BYTES) {
+    const uintptr_t passing = allocate(MB + growth, 0, FAMILY_MALLOC);
+    const uintptr_t grown = allocate(5 * MB + growth + PAGE_BYTES, 0, FAMILY_MALLOC);
+    *(char *)(passing + MB + growth - 1) = *(char *)(growing + 5 * MB + growth - 1) = 1;
+    assert_true(large_move(grown, growing, 5 * MB + growth) || options.guard);
+    release(passing);
+    release(growing);
+    growing = grown;
+  }
+  assert_in_range(large_mappings(), 0, before + 50);
+  release(growing);
+}
+
 TEST(frees_quickly_only_what_is_in_order) {
   add(&live[0], 40, 0);
   const struct model model = live[0];
@@ -228,6 +257,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(guards_huge_blocks),
       cmocka_unit_test(calls_a_block_zeroed_only_if_it_is),
       cmocka_unit_test(moves_large_blocks_by_their_pages),
+      cmocka_unit_test(moving_pages_leaves_few_mappings),
       cmocka_unit_test(frees_quickly_only_what_is_in_order),
       cmocka_unit_test(refuses_impossible_requests),
       cmocka_unit_test(finds_no_block_at_a_wild_address),
