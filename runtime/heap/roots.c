@@ -107,7 +107,7 @@ const char *roots_for_each(range_visitor *visit, uintptr_t stack_pointer) {
       search.own[i] = (struct module){0}; /* Linked into the program, as in the unit tests. */
   if (page_map < 0)
     page_map = files_open("/proc/thread-self/pagemap");
-  side_stack_for_each_live(visit);
+  side_stack_for_each_live(visit, stack_pointer);
   return modules_for_each_mapping(visit_mapping, &search)
              ? NULL
              : "/proc/self/maps cannot be opened (is /proc mounted, and a descriptor free?)";

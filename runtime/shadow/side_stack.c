@@ -51,11 +51,17 @@ static void open_ring(void) {
   side_stack.cursor = side_stack.low = ring + VPTRSAN_FRAME_UNIT;
 }
 
-/* Whether an exception or a longjmp has passed the frame by. Only this thread's stack is sure to be
- * readable, so an abandoned fiber's frames stay. */
-static bool is_abandoned(const struct frame_header *header) {
-  return frame_header_is_intact(header) && threads_stack_holds(header->owner) &&
-         word_at(header->owner) != (uintptr_t)header;
+/* Whether an exception or a longjmp has passed the frame by, or its fiber's stack has been freed.
+ * Only this thread's stack is sure to be readable, so other fibers' frames stay. With a
+ * `stack_pointer`, all below it counts as dead. */
+static bool is_abandoned(uintptr_t frame, uintptr_t stack_pointer) {
+  const struct frame_header *header = (const struct frame_header *)frame;
+  /* Read once: a signal handler may reclaim the frame and reuse it. */
+  const uintptr_t owner = __atomic_load_n(&header->owner, __ATOMIC_RELAXED);
+  if (!frame_header_is_intact(header) || owner >= ADDRESS_LIMIT)
+    return false;
+  return *shadow_of(owner) == VPTRSAN_SHADOW_HEAP_FREED ||
+         (threads_stack_holds(owner) && (owner < stack_pointer || word_at(owner) != frame));
 }
 
 /* A header's unit starts with its code, and no other unit does. */
@@ -74,7 +80,7 @@ static void pass_obstacle(void) {
   uintptr_t unit = side_stack.cursor - VPTRSAN_FRAME_UNIT;
   while (unit > side_stack.low && !is_header(unit))
     unit -= VPTRSAN_FRAME_UNIT;
-  if (is_header(unit) && is_abandoned((const struct frame_header *)unit))
+  if (is_header(unit) && is_abandoned(unit, 0))
     release(unit);
   else
     side_stack.cursor = unit;
@@ -111,18 +117,22 @@ void side_stack_end(void) {
     return;
   /* pthread_exit and cancellation leave frames behind. A fiber's may live on elsewhere. */
   for (uintptr_t unit = ended.low; unit % SIDE_RING_BYTES; unit += VPTRSAN_FRAME_UNIT)
-    if (is_header(unit) && is_abandoned((const struct frame_header *)unit))
+    if (is_header(unit) && is_abandoned(unit, 0))
       release(unit);
   __atomic_store_n(&is_claimed[(ended.slot - SIDE_STACKS_BEGIN) / SIDE_SLOT_BYTES], false,
                    __ATOMIC_RELEASE);
 }
 
-void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end)) {
+void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end),
+                              uintptr_t stack_pointer) {
   for (size_t i = 0; i < slots_used; i++) {
     const uintptr_t ring = SIDE_STACKS_BEGIN + i * SIDE_SLOT_BYTES + SIDE_RING_BYTES;
+    bool is_dead = false;
     for (uintptr_t unit = ring; *shadow_of(ring) && unit < ring + SIDE_RING_BYTES;
-         unit += VPTRSAN_FRAME_UNIT)
-      if (!is_free(unit))
+         unit += VPTRSAN_FRAME_UNIT) {
+      is_dead = is_header(unit) ? is_abandoned(unit, stack_pointer) : is_dead && !is_free(unit);
+      if (!is_dead && !is_free(unit))
         visit(unit, unit + VPTRSAN_FRAME_UNIT);
+    }
   }
 }

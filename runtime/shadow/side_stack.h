@@ -41,8 +41,9 @@ void side_stack_disable(void);
 void side_stack_end(void);
 /* The lowest address of this thread's SIDE_RING_BYTES for signal handlers, or 0. */
 uintptr_t side_stack_for_signals(void);
-/* Calls `visit` with each stretch of live frames. */
-void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end));
+/* Calls `visit` with each stretch of live frames. `stack_pointer` is this thread's, or 0. */
+void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end),
+                              uintptr_t stack_pointer);
 
 /* These return 0 if there is no room. The second tries only the next place. */
 uintptr_t side_stack_search(size_t size);
@@ -52,12 +53,15 @@ ALWAYS_INLINE uintptr_t side_stack_take(size_t size) {
   if (unlikely(side_stack.cursor - side_stack.low < size))
     return 0;
   const uint8_t *shadow = shadow_of(begin);
-  for (size_t at = 0; at < size; at += VPTRSAN_FRAME_UNIT) {
-    if (unlikely(shadow[at / GRANULE] != VPTRSAN_SHADOW_FRAME_RETURNED))
-      return 0;
-    /* The ring is too large for the first-level cache. */
+  /* A unit's first code tells whether it is free. */
+  uint64_t differences = 0;
+  for (size_t unit = 0; unit < size / VPTRSAN_FRAME_UNIT; unit++)
+    differences |= ((const loose_u64 *)shadow)[unit] ^ VPTRSAN_SHADOW_FRAME_RETURNED;
+  if (unlikely((uint8_t)differences))
+    return 0;
+  /* The ring is too large for the first-level cache. */
+  for (size_t at = 0; at < min_size(size, SIDE_PREFETCH_BYTES); at += VPTRSAN_FRAME_UNIT)
     __builtin_prefetch((const void *)(begin + at - SIDE_PREFETCH_BYTES), 1);
-  }
   __builtin_prefetch(shadow - SIDE_PREFETCH_BYTES / 4, 1);
   __builtin_assume(begin);
   side_stack.cursor = begin;

@@ -26,6 +26,22 @@ CASE(local) {
 // CHECK: Direct leak of 6 byte(s) in 1 object(s) allocated from:
 // CHECK-NEXT: #0 {{.*}} in local(int) {{.*}}found.cpp:[[@LINE-7]]
 
+// The frames that held the pointers were left without a return.
+__attribute__((noinline)) static void load(int wrong) {
+  void *blocks[] = {malloc(9)};
+  kept = blocks;
+  if (!wrong) free(*static_cast<void **>(kept));
+  throw 1;
+}
+CASE(thrown_past) {
+  for (int i = 0; i < ten; i++) try {
+      load(wrong);
+    } catch (int) {
+    }
+}
+// CHECK-LABEL: case thrown_past:
+// CHECK: Direct leak of 90 byte(s) in 10 object(s) allocated from:
+
 struct Squad {
   virtual ~Squad() { free(members); }
   void *members = malloc(100);

@@ -2,13 +2,14 @@
 // RUN: %vptrsan_cxx -O0 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: %vptrsan_cxx -O2 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=symbolize=0:detect_stack_use_after_return=0 %t | FileCheck %s
-// CHECK-COUNT-13: ERROR: VptrSanitizer: stack-buffer-overflow
+// CHECK-COUNT-14: ERROR: VptrSanitizer: stack-buffer-overflow
 // CHECK-NOT: Sanitizer: {{.*}} on address
 #include "Inputs/cases.h"
 #include <csetjmp>
 #include <csignal>
 #include <pthread.h>
 #include <sanitizer/common_interface_defs.h>
+#include <sys/time.h>
 #include <ucontext.h>
 
 enum {
@@ -90,6 +91,24 @@ CASE(signal_stack) {
   memset(kept = memory, 0, sizeof memory);
   sink = wrong;
   raise(SIGUSR1);
+}
+
+// The handler may strike at any instruction, even while dead frames are being reclaimed.
+CASE(timer_signals) {
+  static volatile int ticks, may_leave;
+  signal(SIGALRM, [](int) {
+    char blank[500] = "";
+    static void *volatile escaped;
+    peek(escaped = blank);
+    ticks = ticks + 1;
+    if (may_leave && ticks % 3 == 0) may_leave = 0, siglongjmp(back, 1);
+  });
+  const itimerval often = {{0, 100}, {0, 100}}, never = {};
+  setitimer(ITIMER_REAL, &often, nullptr);
+  while (ticks < 3000)
+    if (!sigsetjmp(back, 1)) may_leave = 1, dive([] {}, 30), may_leave = 0;
+  setitimer(ITIMER_REAL, &never, nullptr);
+  finish(wrong);
 }
 
 template <class Work> static void in_thread(Work work, bool cancels = false) {

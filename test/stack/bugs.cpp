@@ -5,6 +5,7 @@
 // RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=0:symbolize=0 %t overflow scope after_throw
 #include "Inputs/cases.h"
 #include <alloca.h>
+#include <ucontext.h>
 #include <csetjmp>
 #include <functional>
 #include <pthread.h>
@@ -154,4 +155,24 @@ CASE(closure_after_return) {
   if (wrong) sink = getter();
 }
 // CHECK-LABEL: case closure_after_return:
+// CHECK: ERROR: VptrSanitizer: stack-use-after-return
+
+// The frames of dropped fibers would fill the side stack, if freeing their stacks did not end them.
+static ucontext_t host, fiber;
+__attribute__((noinline)) static void keep_local() {
+  char local[40];
+  poke(kept = local);
+}
+CASE(after_dropped_fibers) {
+  for (int i = 0; i < 600; i++) {
+    getcontext(&fiber);
+    fiber.uc_stack = {malloc(32768), 0, 32768};
+    makecontext(&fiber, [] { char held[900]; poke(kept = held), swapcontext(&fiber, &host), peek(held); }, 0);
+    swapcontext(&host, &fiber);
+    free(fiber.uc_stack.ss_sp);
+  }
+  keep_local();
+  if (wrong) peek(kept);
+}
+// CHECK-LABEL: case after_dropped_fibers:
 // CHECK: ERROR: VptrSanitizer: stack-use-after-return

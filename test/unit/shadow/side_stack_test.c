@@ -42,7 +42,7 @@ static void add_stretch(uintptr_t begin, uintptr_t end) { visited_bytes += end -
 
 static size_t live_bytes(void) {
   visited_bytes = 0;
-  side_stack_for_each_live(add_stretch);
+  side_stack_for_each_live(add_stretch, 0);
   return visited_bytes;
 }
 
