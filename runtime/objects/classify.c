@@ -1,6 +1,7 @@
 /* objects/classify.c: decides whether an object may be used. */
 #include "objects/classify.h"
 #include "base/options.h"
+#include "objects/callable.h"
 #include "objects/fits.h"
 #include "objects/layout.h"
 #include "os/modules.h"
@@ -71,24 +72,6 @@ static bool is_destructor_running(uint64_t cell, const struct frame_link *link) 
   return false;
 }
 
-/* A table that C, a mocking library or a JIT made; or one without RTTI whose first slot is null or
- * missing, as in a class that has only virtual bases. */
-static bool is_usable_table(uintptr_t vptr, const struct vptrsan_site *site) {
-  const bool has_slot = site->slot >= 0 && site->use != VPTRSAN_USE_DOWNCAST;
-  const uintptr_t slot = vptr + (has_slot ? (size_t)site->slot * sizeof vptr : 0);
-  return (!has_slot && vtables_has_header(vptr)) ||
-         (vptr % sizeof vptr == 0 && pages_are_readable(slot) && modules_is_code(word_at(slot)));
-}
-
-/* Whether the vptr, although genuine, is known to have come by a write that is no move. */
-static bool is_damage(uint64_t cell, uintptr_t vptr) {
-  if (!cell_was_overwritten(cell) || row_vptr(cell_row(cell)) == vptr)
-    return false;
-  const struct trace *end = depot_get(cell_end(cell));
-  return options.strict_objects ||
-         (end->event == EVENT_PARTIAL_COPY && row_vptr(&vtables.rows[end->tag]) == vptr);
-}
-
 static enum object_state cause_of_failure(uint64_t cell, uintptr_t object, uintptr_t vptr) {
   const struct row *row = cell_row(cell);
   if (!cell || row_misalignment(row) != object % GRANULE)
@@ -101,16 +84,16 @@ static enum object_state cause_of_failure(uint64_t cell, uintptr_t object, uintp
 static void classify_unregistered(struct verdict *verdict, uintptr_t object,
                                   const struct vptrsan_site *site) {
   const uint64_t found = verdict->cell;
-  if (vtables_is_genuine(verdict->vptr) && !is_damage(found, verdict->vptr)) {
+  if (vtables_is_genuine(verdict->vptr) && !cell_proves_damage(found, verdict->vptr)) {
     verdict->cell = registry_adopt(object, verdict->vptr);
     check_class(verdict, site);
     if (verdict->fit == FIT_OTHER_CLASS && cell_was_overwritten(found)) {
       verdict->state = OBJECT_OVERWRITTEN;
       verdict->cell = found;
     }
-  } else if (is_damage(found, verdict->vptr) && vtables_is_genuine(verdict->vptr)) {
+  } else if (cell_proves_damage(found, verdict->vptr) && vtables_is_genuine(verdict->vptr)) {
     verdict->state = OBJECT_OVERWRITTEN;
-  } else if (!is_usable_table(verdict->vptr, site)) {
+  } else if (!callable_is_usable(verdict->vptr, site)) {
     verdict->state = cause_of_failure(found, object, verdict->vptr);
   } else {
     /* A table in a module stays where it is, so the next call need not come here. */

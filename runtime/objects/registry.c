@@ -1,5 +1,6 @@
 /* objects/registry.c: the state and history of every vptr. */
 #include "objects/registry.h"
+#include "base/options.h"
 #include "shadow/side_stack.h"
 
 /* How far back a copy that continues another looks for the object's start. */
@@ -14,6 +15,14 @@ static enum event end_event(uint64_t cell) {
 bool cell_was_overwritten(uint64_t cell) {
   const enum event end = end_event(cell);
   return cell & CELL_ENDED && (end == EVENT_OVERWRITE || end == EVENT_PARTIAL_COPY);
+}
+
+bool cell_proves_damage(uint64_t cell, uintptr_t vptr) {
+  if (!cell_was_overwritten(cell) || row_vptr(cell_row(cell)) == vptr)
+    return false;
+  const struct trace *end = depot_get(cell_end(cell));
+  return options.strict_objects ||
+         (end->event == EVENT_PARTIAL_COPY && row_vptr(&vtables.rows[end->tag]) == vptr);
 }
 
 KEEPS_REGISTERS uint64_t *registry_make_crowded(uintptr_t object, uint64_t *dense) {
@@ -38,8 +47,9 @@ uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
   const bool is_same = row_vptr(cell_row(*cell)) == vptr &&
                        (cell_is_live(*cell) || end_event(*cell) == EVENT_OVERWRITE);
   const bool had_tenant = end_event(*cell) == EVENT_DESTROY && *cell & CELL_ENDED;
+  const bool keeps_row = is_same && row_is_current(cell_row(*cell), object, vptr);
   registry_set_live(cell, object,
-                    cell_make(vtables_intern(object, vptr, NULL),
+                    cell_make(keeps_row ? cell_row_id(*cell) : vtables_intern(object, vptr, NULL),
                               is_same ? cell_construction(*cell) : 0,
                               had_tenant ? cell_end(*cell) : 0));
   return *cell;
@@ -47,7 +57,7 @@ uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
 
 bool registry_adopt_quickly(uintptr_t object, uintptr_t vptr, bool destroys) {
   const uint64_t cell = registry_get(object);
-  if (cell & CELL_ENDED ? cell_was_overwritten(cell) : destroys && cell & CELL_DYING)
+  if (cell & CELL_ENDED ? cell_proves_damage(cell, vptr) : destroys && cell & CELL_DYING)
     return false;
   if (cell_is_current(cell, object, vptr))
     registry_flag(object, cell);
@@ -127,6 +137,10 @@ ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
 }
 
 void registry_end(uintptr_t begin, size_t size, trace_id trace) {
+  /* Most large blocks hold no object, and this scan is the faster one. */
+  if (size > KB && shadow_is_mapped &&
+      !shadow_scan(shadow_of(begin), size / GRANULE + 1, VPTRSAN_SHADOW_VPTR))
+    return;
   end_objects(begin, size, trace, NULL, NULL);
 }
 

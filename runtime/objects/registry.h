@@ -37,11 +37,12 @@ ALWAYS_INLINE trace_id cell_end(uint64_t cell) { return cell & TRACE_ID_MASK; }
 ALWAYS_INLINE bool cell_is_live(uint64_t cell) { return (int64_t)cell > 0; }
 
 ALWAYS_INLINE bool cell_is_current(uint64_t cell, uintptr_t object, uintptr_t vptr) {
-  return cell_is_live(cell) && cell_row(cell)->key == row_key(object, vptr) &&
-         !cell_row(cell)->is_stale;
+  return cell_is_live(cell) && row_is_current(cell_row(cell), object, vptr);
 }
 
 bool cell_was_overwritten(uint64_t cell);
+/* Whether the vptr, although genuine, is known to have come by a write that is no move. */
+bool cell_proves_damage(uint64_t cell, uintptr_t vptr);
 
 ALWAYS_INLINE uint64_t cell_make(row_id row, trace_id construction, trace_id end) {
   return (uint64_t)row << CELL_ROW_SHIFT | (uint64_t)construction << TRACE_ID_BITS | end;

@@ -28,6 +28,9 @@ ALWAYS_INLINE size_t row_misalignment(const struct row *row) { return row->key >
 ALWAYS_INLINE uintptr_t row_key(uintptr_t object, uintptr_t vptr) {
   return vptr | object % sizeof vptr << 56;
 }
+ALWAYS_INLINE bool row_is_current(const struct row *row, uintptr_t object, uintptr_t vptr) {
+  return row->key == row_key(object, vptr) && !row->is_stale;
+}
 ALWAYS_INLINE size_t row_position(uintptr_t key) {
   return key / sizeof key % (2 * (size_t)MAX_ROWS);
 }

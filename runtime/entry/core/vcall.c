@@ -1,5 +1,6 @@
 /* entry/core/vcall.c: the slow path of an object check, and calls that land on the tombstone.
  * vcall.S enters both with every register kept. */
+#include "objects/callable.h"
 #include "objects/fits.h"
 #include "report/fault.h"
 
@@ -43,11 +44,15 @@ static void report_object(uintptr_t object, const struct verdict *verdict,
                                .site = site});
 }
 
-/* Mostly, uninstrumented code has built one more object of a class that is known to fit. */
+/* Mostly, uninstrumented code has built, or the program has moved, one more object of a class that
+ * is known to fit. */
 bool vcall_check_quickly(uintptr_t object, const struct vptrsan_site *site) {
-  return !(shadow_is_mapped && *shadow_of(object) & VPTRSAN_SHADOW_POISON) &&
-         fits_knows(word_at(object), site) &&
-         registry_adopt_quickly(object, word_at(object), vptrsan_use_destroys(site->use));
+  if (shadow_is_mapped && *shadow_of(object) & VPTRSAN_SHADOW_POISON)
+    return false;
+  const uintptr_t vptr = word_at(object);
+  return fits_knows(vptr, site)
+             ? registry_adopt_quickly(object, vptr, vptrsan_use_destroys(site->use))
+             : callable_is_known(vptr, site);
 }
 
 void vcall_check(uintptr_t object, const struct vptrsan_site *site, uintptr_t unused,

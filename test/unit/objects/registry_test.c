@@ -1,5 +1,6 @@
 /* Property tests of the registry against one record for each granule. With an argument, there is
  * no shadow, as beside another sanitizer. */
+#include "base/options.h"
 #include "objects/registry.h"
 #include "random.h"
 #include "unit.h"
@@ -169,9 +170,11 @@ TEST(adopts_an_object_with_the_history_that_still_holds) {
   construct(arena);
   struct model *model = model_of(arena);
   overwrite(arena, VPTR_BYTES);
-  assert_false(registry_adopt_quickly(arena, model->vptr, false));
+  options.strict_objects = true;
+  assert_false(registry_adopt_quickly(arena, model->vptr + sizeof fake_vtables[0], false));
+  options.strict_objects = false;
   *(uintptr_t *)arena = model->vptr;
-  registry_adopt(arena, model->vptr);
+  assert_true(registry_adopt_quickly(arena, model->vptr, false));
   model->state = LIVE;
   assert_agrees();
 
