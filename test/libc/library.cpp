@@ -120,6 +120,7 @@ static void processes() {
   sigfillset(&all);
   const auto send = [&] { sigprocmask(SIG_BLOCK, &all, nullptr), raise(SIGUSR1); };
   EACH("sigemptyset", "sigfillset", "sigpending") WRITES(name, 8, call(p));
+  EACH("sigprocmask", "pthread_sigmask") WRITES(name, 8, call(SIG_BLOCK, &all, p));
   WRITES("sigwait", 4, send(), call(&all, p));
   EACH("sigwaitinfo", "sigtimedwait") WRITES(name, sizeof(siginfo_t), send(), call(&all, p, &no_time));
 

@@ -210,6 +210,8 @@ SIGNAL_FUNCTION(__sysv_signal, SA_RESETHAND | SA_NODEFER)
  * guard's fault, with no report. */
 #define MASK_FUNCTION(name)                                                                        \
   INTERCEPT(int, name, (int how, const sigset_t *set, sigset_t *previous)) {                       \
+    if (previous)                                                                                  \
+      access_write(previous, sizeof(uint64_t), NULL, (struct caller){THIS_FRAME(), #name});        \
     if (!options.guard || !set || how == SIG_UNBLOCK)                                              \
       return REAL(name)(how, set, previous);                                                       \
     /* The kernel's signals are all in the first word. */                                          \
