@@ -10,10 +10,12 @@ static struct slice name_of(struct finding *f, const struct row *row) {
   return finding_take_words(f);
 }
 
-/* Most classes that start with U are said like User and Unit. */
+/* Most classes that start with U are said like User and Unit. A lone capital is spelt out. */
 static void add_a(struct text *out, struct slice name) {
+  const bool is_spelt = name.size == 1 || (name.size && name.data[1] < 'a');
   const bool is_vowel =
-      name.size && slice_contains(slice_of("AEIOaeio"), (const char[]){name.data[0], 0});
+      name.size && slice_contains(slice_of(is_spelt ? "AEFHILMNORSX" : "AEIOaeio"),
+                                  (const char[]){name.data[0], 0});
   if (name.size)
     text_add(out, "%s %.*s", is_vowel ? "an" : "a", SLICE_ARGS(name));
   else
