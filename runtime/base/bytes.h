@@ -20,12 +20,16 @@ ALWAYS_INLINE void bytes_fill(void *to, uint8_t byte, size_t size) {
     __asm__ volatile("rep stosb" : "+D"(at), "+c"(size) : "a"(byte) : "memory");
   } else if (size >= 16) {
     const loose_u128 pattern = {repeated(byte), repeated(byte)};
+#pragma clang loop unroll(disable)
     for (size_t done = 0; done + 16 < size; done += 16)
       *(loose_u128 *)(at + done) = pattern;
     *(loose_u128 *)(at + size - 16) = pattern;
-  } else {
-    while (size--)
-      *at++ = byte;
+  } else if (size >= 8) {
+    *(loose_u64 *)at = *(loose_u64 *)(at + size - 8) = repeated(byte);
+  } else if (size >= 4) {
+    *(loose_u32 *)at = *(loose_u32 *)(at + size - 4) = (uint32_t)repeated(byte);
+  } else if (size) {
+    at[0] = at[size / 2] = at[size - 1] = byte;
   }
 }
 

@@ -49,19 +49,6 @@ KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab);
 /* Ends the objects in a block, and poisons it. */
 KEEPS_REGISTERS void cache_end_block(uintptr_t block, size_t size, trace_id trace);
 
-/* Fills at least 8 bytes of shadow. Neighbouring slots' must not be touched. */
-ALWAYS_INLINE void fill_slot_shadow(uint8_t *shadow, size_t count, uint8_t code) {
-  if (count <= 16) {
-    *(loose_u64 *)shadow = *(loose_u64 *)(shadow + count - 8) = repeated(code);
-    return;
-  }
-  const loose_u128 codes = {repeated(code), repeated(code)};
-#pragma clang loop unroll(disable)
-  for (size_t done = 0; done + 16 < count; done += 16)
-    *(loose_u128 *)(shadow + done) = codes;
-  *(loose_u128 *)(shadow + count - 16) = codes;
-}
-
 /* A free slot is all poison. A tiny block's redzone is wide enough for one store to run into it. */
 ALWAYS_INLINE void allow_slot(uintptr_t block, size_t size) {
   uint8_t *shadow = shadow_of(block);
@@ -70,7 +57,7 @@ ALWAYS_INLINE void allow_slot(uintptr_t block, size_t size) {
   } else if (size <= MAX_TINY_SIZE) {
     *(loose_u64 *)shadow = tiny_shadows[size];
   } else {
-    fill_slot_shadow(shadow, size / GRANULE, 0);
+    bytes_fill(shadow, 0, size / GRANULE);
     shadow[size / GRANULE] = (uint8_t)tiny_shadows[size % GRANULE];
   }
 }
@@ -98,7 +85,7 @@ ALWAYS_INLINE bool poison_slot(uintptr_t block, size_t size) {
     any |= *(loose_u64 *)(shadow + done);
   if (unlikely(any & vptrs))
     return false;
-  fill_slot_shadow(shadow, count, VPTRSAN_SHADOW_HEAP_FREED);
+  bytes_fill(shadow, VPTRSAN_SHADOW_HEAP_FREED, count);
   return true;
 }
 

@@ -19,16 +19,20 @@ const struct frame_link *unwind_step(const struct frame_link *link) {
   const uintptr_t here = (uintptr_t)link, outer = (uintptr_t)link->outer;
   if (outer <= here)
     return NULL;
-  if (threads_known_stack_holds(here) || threads_stack_holds(here))
+  if (threads_known_stack_holds(here))
     return outer < this_thread.stack_top ? link->outer : NULL;
   /* A fiber's or a signal handler's stack, of unknown extent. */
-  return outer - here < MAX_FOREIGN_FRAME && outer % sizeof *link == 0 && is_readable(outer)
-             ? link->outer
-             : NULL;
+  const bool is_aligned = outer % sizeof *link == 0;
+  if (is_aligned && outer / PAGE_BYTES == here / PAGE_BYTES)
+    return link->outer;
+  if (threads_stack_holds(here))
+    return unwind_step(link);
+  return outer - here < MAX_FOREIGN_FRAME && is_aligned && is_readable(outer) ? link->outer : NULL;
 }
 
 size_t unwind_by_links(const struct frame_link *frame, uintptr_t *frames, size_t capacity) {
   size_t depth = 0;
+  threads_stack_holds((uintptr_t)frame); /* If it does, the depot's next walk will be quick. */
   for (; frame && depth < capacity; frame = unwind_step(frame))
     frames[depth++] = frame->return_address;
   return depth;

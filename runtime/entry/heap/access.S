@@ -6,11 +6,31 @@
 #define FOR_READ 0x9f
 #define FOR_WRITE 0xff
 
-/* The access starts at rdi. `size` is an operand, and not 0. */
-.macro SLOW_PATH name, size, mask, door
+/* The access starts at rdi. `size` is an operand, and not 0. A short one mostly lies in one granule,
+ * whose count of usable bytes, less one, is the last offset that it may reach. */
+.macro SLOW_PATH name, size, mask, door, is_short=0
 FUNCTION \name
   push %rax
   .cfi_adjust_cfa_offset 8
+  .if \is_short
+  mov %rdi, %rax
+  shr $3, %rax
+  movzbl SHADOW(%rax), %eax
+  test $\mask & ~7, %al
+  jnz 4f
+  dec %eax
+  and $7, %eax
+  mov %edi, %r11d
+  and $7, %r11d
+  add \size - 1, %r11d
+  cmp %eax, %r11d
+  ja 5f
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  ret
+  .cfi_adjust_cfa_offset 8
+5:
+  .endif
   lea -1(%rdi), %r11
   add \size, %r11
   shr $3, %r11
@@ -56,8 +76,8 @@ END \target\()_door
 .endm
 
 .macro SIZED bytes
-  SLOW_PATH __vptrsan_load\bytes, $\bytes, FOR_READ, access_load_door
-  SLOW_PATH __vptrsan_store\bytes, $\bytes, FOR_WRITE, access_store_door
+  SLOW_PATH __vptrsan_load\bytes, $\bytes, FOR_READ, access_load_door, (\bytes < 8)
+  SLOW_PATH __vptrsan_store\bytes, $\bytes, FOR_WRITE, access_store_door, (\bytes < 8)
 .endm
 
 SIZED 1

@@ -55,7 +55,7 @@ REPLACE(int, mlockall, (int flags)) {
 /* A library bound deeply would free our blocks with libc's free. This must be a tail call, since
  * dlopen searches the run path of whichever file its return address is in. */
 INTERCEPT(void *, dlopen, (const char *path, int flags)) {
-  __attribute__((musttail)) return REAL(dlopen)(path, flags & ~RTLD_DEEPBIND);
+  TAIL_CALL REAL(dlopen)(path, flags & ~RTLD_DEEPBIND);
 }
 
 INTERCEPT(int, dlclose, (void *library)) {

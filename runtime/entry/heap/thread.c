@@ -85,7 +85,7 @@ static void *run_thread(void *context) {
   heap_free(&block, 0);
   thread_arrange_cleanup();
   give_signal_stack();
-  __attribute__((musttail)) return start.routine(start.argument);
+  TAIL_CALL start.routine(start.argument);
 }
 
 INTERCEPT(int, pthread_create,
