@@ -41,6 +41,7 @@ static void touch_protected(char *page) {
 int main(int count, char **arguments) {
   struct sigaction before, now;
   sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = unprotect, .sa_flags = SA_SIGINFO}, &before);
+  if (!vfork()) signal(SIGSEGV, SIG_DFL), _exit(0); // As a launcher does before exec.
   sigaction(SIGSEGV, NULL, &now);
   touch_protected(mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   touch_protected(aligned_alloc(PAGE, PAGE));

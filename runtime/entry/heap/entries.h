@@ -40,6 +40,7 @@ void leak_check_in_forked_child(void);
 /* new_delete.c, signals.c and thread.c */
 void new_delete_start(void);
 void signals_start(void);
+void signals_in_new_process(void);
 void thread_start_main(void);
 /* Has this thread's cache and side stack passed on when it ends. */
 void thread_arrange_cleanup(void);

@@ -20,6 +20,7 @@ DECLARE_REAL(int, sigaction, (int, const struct sigaction *, struct sigaction *)
 
 static bool is_taken[NSIG];
 static struct sigaction programs_actions[NSIG];
+static long actions_owner; /* A child of vfork shares the table, but not the handlers. */
 
 /* The last fault that the program's handler got. A test framework raises the signal again. */
 static THREAD_LOCAL struct {
@@ -165,7 +166,10 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
   process_die_by(signal_number);
 }
 
+void signals_in_new_process(void) { actions_owner = SYSCALL(SYS_getpid); }
+
 void signals_start(void) {
+  signals_in_new_process();
   const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
   for (size_t i = 0; i < (options.handle_segv ? COUNT_OF(signals) : 1); i++) {
     REAL(sigaction)(signals[i], NULL, &programs_actions[signals[i]]);
@@ -179,7 +183,9 @@ static int set_action(int signal_number, const struct sigaction *action,
   if (signal_number <= 0 || signal_number >= NSIG || !is_taken[signal_number])
     return REAL(sigaction)(signal_number, action, previous);
   const struct sigaction before = programs_actions[signal_number];
-  if (action) {
+  if (action && SYSCALL(SYS_getpid) != actions_owner) {
+    REAL(sigaction)(signal_number, action, NULL);
+  } else if (action) {
     programs_actions[signal_number] = *action;
     install(signal_number);
   }

@@ -79,6 +79,7 @@ static void in_forked_child(void) {
   heap_unlock_all();
   leak_check_in_forked_child();
   profile_in_forked_child();
+  signals_in_new_process();
 }
 
 __attribute__((constructor)) static void construct(void) {
