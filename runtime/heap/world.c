@@ -146,18 +146,22 @@ void world_resume(bool is_final) {
   SYSCALL(SYS_futex, &generation, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
-bool world_has_thread(uintptr_t control_block) {
+/* Stacks without guards may share a mapping. Each has its thread's control block at the top. */
+static bool has_thread_between(uintptr_t begin, uintptr_t end) {
   for (size_t i = 0; i < thread_count; i++)
-    if (threads[i].control_block == control_block)
+    if (is_within(threads[i].control_block, begin, end - begin))
       return true;
-  return control_block == (uintptr_t)__builtin_thread_pointer();
+  return is_within((uintptr_t)__builtin_thread_pointer(), begin, end - begin);
+}
+
+bool world_has_thread(uintptr_t control_block) {
+  return has_thread_between(control_block, control_block + 1);
 }
 
 uintptr_t world_live_stack_start(uintptr_t begin, uintptr_t end, uintptr_t own_stack_pointer) {
-  if (is_within(own_stack_pointer, begin, end - begin))
-    return own_stack_pointer;
+  uintptr_t lowest = is_within(own_stack_pointer, begin, end - begin) ? own_stack_pointer : end;
   for (size_t i = 0; i < thread_count; i++)
-    if (is_within(threads[i].stack_pointer, begin, end - begin))
-      return threads[i].stack_pointer;
-  return begin;
+    if (is_within(threads[i].stack_pointer, begin, lowest - begin))
+      lowest = threads[i].stack_pointer;
+  return lowest == end || has_thread_between(begin, lowest) ? begin : lowest;
 }

@@ -62,3 +62,18 @@ void live_calls_caller_of(uintptr_t function, struct caller_state *state) {
   if (threads_stack_holds((uintptr_t)THIS_FRAME()))
     walk(look_for_caller, &(struct caller_search){function, false, state});
 }
+
+static _Unwind_Reason_Code note_stack_pointer(struct _Unwind_Context *context, void *outermost) {
+  *(uintptr_t *)outermost = _Unwind_GetCFA(context);
+  return _URC_NO_REASON;
+}
+
+/* Only the main thread's first frame is at a known place: the top of its stack. */
+bool live_calls_are_threads_own(void) {
+  enum { FIRST_FRAME_BYTES = 64 };
+  if (!threads_stack_holds((uintptr_t)THIS_FRAME()))
+    return false;
+  uintptr_t outermost = 0;
+  walk(note_stack_pointer, &outermost);
+  return threads_number() || outermost + FIRST_FRAME_BYTES >= this_thread.stack_top;
+}

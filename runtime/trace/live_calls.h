@@ -23,3 +23,6 @@ struct caller_state {
  */
 void live_calls_caller_of(uintptr_t function, struct caller_state *state)
     CORE_API(live_calls_caller_of);
+
+/* False on a fiber or a signal stack, even one that is a local array of the main thread's. */
+bool live_calls_are_threads_own(void) CORE_API(live_calls_are_threads_own);

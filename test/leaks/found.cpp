@@ -14,6 +14,7 @@
 #include <sanitizer/lsan_interface.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <ucontext.h>
 
 // Copies of the pointer are left all over the dead part of the stack.
 CASE(local) {
@@ -88,6 +89,26 @@ CASE(exit_from_a_call) {
 // CHECK-LABEL: case exit_from_a_call:
 // CHECK: SUMMARY: VptrSanitizer: 77 byte(s) leaked in 1 allocation(s).
 
+// The scheduler's frame is live, although it lies below the stack pointer.
+__attribute__((noinline)) static void schedule(ucontext_t *fiber) {
+  void *volatile queue = malloc(10);
+  ucontext_t host;
+  swapcontext(&host, fiber);
+  free(queue);
+}
+CASE(exit_from_a_fiber) {
+  char stack[1 << 17];
+  static ucontext_t fiber;
+  getcontext(&fiber);
+  fiber.uc_stack = {stack, 0, sizeof stack};
+  makecontext(&fiber, [] { exit(0); }, 0);
+  if (wrong)
+    for (int i = 0; i < ten; i++) leak_if(wrong);
+  schedule(&fiber);
+}
+// CHECK-LABEL: case exit_from_a_fiber:
+// CHECK: SUMMARY: VptrSanitizer: {{[0-9]+}} byte(s) leaked
+
 static thread_local void *volatile cache;
 static pthread_barrier_t started;
 
@@ -133,6 +154,27 @@ CASE(busy_threads) {
   leak_if(wrong);
 }
 // CHECK-LABEL: case busy_threads:
+// CHECK: SUMMARY: VptrSanitizer: 77 byte(s) leaked in 1 allocation(s).
+
+// The first thread's stack has no guard, so the second's joins its mapping.
+CASE(joined_stacks) {
+  pthread_barrier_init(&started, nullptr, 3);
+  const auto hold = [](void *) -> void * {
+    void *volatile mine = malloc(10);
+    pthread_barrier_wait(&started);
+    pause();
+    return mine;
+  };
+  pthread_attr_t unguarded;
+  pthread_attr_init(&unguarded);
+  pthread_attr_setguardsize(&unguarded, 0);
+  pthread_t thread;
+  pthread_create(&thread, &unguarded, hold, nullptr);
+  pthread_create(&thread, nullptr, hold, nullptr);
+  pthread_barrier_wait(&started);
+  leak_if(wrong);
+}
+// CHECK-LABEL: case joined_stacks:
 // CHECK: SUMMARY: VptrSanitizer: 77 byte(s) leaked in 1 allocation(s).
 
 CASE(interface) {

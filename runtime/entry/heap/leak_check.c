@@ -39,11 +39,11 @@ void leak_check_in_forked_child(void) {
 static NOINLINE bool search_and_report(uintptr_t door, bool is_final) {
   struct leak_search search = {.caller.stack_pointer = (uintptr_t)THIS_FRAME(),
                                .is_final = is_final};
-  /* A fiber's or a handler's stack says nothing of how much of the thread's is in use. */
-  if (!threads_stack_holds(search.caller.stack_pointer))
-    search.caller.stack_pointer = 0;
   /* The frames below the program's own have gaps, where old pointers would hide leaks. */
   live_calls_caller_of(door, &search.caller);
+  /* A fiber's or a handler's stack says nothing of how much of the thread's is in use. */
+  if (!live_calls_are_threads_own())
+    search.caller.stack_pointer = 0;
   const char *problem = leak_find(&search);
   /* What only a suppressed leak points to is suppressed with it. */
   while (!problem && search.count && report_suppress_leaks(search.leaks, search.count))
