@@ -2,6 +2,7 @@
 #include "objects/callable.h"
 #include "os/modules.h"
 #include "os/pages.h"
+#include "shadow/shadow.h"
 
 /* Asking the kernel takes microseconds, so the slots that were readable, and the targets that were
  * code, are remembered. Each word stands alone, so there is no lock. */
@@ -21,17 +22,19 @@ static bool has_slot(const struct vptrsan_site *site) {
   return site->slot >= 0 && site->use != VPTRSAN_USE_DOWNCAST;
 }
 
-static uintptr_t slot_in(uintptr_t vptr, const struct vptrsan_site *site) {
+uintptr_t callable_slot(uintptr_t vptr, const struct vptrsan_site *site) {
   return vptr + (has_slot(site) ? (size_t)site->slot * sizeof vptr : 0);
 }
 
 bool callable_is_known(uintptr_t vptr, const struct vptrsan_site *site) {
-  const uintptr_t slot = slot_in(vptr, site);
-  return holds(readable_slots, slot) && holds(code_targets, word_at(slot));
+  const uintptr_t slot = callable_slot(vptr, site);
+  return holds(readable_slots, slot) &&
+         !(shadow_is_mapped && *shadow_of(slot) & VPTRSAN_SHADOW_POISON) &&
+         holds(code_targets, word_at(slot));
 }
 
 bool callable_is_usable(uintptr_t vptr, const struct vptrsan_site *site) {
-  const uintptr_t slot = slot_in(vptr, site);
+  const uintptr_t slot = callable_slot(vptr, site);
   if (!has_slot(site) && vtables_has_header(vptr))
     return true;
   if (vptr % sizeof vptr || !pages_are_readable(slot))

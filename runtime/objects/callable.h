@@ -4,8 +4,10 @@
 #pragma once
 #include "objects/vtables.h"
 
+/* Where the site reads the table. */
+uintptr_t callable_slot(uintptr_t vptr, const struct vptrsan_site *site);
 /* Whether the site can use the table. `vptr` may be any value. */
 bool callable_is_usable(uintptr_t vptr, const struct vptrsan_site *site);
-/* Whether that has been found so, for a table that lies in no module. It calls nothing outside the
- * runtime. */
+/* Whether that has been found so, for a table that lies in no module and is not poisoned. It calls
+ * nothing outside the runtime. */
 bool callable_is_known(uintptr_t vptr, const struct vptrsan_site *site);

@@ -36,3 +36,13 @@ CASE(object_is_freed) {
 }
 // CHECK-LABEL: case object_is_freed:
 // CHECK: ERROR: VptrSanitizer: heap-use-after-free
+
+CASE(table_is_freed) {
+  Slot *table = new Slot[2]{one, two};
+  for (int i = 0; i < 3; i++) REQUIRE(use(&table) == 12);
+  delete[] table;
+  if (wrong) use(&table);
+}
+// CHECK-LABEL: case table_is_freed:
+// CHECK: ERROR: VptrSanitizer: heap-use-after-free
+// CHECK: 0 bytes inside a 16-byte block, freed by

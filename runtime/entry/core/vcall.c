@@ -55,12 +55,25 @@ bool vcall_check_quickly(uintptr_t object, const struct vptrsan_site *site) {
              : callable_is_known(vptr, site);
 }
 
+/* A table that the program made may have been freed. The slot's load has no check of its own. */
+static void check_slot(uintptr_t slot, const struct frame_link *frame) {
+  if (is_poisoned(slot, frame))
+    report_fault(&(struct fault){.kind = memory_oracle.judge(slot, frame),
+                                 .address = slot,
+                                 .access = slot,
+                                 .size = sizeof slot,
+                                 .frame = frame});
+}
+
 void vcall_check(uintptr_t object, const struct vptrsan_site *site, uintptr_t unused,
                  const struct frame_link *frame) {
   (void)unused;
   const struct verdict verdict = classify_object(object, site, is_poisoned(object, frame), frame);
-  if (verdict.state == OBJECT_USABLE)
+  if (verdict.state == OBJECT_USABLE) {
+    if (!verdict.cell && site->slot >= 0)
+      check_slot(callable_slot(verdict.vptr, site), frame);
     return;
+  }
   report_object(object, &verdict, site, !can_carry_on(&verdict, site), frame);
   if (reaches_tombstone(&verdict, site))
     this_thread.excused = object;
