@@ -7,6 +7,7 @@
 #include "objects/registry.h"
 #include "os/files.h"
 #include "os/output.h"
+#include "trace/unwind.h"
 #include <sys/mman.h>
 
 enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103, CANARY = 0xcb, DEFAULT_MAP_LIMIT = 65530 };
@@ -194,6 +195,7 @@ void stomp_free(uintptr_t begin, trace_id trace) {
   slot->state = 0;
   registry_end(begin, slot->size, trace);
   shadow_fill(begin, min_size(slot->size, MB), VPTRSAN_SHADOW_HEAP_FREED);
+  unwind_forget(begin, slot->size);
   close_pages(pages);
   __atomic_sub_fetch(&live_blocks, 1, __ATOMIC_RELAXED);
   __atomic_sub_fetch(&live_bytes, pages.end - pages.begin, __ATOMIC_RELAXED);

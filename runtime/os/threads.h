@@ -10,7 +10,6 @@ struct thread {
   uint64_t salt;         /* From the number, for hashes. */
   uintptr_t stack_floor; /* It can never grow below this. */
   uint32_t number;       /* The main thread is 0. Valid once stack_top is set. */
-  uintptr_t readable[8]; /* Pages of other stacks, such as fibers', that were found readable. */
   uintptr_t excused;     /* A dead object whose next call has been reported already. */
 };
 extern THREAD_LOCAL struct thread this_thread CORE_API(this_thread);

@@ -33,16 +33,17 @@ static void index_add(struct depot_index *index, uint64_t hash, trace_id id) {
 
 /* An event that another thread adds meanwhile may be missed, and is then stored a second time. The
  * old index stays mapped for its readers. */
-static void index_grow(const struct depot_index *old) {
-  const size_t bytes = sizeof *old + (4 * entries_in(old) + SPARE_ENTRIES) * sizeof old->entries[0];
+static void index_grow(const struct depot_index *old, size_t entries) {
+  const size_t bytes = sizeof *old + (entries + SPARE_ENTRIES) * sizeof old->entries[0];
   struct depot_index *index = pages_reserve(bytes, "recorded stacks");
   if (bytes >= 2 * HUGE_PAGE_BYTES) /* Probes land all over it. */
     pages_prefer_huge((uintptr_t)index, bytes);
-  index->mask = 4 * entries_in(old) - 1;
+  index->mask = entries - 1;
   for (size_t at = 0; at < entries_in(old) + SPARE_ENTRIES; at++)
     if (old->entries[at])
       index_add(index, old->entries[at], old->entries[at] & TRACE_ID_MASK);
-  __atomic_store_n(&depot.index, index, __ATOMIC_RELEASE);
+  if (entries > entries_in(depot.index))
+    __atomic_store_n(&depot.index, index, __ATOMIC_RELEASE);
 }
 
 /* Its trace's frames are null until they have been stored. */
@@ -77,8 +78,9 @@ static trace_id store(struct sighting *seen, uint32_t thread) {
   storage->traces[id] = seen->trace;
   struct depot_index *index = depot.index;
   index_add(index, hash, (trace_id)id);
-  if (id == entries_in(index) / 2)
-    index_grow(index);
+  /* If the thread that is growing it stalls, a later one makes up for that. */
+  if (is_power_of_two(id) && id >= entries_in(index) / 2)
+    index_grow(index, 8 * id);
   return (trace_id)id;
 }
 
@@ -93,17 +95,29 @@ static trace_id store_for_thread(struct sighting *seen, uint32_t thread) {
   return store(seen, thread);
 }
 
-KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, enum event event,
-                                              uint32_t tag) {
+/* Fills in the frames and their hash, and returns how many there are. */
+static size_t walk(const struct frame_link *frame, struct sighting *seen) {
   static_assert((TRACE_MAX_DEPTH - 1) % DEPOT_STRIDE == 0, "whole runs fit");
   const size_t runs = (max_size(depot.depth, 2) + DEPOT_STRIDE - 2) / DEPOT_STRIDE;
-  struct sighting seen;
-  seen.frames[0] = 0;
-  const size_t walked = unwind_by_links(frame, seen.frames, 1 + runs * DEPOT_STRIDE);
-  seen.trace = (struct trace){.tag = tag, .event = event, .depth = min_size(walked, depot.depth)};
-  seen.callers = DEPOT_NO_CALLERS;
+  seen->frames[0] = 0;
+  const size_t walked = unwind_by_links(frame, seen->frames, 1 + runs * DEPOT_STRIDE);
+  seen->callers = DEPOT_NO_CALLERS;
   for (size_t i = 1; i < walked; i++)
-    seen.callers = depot_hash_frame(seen.callers, seen.frames[i]);
+    seen->callers = depot_hash_frame(seen->callers, seen->frames[i]);
+  return walked;
+}
+
+KEEPS_REGISTERS uint64_t depot_hash_callers_slowly(const struct frame_link *frame) {
+  struct sighting seen;
+  walk(frame, &seen);
+  return seen.callers;
+}
+
+KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, enum event event,
+                                              uint32_t tag) {
+  struct sighting seen;
+  const size_t depth = min_size(walk(frame, &seen), depot.depth);
+  seen.trace = (struct trace){.tag = tag, .event = event, .depth = depth};
   const uint32_t thread = threads_number();
   return thread ? store_for_thread(&seen, thread) : store(&seen, 0);
 }

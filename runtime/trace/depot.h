@@ -42,6 +42,9 @@ extern struct depot depot CORE_API(depot);
 
 KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, enum event event,
                                               uint32_t tag) CORE_API(depot_capture_slowly);
+/* For a stack of unknown extent. */
+KEEPS_REGISTERS uint64_t depot_hash_callers_slowly(const struct frame_link *frame)
+    CORE_API(depot_hash_callers_slowly);
 /* Null for 0. */
 const struct trace *depot_get(trace_id id) CORE_API(depot_get);
 size_t depot_bytes(void) CORE_API(depot_bytes);
@@ -97,11 +100,10 @@ ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_link *link, uintptr
  * events of one call of that function can share `*callers`, which starts as 0, and one walk. */
 ALWAYS_INLINE trace_id depot_capture_sharing(const struct frame_link *frame, uint64_t *callers,
                                              enum event event, uint32_t tag) {
-  if (!*callers) {
-    if (!threads_known_stack_holds((uintptr_t)frame))
-      return depot_capture_slowly(frame, event, tag);
-    *callers = depot_hash_callers(frame, this_thread.stack_top);
-  }
+  if (!*callers)
+    *callers = threads_known_stack_holds((uintptr_t)frame)
+                   ? depot_hash_callers(frame, this_thread.stack_top)
+                   : depot_hash_callers_slowly(frame);
   const trace_id id = depot_find(
       depot.index, depot_hash_event(event, tag, this_thread.salt, frame->return_address, *callers));
   return likely(id) ? id : depot_capture_slowly(frame, event, tag);

@@ -6,13 +6,30 @@
 
 #define MAX_FOREIGN_FRAME (256 * KB)
 
+/* The numbers of pages that were found readable, on stacks of unknown extent such as fibers'. Each
+ * word stands alone, so there is no lock. A prime count spreads stacks that lie at equal steps. */
+static uintptr_t readable_pages[4093];
+static bool has_readable_pages;
+
 static bool is_readable(uintptr_t address) {
-  const uintptr_t page = round_down(address, PAGE_BYTES);
-  uintptr_t *known = &this_thread.readable[page / PAGE_BYTES % COUNT_OF(this_thread.readable)];
-  if (*known != page && !pages_are_readable(page))
+  const uintptr_t page = address / PAGE_BYTES;
+  uintptr_t *known = &readable_pages[page % COUNT_OF(readable_pages)];
+  if (*known == page)
+    return true;
+  if (!pages_are_readable(address))
     return false;
+  has_readable_pages = true;
   *known = page;
   return true;
+}
+
+void unwind_forget(uintptr_t begin, size_t size) {
+  const size_t first = begin / PAGE_BYTES, count = size / PAGE_BYTES + 2;
+  for (size_t i = 0; has_readable_pages && i < min_size(count, COUNT_OF(readable_pages)); i++) {
+    uintptr_t *known = &readable_pages[(first + i) % COUNT_OF(readable_pages)];
+    if (is_within(*known, first, count))
+      *known = 0;
+  }
 }
 
 const struct frame_link *unwind_step(const struct frame_link *link) {

@@ -1,8 +1,11 @@
 /* Property tests of the depot against a list of the events that it was given. */
+#include "os/pages.h"
 #include "random.h"
 #include "trace/depot.h"
+#include "trace/unwind.h"
 #include "unit.h"
 #include <pthread.h>
+#include <sys/mman.h>
 
 enum {
   DEPTH = 16,
@@ -101,6 +104,17 @@ TEST(stops_at_a_wild_link) {
   }
 }
 
+/* A fiber's first frame may point into the stack of the fiber that made it. */
+TEST(forgets_a_stack_that_has_gone) {
+  struct frame_link *first = pages_reserve(2 * PAGE_BYTES, "the test"), *second = first + PAGE_BYTES / sizeof *first;
+  *first = (struct frame_link){second, CODE};
+  second->return_address = CODE;
+  assert_ptr_equal(unwind_step(first), second);
+  unwind_forget((uintptr_t)second, PAGE_BYTES);
+  assert_int_equal(mprotect(second, PAGE_BYTES, PROT_NONE), 0);
+  assert_null(unwind_step(first));
+}
+
 static void *count_wrong_captures(void *count) {
   for (const struct model *model = models; model < models + EVENTS; model++)
     *(size_t *)count += !holds(capture(model), model);
@@ -156,6 +170,7 @@ int main(void) {
       cmocka_unit_test(walks_a_fibers_stack_too),
       cmocka_unit_test(keeps_as_many_frames_as_it_is_told),
       cmocka_unit_test(stops_at_a_wild_link),
+      cmocka_unit_test(forgets_a_stack_that_has_gone),
       cmocka_unit_test(grows_under_many_threads),
       cmocka_unit_test(threads_share_their_frames),
       cmocka_unit_test(stops_growing_when_full),
