@@ -1,6 +1,7 @@
 /* heap/large.c: blocks too large for a slab. */
 #include "heap/large.h"
 #include "objects/registry.h"
+#include "trace/unwind.h"
 #include <sys/mman.h>
 
 #define REDZONE PAGE_BYTES
@@ -20,6 +21,13 @@ struct paged_zone large_zone = {.begin = LARGE_ZONE,
                                 .smallest_bits = 19,
                                 .classes = 20};
 
+static bool has_altered_mappings;
+
+void large_note_altered(uintptr_t address) {
+  if (is_within(address, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE))
+    has_altered_mappings = true;
+}
+
 static size_t poisoned_part(const struct paged_slot *slot) {
   return slot->size > MAX_POISONED ? MB : slot->size;
 }
@@ -37,8 +45,14 @@ static void remap(uintptr_t begin, size_t size, int protection) {
  * moved pages to their new neighbours, so callers move as much of a slot as they can: moves of a
  * block's own size would leave more pieces each time. */
 static bool move_pages(uintptr_t to, uintptr_t from, size_t size) {
-  return SYSCALL(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
-                 to) == (long)to;
+  if (has_altered_mappings)
+    return false;
+  if (SYSCALL(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) ==
+      (long)to)
+    return true;
+  /* Linux 6.1 refuses a source that spans two mappings, but only after unmapping the target. */
+  remap(to, size, PROT_READ | PROT_WRITE);
+  return false;
 }
 
 /* A page fault costs far more than the work that most programs do on the page, so each size of slot
@@ -67,7 +81,7 @@ static void give_up_pages(struct paged_place place) {
   if (spare)
     __atomic_store_n(spare, is_kept ? SPARE_FULL : SPARE_EMPTY, __ATOMIC_RELEASE);
   if (!is_kept)
-    pages_clear(place.begin, place.size);
+    remap(place.begin, place.size, PROT_READ | PROT_WRITE);
 }
 
 static bool take_pages(struct paged_place place) {
@@ -114,6 +128,7 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
           shadow % PAGE_BYTES + poisoned_part(slot) / GRANULE, MADV_POPULATE_WRITE);
   registry_end(begin, poisoned_part(slot), trace);
   shadow_fill(begin, poisoned_part(slot), VPTRSAN_SHADOW_HEAP_FREED);
+  unwind_forget(begin, slot->size);
   if (slot->size > MAX_POISONED)
     remap(place.begin, place.size, PROT_NONE);
   else

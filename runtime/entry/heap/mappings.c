@@ -1,6 +1,8 @@
 /* entry/heap/mappings.c: memory and libraries are mapped and unmapped. */
 #include "entry/heap/intercept.h"
 #include "heap/heap.h"
+#include "heap/large.h"
+#include "trace/unwind.h"
 #include <dlfcn.h>
 #include <sys/mman.h>
 
@@ -9,6 +11,8 @@
 static void forget(void *pages, size_t size) {
   const uintptr_t begin = (uintptr_t)pages;
   size = round_up(size, PAGE_BYTES);
+  large_note_altered(begin);
+  unwind_forget(begin, size);
   if (begin % PAGE_BYTES || begin >= ADDRESS_LIMIT || size > ADDRESS_LIMIT - begin ||
       heap_owns(begin))
     return;
@@ -44,6 +48,20 @@ INTERCEPT(void *, mremap, (void *old, size_t old_size, size_t size, int flags, v
   if (pages != MAP_FAILED && pages != old)
     forget(pages, size);
   return pages;
+}
+
+INTERCEPT(int, madvise, (void *pages, size_t size, int advice)) {
+  if (advice != MADV_DONTNEED && advice != MADV_HUGEPAGE) {
+    large_note_altered((uintptr_t)pages);
+    unwind_forget((uintptr_t)pages, size);
+  }
+  return REAL(madvise)(pages, size, advice);
+}
+
+INTERCEPT(int, mprotect, (void *pages, size_t size, int protection)) {
+  if (!(protection & PROT_READ))
+    unwind_forget((uintptr_t)pages, size);
+  return REAL(mprotect)(pages, size, protection);
 }
 
 /* Locking would commit terabytes of reserved addresses. */

@@ -1,0 +1,50 @@
+// Large blocks' pages move from block to block. Nothing but their contents may go with them.
+// RUN: %vptrsan_cxx -O1 %s -o %t && %t
+#include "../stack/Inputs/cases.h"
+#include <sys/mman.h>
+
+constexpr size_t PAGE = 4096, MEGABYTE = 1 << 20;
+
+static char *filled(size_t size, int byte) {
+  return static_cast<char *>(kept = memset(aligned_alloc(PAGE, size), byte, size));
+}
+
+// After one move a block spans two mappings, which some kernels refuse to move.
+VALID(growing) {
+  char *block = filled(MEGABYTE, 1);
+  for (size_t size = MEGABYTE; size < 64 * MEGABYTE; size *= 2) {
+    block = static_cast<char *>(kept = realloc(block, 2 * size));
+    REQUIRE(block[0] == 1 && block[size - 1] == 1);
+    memset(block + size, 1, size);
+  }
+  free(block);
+}
+
+VALID(advised) {
+  char *block = filled(MEGABYTE, 1);
+  REQUIRE(madvise(block, MEGABYTE, MADV_WIPEONFORK) == 0);
+  free(block);
+  block = filled(MEGABYTE, 7);
+  if (!fork()) peek(block, PAGE), _exit(sink);
+  int status;
+  wait(&status);
+  REQUIRE(status == W_EXITCODE(7, 0));
+  free(block);
+}
+
+VALID(mapped_over) {
+  const int file = memfd_create("backing", 0);
+  char *block = filled(MEGABYTE, 1), byte = 1;
+  REQUIRE(ftruncate(file, PAGE) == 0);
+  REQUIRE(mmap(block, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == block);
+  free(block);
+  free(filled(MEGABYTE, 7));
+  REQUIRE(pread(file, &byte, 1, 0) == 1 && byte == 0);
+}
+
+VALID(locked_and_protected) {
+  char *blocks[] = {filled(MEGABYTE, 1), filled(MEGABYTE, 1)};
+  for (char *block : blocks) REQUIRE(mlock(block, PAGE) == 0 && mprotect(block, PAGE, PROT_READ) == 0);
+  for (char *block : blocks) free(block);
+  free(filled(MEGABYTE, 7));
+}
