@@ -4,10 +4,12 @@
 #include "heap/large.h"
 #include "heap/quarantine.h"
 #include "heap/stomp.h"
+#include <sys/mman.h>
 #include <sys/sysinfo.h>
 
 bool heap_is_watched;
 
+static bool has_altered_pages;
 static size_t max_size_allowed = TB, quarantine_budget;
 
 void heap_reserve(void) {
@@ -83,7 +85,23 @@ void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id t
   return large_allocate(size, alignment, state, trace, is_zeroed);
 }
 
+void heap_note_altered(uintptr_t address) {
+  large_note_altered(address);
+  if (heap_owns(address))
+    has_altered_pages = true;
+}
+
+/* The next block in these pages must reach a forked child like any other. */
+static void undo_fork_advice(const struct block *block) {
+  const uintptr_t begin = round_up(block->begin, PAGE_BYTES);
+  const size_t size = round_down(block->begin + block->size, PAGE_BYTES) - begin;
+  SYSCALL(SYS_madvise, begin, size, MADV_DOFORK);
+  SYSCALL(SYS_madvise, begin, size, MADV_KEEPONFORK);
+}
+
 void heap_free(const struct block *block, trace_id trace) {
+  if (unlikely(has_altered_pages) && block->size >= PAGE_BYTES)
+    undo_fork_advice(block);
   if (block->begin >= GUARDED_ZONE)
     return stomp_free(block->begin, trace);
   if (block->begin >= LARGE_ZONE)

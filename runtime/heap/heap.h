@@ -26,6 +26,9 @@ void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id t
 /* `block` is live. */
 void heap_free(const struct block *block, trace_id trace);
 
+/* The program has mapped or advised the pages at `address`, which may be the heap's. */
+void heap_note_altered(uintptr_t address);
+
 /* The block, live or freed, whose slot holds `address`. */
 bool heap_find(uintptr_t address, struct block *block);
 /* The same, or a neighbour that an access at `address` more likely meant. */

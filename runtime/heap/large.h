@@ -11,6 +11,6 @@ void *large_allocate(size_t size, size_t alignment, block_state state, trace_id 
 void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget);
 /* Moves the first `size` bytes of one live block to another by their pages, if that is worth it. */
 MUST_USE bool large_move(uintptr_t to, uintptr_t from, size_t size);
-/* The program has mapped or advised the pages at `address`. If they are a large block's, no pages
- * move from then on, since they would take those properties along. */
+/* If `address` is a large block's, no pages move from then on: they would take along whatever the
+ * program has done to their mapping. */
 void large_note_altered(uintptr_t address);

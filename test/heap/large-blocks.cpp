@@ -1,5 +1,7 @@
 // Large blocks' pages move from block to block. Nothing but their contents may go with them.
 // RUN: %vptrsan_cxx -O1 %s -o %t && %t
+// RUN: env VPTRSAN_OPTIONS=quarantine_size_mb=0 %t advised
+// RUN: env VPTRSAN_OPTIONS=guard=1 %t advised
 #include "../stack/Inputs/cases.h"
 #include <sys/mman.h>
 
@@ -20,16 +22,25 @@ VALID(growing) {
   free(block);
 }
 
+// It goes on until the advised pages have left the quarantine.
+static void advise_and_reuse(size_t size, int rounds) {
+  char *block = filled(size, 1);
+  REQUIRE(madvise(block, size, MADV_WIPEONFORK) == 0);
+  free(block);
+  for (int i = 0; i < rounds; i++) {
+    block = static_cast<char *>(aligned_alloc(PAGE, size));
+    poke(block, PAGE);
+    if (!fork()) peek(block, PAGE), _exit(sink);
+    int status;
+    wait(&status);
+    REQUIRE(status == W_EXITCODE(1, 0));
+    free(block);
+  }
+}
+
 VALID(advised) {
-  char *block = filled(MEGABYTE, 1);
-  REQUIRE(madvise(block, MEGABYTE, MADV_WIPEONFORK) == 0);
-  free(block);
-  block = filled(MEGABYTE, 7);
-  if (!fork()) peek(block, PAGE), _exit(sink);
-  int status;
-  wait(&status);
-  REQUIRE(status == W_EXITCODE(7, 0));
-  free(block);
+  advise_and_reuse(50 * PAGE, 30);
+  advise_and_reuse(MEGABYTE, 140);
 }
 
 VALID(mapped_over) {

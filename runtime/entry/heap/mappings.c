@@ -1,7 +1,6 @@
 /* entry/heap/mappings.c: memory and libraries are mapped and unmapped. */
 #include "entry/heap/intercept.h"
 #include "heap/heap.h"
-#include "heap/large.h"
 #include "trace/unwind.h"
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -11,7 +10,7 @@
 static void forget(void *pages, size_t size) {
   const uintptr_t begin = (uintptr_t)pages;
   size = round_up(size, PAGE_BYTES);
-  large_note_altered(begin);
+  heap_note_altered(begin);
   unwind_forget(begin, size);
   if (begin % PAGE_BYTES || begin >= ADDRESS_LIMIT || size > ADDRESS_LIMIT - begin ||
       heap_owns(begin))
@@ -52,7 +51,7 @@ INTERCEPT(void *, mremap, (void *old, size_t old_size, size_t size, int flags, v
 
 INTERCEPT(int, madvise, (void *pages, size_t size, int advice)) {
   if (advice != MADV_DONTNEED && advice != MADV_HUGEPAGE) {
-    large_note_altered((uintptr_t)pages);
+    heap_note_altered((uintptr_t)pages);
     unwind_forget((uintptr_t)pages, size);
   }
   return REAL(madvise)(pages, size, advice);
