@@ -138,8 +138,8 @@ private:
   }
 
   // Each lane is checked at its own address or, when it is off, at address 0, which is never
-  // poison.
-  void findInLanes(CallBase &Call, bool IsWrite) {
+  // poison. Packed lanes lie side by side in memory, wherever they are in the vector.
+  void findInLanes(CallBase &Call, bool IsWrite, bool IsPacked = false) {
     const auto *Data =
         dyn_cast<FixedVectorType>(IsWrite ? Call.getArgOperand(0)->getType() : Call.getType());
     Value *Pointers = Call.getArgOperand(IsWrite ? 1 : 0);
@@ -147,12 +147,17 @@ private:
     if (!Data || !isFlat(Pointers))
       return;
     IRBuilder<> B(&Call);
+    Value *Count =
+        IsPacked ? B.CreateUnaryIntrinsic(
+                       Intrinsic::ctpop, B.CreateBitCast(Mask, B.getIntNTy(Data->getNumElements())))
+                 : nullptr;
     for (unsigned Lane = 0; Lane < Data->getNumElements(); ++Lane) {
       Value *Pointer = Pointers->getType()->isVectorTy()
                            ? B.CreateExtractElement(Pointers, Lane)
                            : B.CreateConstGEP1_64(Data->getElementType(), Pointers, Lane);
-      Value *IfOn = B.CreateSelect(B.CreateExtractElement(Mask, Lane), Pointer,
-                                   ConstantPointerNull::get(B.getPtrTy()));
+      Value *IsOn = Count ? B.CreateICmpUGT(Count, ConstantInt::get(Count->getType(), Lane))
+                          : B.CreateExtractElement(Mask, Lane);
+      Value *IfOn = B.CreateSelect(IsOn, Pointer, ConstantPointerNull::get(B.getPtrTy()));
       add(IfOn, I.getDataLayout().getTypeStoreSize(Data->getElementType()), Align(1), IsWrite);
     }
   }
@@ -165,6 +170,10 @@ private:
     case Intrinsic::masked_store:
     case Intrinsic::masked_scatter:
       return findInLanes(Call, true);
+    case Intrinsic::masked_expandload:
+      return findInLanes(Call, false, true);
+    case Intrinsic::masked_compressstore:
+      return findInLanes(Call, true, true);
     default:
       break;
     }

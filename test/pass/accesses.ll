@@ -67,3 +67,15 @@ define i32 @past_a_constant() {
 }
 
 declare void @free(ptr)
+
+; As many elements are stored as there are lanes that are on.
+; CHECK-LABEL: define void @packed_lanes(
+; CHECK:         [[COUNT:%.*]] = call i2 @llvm.ctpop.i2(
+; CHECK:         icmp ugt i2 [[COUNT]], 0
+; CHECK:         icmp ugt i2 [[COUNT]], 1
+; CHECK-COUNT-2: call {{.*}} @__vptrsan_store4(
+; CHECK:         call void @llvm.masked.compressstore
+define void @packed_lanes(ptr %to, <2 x i32> %values, <2 x i1> %mask) {
+  call void @llvm.masked.compressstore.v2i32(<2 x i32> %values, ptr %to, <2 x i1> %mask)
+  ret void
+}
