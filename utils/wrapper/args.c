@@ -44,6 +44,9 @@ static char *find_conflict(const struct toolchain *toolchain, const struct setti
     return memory_format("%s is not supported, because the runtime is a shared library; remove it "
                          "(-static-libstdc++, -static-libgcc and .a files still work)",
                          command->static_option);
+  if (command->compiles && command->has_relative_vtables)
+    return memory_format("-fexperimental-relative-c++-abi-vtables is not supported, because the "
+                         "runtime reads vtables as the Itanium ABI lays them out; remove it");
   if ((command->compiles || command->links) && strpbrk(toolchain->prefix, ":;"))
     return memory_format("a path list cannot hold the colon or semicolon in '%s'; move vptrsan to "
                          "another folder",

@@ -96,6 +96,8 @@ static void read_option(struct reader *reader, const char *option, size_t positi
   reader->command.shared |= match_word(option, "-shared --shared");
   if (match_word(option, options_without_link))
     reader->stops_early = true;
+  else if (strstr(option, "-relative-c++-abi-vtables") && match_prefix(option, "-f"))
+    reader->command.has_relative_vtables = !match_prefix(option, "-fno-");
   else if (match_word(option, "-static --static -static-pie"))
     reader->command.static_option = option;
   else if ((value = match_prefix(option, "-x")) || (value = match_prefix(option, "--language=")))

@@ -4,10 +4,11 @@
 #include <stdbool.h>
 
 struct command {
-  bool compiles;             /* Some input goes through the front end. */
-  bool links;                /* It makes an executable or a shared library. */
-  bool preprocesses;         /* It has -E. */
-  bool shared;               /* It has -shared. */
+  bool compiles;     /* Some input goes through the front end. */
+  bool links;        /* It makes an executable or a shared library. */
+  bool preprocesses; /* It has -E. */
+  bool shared;       /* It has -shared. */
+  bool has_relative_vtables;
   const char *heap_owner;    /* The sanitizer in force that has its own malloc, or null. */
   const char *static_option; /* The option that asks for a static link, or null. */
   size_t runtime_position;   /* The index of the first system library, or the argument count. */
