@@ -107,10 +107,13 @@ void pools_forget(uintptr_t begin, size_t size) {
   cells_clear(slots, round_down(begin, GRANULE), round_up(size, GRANULE));
 }
 
-/* The poison is the evidence: a record may outlast the memory's time as a pool. */
-bool pools_is_released(uintptr_t slot) {
+/* The poison is the evidence: a record may outlast the memory's time as a pool. But a slot may
+ * start with one of an inner pool's. */
+bool pools_is_released(uint32_t pool, uintptr_t slot) {
+  const struct trace *release = depot_get(release_of(cells_get(slots, slot)));
   return shadow_is_mapped && slot % GRANULE == 0 &&
-         *shadow_of(slot) == VPTRSAN_SHADOW_POOL_RELEASED;
+         *shadow_of(slot) == VPTRSAN_SHADOW_POOL_RELEASED &&
+         (!release || release->tag % MAX_POOLS == pool);
 }
 
 static struct place describe(uintptr_t granule, uint64_t found) {

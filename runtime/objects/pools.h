@@ -18,6 +18,6 @@ void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct fram
 void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_link *frame);
 /* Makes the memory ordinary again. */
 void pools_forget(uintptr_t begin, size_t size);
-bool pools_is_released(uintptr_t slot);
+bool pools_is_released(uint32_t pool, uintptr_t slot);
 
 bool pools_locate(uintptr_t address, struct place *place) CORE_API(pools_locate);

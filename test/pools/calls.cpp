@@ -132,3 +132,15 @@ CASE(poisoned_object) {
 }
 // CHECK-LABEL: case poisoned_object:
 // CHECK: ERROR: VptrSanitizer: use-after-poison
+
+// A page whose first slot has been released goes back to the pool that it came from.
+CASE(nested) {
+  static vptrsan_pool pages = VPTRSAN_POOL_INIT("pages"), slots = VPTRSAN_POOL_INIT("slots");
+  static long page[512];
+  vptrsan_pool_allocated(&pages, page, sizeof page);
+  vptrsan_pool_allocated(&slots, page, 64);
+  vptrsan_pool_released(&slots, page, 64);
+  for (int i = 0; i <= wrong; i++) vptrsan_pool_released(&pages, page, sizeof page);
+}
+// CHECK-LABEL: case nested:
+// CHECK: ERROR: VptrSanitizer: double-free

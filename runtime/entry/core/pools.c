@@ -30,7 +30,7 @@ static uint32_t number_of(struct vptrsan_pool *pool) {
 
 static bool release(struct vptrsan_pool *pool, uintptr_t slot, size_t size,
                     const struct frame_link *frame) {
-  if (size && pools_is_released(slot)) {
+  if (size && pools_is_released(number_of(pool), slot)) {
     report_fault(
         &(struct fault){.kind = KIND_DOUBLE_FREE,
                         .address = slot,
