@@ -24,5 +24,5 @@ struct caller_state {
 void live_calls_caller_of(uintptr_t function, struct caller_state *state)
     CORE_API(live_calls_caller_of);
 
-/* False on a fiber or a signal stack, even one that is a local array of the main thread's. */
+/* False on a signal stack or a fiber, unless the fiber's stack is a local of a later thread's. */
 bool live_calls_are_threads_own(void) CORE_API(live_calls_are_threads_own);

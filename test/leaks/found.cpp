@@ -109,6 +109,22 @@ CASE(exit_from_a_fiber) {
 // CHECK-LABEL: case exit_from_a_fiber:
 // CHECK: SUMMARY: VptrSanitizer: {{[0-9]+}} byte(s) leaked
 
+__attribute__((noinline)) static void interrupt() {
+  void *volatile held = malloc(10);
+  raise(SIGUSR1);
+  free(held);
+}
+VALID(exit_from_a_signal_stack) {
+  char memory[1 << 17];
+  const stack_t stack = {memory, 0, sizeof memory};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action = {};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int) { exit(0); };
+  sigaction(SIGUSR1, &action, nullptr);
+  interrupt();
+}
+
 static thread_local void *volatile cache;
 static pthread_barrier_t started;
 
