@@ -1,6 +1,7 @@
 /* entry/heap/formats.c: checks what a printf or scanf format does with its arguments. */
 #include "entry/heap/formats.h"
 #include "entry/heap/checked.h"
+#include <limits.h>
 
 struct cursor {
   const char *at;
@@ -73,6 +74,10 @@ static void check_string(const void *string, bool is_wide, size_t unit, size_t p
     READS_STRING_UP_TO((const char *)string, precision);
 }
 
+static bool is_custom[UCHAR_MAX + 1];
+
+void formats_note_custom(int conversion) { is_custom[(unsigned char)conversion] = true; }
+
 static bool check_printed(struct cursor *c, va_list arguments, struct caller caller) {
   while (IS_ONE_OF(peek(c), "-+ #0'I"))
     c->at += c->unit;
@@ -87,6 +92,8 @@ static bool check_printed(struct cursor *c, va_list arguments, struct caller cal
   }
   const enum length length = take_length(c);
   const int conversion = peek(c);
+  if (is_custom[(unsigned char)conversion])
+    return false;
   if (conversion == 's' || conversion == 'S')
     check_string(va_arg(arguments, const void *), conversion == 'S' || length >= LENGTH_LONG,
                  c->unit, precision, caller);

@@ -49,6 +49,13 @@ static size_t transferred(const void *buffer, size_t size, ssize_t result) {
 }
 #define TRANSFERRED(buffer) transferred(buffer, n, result)
 
+/* Whoever gets the data may free it before the call returns, so its shadow is read first. A long
+ * buffer is not, since a call may send only a little of it. */
+#define MAY_SEND(from)                                                                             \
+  const bool was_clean = n <= 64 * KB && (uintptr_t)(from) < ADDRESS_LIMIT &&                      \
+                         shadow_is_clean((uintptr_t)(from), n, SHADOW_FOR_READ)
+#define SENDS(from) READS(from, was_clean &&result >= 0 ? 0 : TRANSFERRED(from))
+
 static size_t address_size(int family) {
   return family == AF_INET    ? sizeof(struct in_addr)
          : family == AF_INET6 ? sizeof(struct in6_addr)
@@ -137,7 +144,7 @@ CHECKED(long, setbuffer, (FILE *file, char *to, size_t n), (file, to, n), WRITES
 CHECKED(long, setbuf, (FILE *file, char *to), (file, to), WRITES(to, to ? BUFSIZ : 0), )
 
 FILLING(ssize_t, read, (int fd, char *to, size_t n), (fd, to, n), , WRITES(to, TRANSFERRED(to)))
-CHECKED(ssize_t, write, (int fd, const char *from, size_t n), (fd, from, n), , READS(from, TRANSFERRED(from)))
+CHECKED(ssize_t, write, (int fd, const char *from, size_t n), (fd, from, n), MAY_SEND(from), SENDS(from))
 CHECKED(ssize_t, readv, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, true, caller))
 CHECKED(ssize_t, writev, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, false, caller))
 POSITIONED_FORMS(pread, pwrite, preadv, pwritev, preadv2, pwritev2)
@@ -149,8 +156,8 @@ CHECKED(ssize_t, recvfrom, (int fd, char *to, size_t n, int flags, char *peer, s
 CHECKED_AS("recvfrom", ssize_t, __recvfrom_chk, (int fd, char *to, size_t n, size_t room, int flags, char *peer, socklen_t *size), (fd, to, n, room, flags, peer, size), CLAIMS(to, n); NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
 CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), , check_message(message, flags & MSG_TRUNC ? -1 : result, true, caller))
 CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), , check_messages(messages, flags & MSG_TRUNC ? 0 : result, true, caller))
-CHECKED(ssize_t, send, (int fd, const char *from, size_t n, int flags), (fd, from, n, flags), , READS(from, TRANSFERRED(from)))
-CHECKED(ssize_t, sendto, (int fd, const char *from, size_t n, int flags, const void *peer, socklen_t size), (fd, from, n, flags, peer, size), , READS(from, TRANSFERRED(from)))
+CHECKED(ssize_t, send, (int fd, const char *from, size_t n, int flags), (fd, from, n, flags), MAY_SEND(from), SENDS(from))
+CHECKED(ssize_t, sendto, (int fd, const char *from, size_t n, int flags, const void *peer, socklen_t size), (fd, from, n, flags, peer, size), MAY_SEND(from), SENDS(from))
 CHECKED(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags), , check_message(message, result, false, caller))
 CHECKED(int, sendmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags), (fd, messages, n, flags), , check_messages(messages, result, false, caller))
 CHECKED(int, accept, (int fd, char *peer, socklen_t *size), (fd, peer, size), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))

@@ -95,3 +95,12 @@ static void check_fortified(char *to, size_t room, const char *format, va_list l
 VARIADIC("sprintf", sprintf, vsprintf, (char *to, const char *format), (to, format), PRINTS, FILLS(to, SIZE_MAX))
 VARIADIC("sprintf", __sprintf_chk, __vsprintf_chk, (char *to, int flag, size_t room, const char *format), (to, flag, room, format), PRINTS; check_fortified(to, room, format, list, caller), FILLS(to, SIZE_MAX))
 // clang-format on
+
+#define REGISTERING(name)                                                                          \
+  INTERCEPT(int, name, (int conversion, void *print, void *describe)) {                            \
+    formats_note_custom(conversion);                                                               \
+    return REAL(name)(conversion, print, describe);                                                \
+  }
+
+REGISTERING(register_printf_specifier)
+REGISTERING(register_printf_function)

@@ -182,9 +182,10 @@ static int set_action(int signal_number, const struct sigaction *action,
                       struct sigaction *previous) {
   if (signal_number <= 0 || signal_number >= NSIG || !is_taken[signal_number])
     return REAL(sigaction)(signal_number, action, previous);
-  const struct sigaction before = programs_actions[signal_number];
-  if (action && SYSCALL(SYS_getpid) != actions_owner) {
-    REAL(sigaction)(signal_number, action, NULL);
+  struct sigaction before = programs_actions[signal_number], installed;
+  if (SYSCALL(SYS_getpid) != actions_owner) {
+    REAL(sigaction)(signal_number, action, &installed);
+    before = installed.sa_sigaction == on_signal ? before : installed;
   } else if (action) {
     programs_actions[signal_number] = *action;
     install(signal_number);

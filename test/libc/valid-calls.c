@@ -1,0 +1,54 @@
+// Legal calls that a careless check would trip over.
+// RUN: %vptrsan_cc -O1 -w -pthread %s -o %t && %t | FileCheck %s
+#define _GNU_SOURCE
+#include <printf.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// %b takes a pointer and a length here.
+static int print_bytes(FILE *file, const struct printf_info *info, const void *const *arguments) {
+  return (int)fwrite(*(void *const *)arguments[0], 1, *(const int *)arguments[1], file);
+}
+
+static int describe_bytes(const struct printf_info *info, size_t room, int *types, int *sizes) {
+  if (room > 1) types[0] = PA_POINTER, types[1] = PA_INT;
+  return 2;
+}
+
+static int ends[2];
+
+static void *free_jobs(void *unused) {
+  for (void *job; read(ends[0], (void *)&job, sizeof job) == sizeof job;) free(job);
+  return NULL;
+}
+
+// The reader may free each job before the call that sends it has returned.
+static void hand_over_jobs(void) {
+  pthread_t reader;
+  socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+  pthread_create(&reader, NULL, free_jobs, NULL);
+  for (int i = 0; i < 20000; i++) {
+    void **job = (void **)malloc(sizeof *job);
+    *job = (void *)job;
+    i % 2 ? write(ends[1], *job, sizeof *job) : send(ends[1], *job, sizeof *job, 0);
+  }
+  close(ends[1]);
+  pthread_join(reader, NULL);
+}
+
+int main(void) {
+  register_printf_specifier('b', print_bytes, describe_bytes);
+  printf("%b for %s\n", "abcdef", 3, "peer"); // CHECK: abc for peer
+  hand_over_jobs();
+
+  // No fork handler runs in this child.
+  if (!_Fork()) _exit(signal(SIGSEGV, SIG_IGN) != SIG_DFL || signal(SIGSEGV, SIG_DFL) != SIG_IGN);
+  int status;
+  wait(&status);
+  printf("child %d\n", status); // CHECK: child 0
+}
