@@ -54,7 +54,7 @@ static size_t transferred(const void *buffer, size_t size, ssize_t result) {
 #define MAY_SEND(from)                                                                             \
   const bool was_clean = n <= 64 * KB && (uintptr_t)(from) < ADDRESS_LIMIT &&                      \
                          shadow_is_clean((uintptr_t)(from), n, SHADOW_FOR_READ)
-#define SENDS(from) READS(from, was_clean &&result >= 0 ? 0 : TRANSFERRED(from))
+#define SENDS(from) READS(from, result >= 0 && was_clean ? 0 : TRANSFERRED(from))
 
 static size_t address_size(int family) {
   return family == AF_INET    ? sizeof(struct in_addr)
