@@ -79,7 +79,8 @@ struct cache *cache_open_slowly(void) {
 
 void cache_close_slowly(struct cache *cache) {
   SIGNAL_FENCE();
-  if (cache && cache_owner.status == CACHE_OWNED)
+  /* A signal handler may have claimed one for the thread while this one was being claimed. */
+  if (cache && cache_owner.status == CACHE_OWNED && !cache_owner.cache)
     cache_owner.cache = cache;
   else if (cache)
     park(cache);
