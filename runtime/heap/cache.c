@@ -1,5 +1,6 @@
 /* heap/cache.c: refills threads' caches, and passes them from thread to thread. */
 #include "heap/cache.h"
+#include "heap/crowding.h"
 #include "heap/quarantine.h"
 
 #define BATCH_BYTES (64 * KB)
@@ -14,16 +15,8 @@ static struct cache *idle_caches, *unused_caches;
 static size_t unused_count;
 static void (*claim_hook)(void);
 
-/* The classes in whose reused slots old objects' history has been in the way of new objects. */
-static bool is_crowded[SIZE_CLASSES];
-
-static void note_crowding(uintptr_t object) {
-  if (slab_zone_holds(object) && !is_crowded[slab_of(object)->size_class])
-    is_crowded[slab_of(object)->size_class] = true;
-}
-
 void cache_start(void (*on_claim)(void)) {
-  registry.on_crowding = note_crowding;
+  crowding_start();
   claim_hook = on_claim;
   for (size_t step = 0; step < COUNT_OF(small_classes); step++)
     small_classes[step] = (uint8_t)class_for(step * 16);
@@ -120,9 +113,10 @@ KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class) {
   if (bin->is_new)
     return true;
   bin->credit += __builtin_popcountl(bin->ready);
-  for (uint64_t slots = is_crowded[size_class] ? bin->ready : 0; slots; slots &= slots - 1) {
+  for (uint64_t slots = crowded_classes[size_class] ? bin->ready : 0; slots; slots &= slots - 1) {
     const uintptr_t block = bin->base + (size_t)__builtin_ctzl(slots) * bin->slot_size;
-    registry_forget_inside(block, block + bin->slot_size);
+    /* The block's start keeps its last tenant. */
+    registry_forget_dense(block + GRANULE, block + bin->slot_size);
   }
   return true;
 }

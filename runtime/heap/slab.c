@@ -57,7 +57,7 @@ static struct slab *take_slab(struct zone *zone) {
     *list = slab->next;
     if (slab->is_dirty) {
       dirty_bytes -= slab_bytes(zone);
-      registry_forget_inside(slab_begin(slab), slab_begin(slab) + slab_bytes(zone));
+      registry_forget_dense(slab_begin(slab), slab_begin(slab) + slab_bytes(zone));
     }
     shadow_fill(slab_begin(slab), slab_bytes(zone), VPTRSAN_SHADOW_HEAP_REDZONE);
     return slab;

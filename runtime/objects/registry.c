@@ -30,11 +30,10 @@ KEEPS_REGISTERS uint64_t *registry_make_crowded(uintptr_t object, uint64_t *dens
   const uint64_t other = *dense;
   if (!(other & CELL_ENDED))
     return sparse;
-  if (!side_stack_holds(object) && !threads_known_stack_holds(object)) {
-    if (registry.on_crowding)
-      registry.on_crowding(object);
+  if (registry.on_crowding)
+    registry.on_crowding(object);
+  if (!side_stack_holds(object) && !threads_known_stack_holds(object))
     return sparse;
-  }
   uint64_t *neighbours = sparse - object / GRANULE % CELL_GRANULES;
   neighbours[(other >> CELL_GRANULE_SHIFT) % CELL_GRANULES] = other;
   *dense = *sparse;
@@ -229,8 +228,9 @@ void registry_forget(uintptr_t begin, size_t size) {
   cells_clear(registry.sparse, begin, size);
 }
 
-void registry_forget_inside(uintptr_t begin, uintptr_t end) {
-  const uintptr_t first = begin / CELL_GRANULES / GRANULE + 1, last = end / CELL_GRANULES / GRANULE;
+void registry_forget_dense(uintptr_t begin, uintptr_t end) {
+  const size_t span = CELL_GRANULES * GRANULE;
+  const uintptr_t first = round_up(begin, span) / span, last = end / span;
   uint64_t *cells = cells_find(registry.dense, first * GRANULE);
   if (!cells || last <= first)
     return;

@@ -108,9 +108,9 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
 
 /* For memory that is being unmapped or divided anew; both ends are multiples of 32. */
 void registry_forget(uintptr_t begin, size_t size) CORE_API(registry_forget);
-/* For a block with no live object that is about to be reused: keeps only the history of its start,
- * so that the next objects find their dense cells free. `end` is past a redzone. */
-void registry_forget_inside(uintptr_t begin, uintptr_t end) CORE_API(registry_forget_inside);
+/* For memory with no live object that is about to be reused: frees the dense cells that lie wholly
+ * in the range. */
+void registry_forget_dense(uintptr_t begin, uintptr_t end) CORE_API(registry_forget_dense);
 void registry_prefer_huge_pages(uintptr_t begin, size_t size) CORE_API(registry_prefer_huge_pages);
 /* The first live vptr in a range, or 0. */
 uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) CORE_API(registry_next_live);

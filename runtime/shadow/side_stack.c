@@ -4,6 +4,7 @@
 #include "os/threads.h"
 
 enum { MAX_SKIPS = 16, CROWDED_PAUSE = 16 };
+#define LOOK_AHEAD_BYTES (16 * KB)
 
 THREAD_LOCAL struct side_stack side_stack;
 
@@ -105,6 +106,23 @@ uintptr_t side_stack_search(size_t size) {
   }
   side_stack.pause = CROWDED_PAUSE;
   return 0;
+}
+
+void side_stack_look_ahead(void (*visit)(uintptr_t begin, uintptr_t end)) {
+  const uintptr_t end = side_stack.cursor;
+  if (side_stack.seen_from - end < LOOK_AHEAD_BYTES)
+    return;
+  side_stack.seen_from = end;
+  for (uintptr_t unit = end - min_size(end - side_stack.low, LOOK_AHEAD_BYTES); unit < end;
+       unit += VPTRSAN_FRAME_UNIT) {
+    if (!is_free(unit))
+      continue;
+    const uintptr_t begin = unit;
+    const uint8_t *header = shadow_scan(shadow_of(begin), (end - begin) / GRANULE,
+                                        (uint8_t)~VPTRSAN_SHADOW_FRAME_RETURNED);
+    unit = header ? round_down(shadow_address(header), VPTRSAN_FRAME_UNIT) : end;
+    visit(begin, unit);
+  }
 }
 
 void side_stack_end(void) {

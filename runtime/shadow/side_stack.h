@@ -30,6 +30,7 @@ static inline bool frame_header_is_intact(const struct frame_header *header) {
 struct side_stack {
   uintptr_t low, cursor; /* New frames go just below the cursor. */
   uintptr_t slot;
+  uintptr_t seen_from; /* The cursor at the last look ahead. */
   unsigned pause; /* Calls to let pass before searching a crowded ring again. */
   bool has_ended;
 };
@@ -44,6 +45,8 @@ uintptr_t side_stack_for_signals(void);
 /* Calls `visit` with each stretch of live frames. `stack_pointer` is this thread's, or 0. */
 void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end),
                               uintptr_t stack_pointer);
+/* Calls `visit` with the free stretches that this thread's next frames will take, once a lap. */
+void side_stack_look_ahead(void (*visit)(uintptr_t begin, uintptr_t end));
 
 /* These return 0 if there is no room. The second tries only the next place. */
 uintptr_t side_stack_search(size_t size);
@@ -54,11 +57,10 @@ ALWAYS_INLINE uintptr_t side_stack_take(size_t size) {
     return 0;
   const uint8_t *shadow = shadow_of(begin);
   /* A unit's first code tells whether it is free. */
-  uint64_t differences = 0;
-  for (size_t unit = 0; unit < size / VPTRSAN_FRAME_UNIT; unit++)
-    differences |= ((const loose_u64 *)shadow)[unit] ^ VPTRSAN_SHADOW_FRAME_RETURNED;
-  if (unlikely((uint8_t)differences))
-    return 0;
+#pragma clang loop vectorize(disable)
+  for (size_t at = 0; at < size / GRANULE; at += VPTRSAN_FRAME_UNIT / GRANULE)
+    if (unlikely(shadow[at] != VPTRSAN_SHADOW_FRAME_RETURNED))
+      return 0;
   /* The ring is too large for the first-level cache. */
   for (size_t at = 0; at < min_size(size, SIDE_PREFETCH_BYTES); at += VPTRSAN_FRAME_UNIT)
     __builtin_prefetch((const void *)(begin + at - SIDE_PREFETCH_BYTES), 1);
