@@ -43,7 +43,7 @@ static void on_stop_signal(int signal_number, siginfo_t *info, void *context) {
   if (stop % 2 == 0)
     return;
   struct stopped *self = &threads[info->si_value.sival_int];
-  if (threads_stack_holds((uintptr_t)THIS_FRAME()))
+  if (threads_runs_on_own_stack())
     self->stack_pointer = (uintptr_t)THIS_FRAME();
   self->control_block = (uintptr_t)__builtin_thread_pointer();
   __atomic_store_n(&self->has_stopped, true, __ATOMIC_RELEASE); /* Pairs with wait_for. */

@@ -28,8 +28,7 @@ uintptr_t callable_slot(uintptr_t vptr, const struct vptrsan_site *site) {
 
 bool callable_is_known(uintptr_t vptr, const struct vptrsan_site *site) {
   const uintptr_t slot = callable_slot(vptr, site);
-  return holds(readable_slots, slot) &&
-         !(shadow_is_mapped && *shadow_of(slot) & VPTRSAN_SHADOW_POISON) &&
+  return holds(readable_slots, slot) && !shadow_is_poison(slot) &&
          holds(code_targets, word_at(slot));
 }
 

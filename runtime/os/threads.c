@@ -3,6 +3,7 @@
 #include "os/files.h"
 #include "os/pages.h"
 #include "os/syscall.h"
+#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 
@@ -19,6 +20,7 @@ static struct record {
   char name[NAME_BYTES];
 } records[REMEMBERED_THREADS];
 static uint32_t last_number;
+static bool has_nested_stacks;
 
 static struct record *record_of(uint32_t number) {
   struct record *record = &records[number % REMEMBERED_THREADS];
@@ -80,6 +82,19 @@ bool threads_stack_holds(uintptr_t address) {
     self->stack_low = page;
   }
   return true;
+}
+
+void threads_note_fiber_stack(uintptr_t address) {
+  if (threads_stack_holds((uintptr_t)THIS_FRAME()) && address > (uintptr_t)THIS_FRAME() &&
+      address < this_thread.stack_top)
+    has_nested_stacks = true;
+}
+
+bool threads_runs_on_own_stack(void) {
+  stack_t signal_stack = {0};
+  SYSCALL(SYS_sigaltstack, NULL, &signal_stack);
+  return !has_nested_stacks && !(signal_stack.ss_flags & SS_ONSTACK) &&
+         threads_stack_holds((uintptr_t)THIS_FRAME());
 }
 
 /* A thread that was never named bears the start of the program's name. */

@@ -22,6 +22,10 @@ ALWAYS_INLINE uintptr_t shadow_address(const uint8_t *shadow) {
   return ((uintptr_t)shadow - VPTRSAN_SHADOW_OFFSET) << VPTRSAN_SHADOW_SCALE;
 }
 
+ALWAYS_INLINE bool shadow_is_poison(uintptr_t address) {
+  return shadow_is_mapped && *shadow_of(address) & VPTRSAN_SHADOW_POISON;
+}
+
 /* The first of `count` shadow bytes that has a bit of `mask`, or null. */
 const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) CORE_API(shadow_scan);
 

@@ -1,8 +1,6 @@
 /* trace/live_calls.c: what the unwind tables say of the calls that this thread is in. */
 #include "trace/live_calls.h"
-#include "os/syscall.h"
 #include "os/threads.h"
-#include <signal.h>
 #include <unwind.h>
 
 static void walk(_Unwind_Trace_Fn visit, void *search) {
@@ -73,11 +71,11 @@ static _Unwind_Reason_Code note_stack_pointer(struct _Unwind_Context *context, v
 /* Only the main thread's first frame is at a known place: the top of its stack. */
 bool live_calls_are_threads_own(void) {
   enum { FIRST_FRAME_BYTES = 64 };
-  stack_t signal_stack = {0};
-  SYSCALL(SYS_sigaltstack, NULL, &signal_stack);
-  if (signal_stack.ss_flags & SS_ONSTACK || !threads_stack_holds((uintptr_t)THIS_FRAME()))
+  if (!threads_runs_on_own_stack())
     return false;
+  if (threads_number())
+    return true;
   uintptr_t outermost = 0;
   walk(note_stack_pointer, &outermost);
-  return threads_number() || outermost + FIRST_FRAME_BYTES >= this_thread.stack_top;
+  return outermost + FIRST_FRAME_BYTES >= this_thread.stack_top;
 }

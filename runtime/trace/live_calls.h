@@ -24,5 +24,5 @@ struct caller_state {
 void live_calls_caller_of(uintptr_t function, struct caller_state *state)
     CORE_API(live_calls_caller_of);
 
-/* False on a signal stack or a fiber, unless the fiber's stack is a local of a later thread's. */
+/* Like threads_runs_on_own_stack. On the main thread, it also finds a fiber that was not noted. */
 bool live_calls_are_threads_own(void) CORE_API(live_calls_are_threads_own);

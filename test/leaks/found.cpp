@@ -135,6 +135,38 @@ template <class Work> static pthread_t start(Work work) {
   return thread;
 }
 
+// The same on a later thread, whether that one exits or stands by.
+static void run_fiber_on_a_thread(void (*body)()) {
+  pthread_barrier_init(&started, nullptr, 2);
+  start([body] {
+    char stack[1 << 17];
+    static ucontext_t fiber;
+    getcontext(&fiber);
+    fiber.uc_stack = {stack, 0, sizeof stack};
+    makecontext(&fiber, body, 0);
+    schedule(&fiber);
+  });
+  pthread_barrier_wait(&started);
+}
+VALID(exit_from_a_threads_fiber) {
+  run_fiber_on_a_thread([] { exit(0); });
+}
+VALID(exit_beside_a_fiber) {
+  run_fiber_on_a_thread([] { pthread_barrier_wait(&started), pause(); });
+}
+
+VALID(fiber_with_many_arguments) {
+  static ucontext_t host, fiber;
+  static char stack[1 << 16];
+  getcontext(&fiber);
+  fiber.uc_stack = {stack, 0, sizeof stack};
+  fiber.uc_link = &host;
+  const auto body = +[](int a, int b, int c, int d, int e, int f, int g) { sink = a + b + c + d + e + f + g; };
+  makecontext(&fiber, reinterpret_cast<void (*)()>(body), 7, 1, 2, 4, 8, 16, 32, 64);
+  swapcontext(&host, &fiber);
+  REQUIRE(sink == 127);
+}
+
 CASE(finished_thread) {
   cache = malloc(10);
   const auto work = [wrong] {

@@ -78,6 +78,10 @@ static void descriptors() {
   EACH("write", "pwrite", "pwrite64") READS(name, "abc", call(file(), p, 4L, 0L));
   EACH("readv", "preadv", "preadv64", "preadv2", "preadv64v2") WRITES(name, 5, call(file(), vectors(), 2, 0L, 0));
   EACH("writev", "pwritev", "pwritev64", "pwritev2", "pwritev64v2") READS(name, "abcd", call(file(), vectors(), 2, 0L, 0));
+  // Past what is looked at ahead of the call.
+  static const char much[100000] = {};
+  ROW("write", sizeof much, much, call(file(), p, sizeof much));
+  ROW("writev", sizeof much, much, const iovec whole = {p, sizeof much}; call(file(), &whole, 1));
   // The kernel's refusal of a bad pointer still reaches the program.
   if (is_mode("right"))
     EACH("read", "write", "readv", "writev") WRITES(name, 1, if (call(file(), -16L, 1L) != -1) abort());

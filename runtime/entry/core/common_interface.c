@@ -138,7 +138,8 @@ int __sanitizer_get_module_and_offset_for_pc(void *pc, char *module_path, size_t
   return 1;
 }
 
-/* Frames find their own way across fiber switches, so these only answer the caller's questions. */
+/* Frames find their own way across fiber switches, so these mostly answer the caller's questions.
+ */
 static THREAD_LOCAL struct fiber_stack {
   const void *bottom;
   size_t size;
@@ -150,6 +151,7 @@ void __sanitizer_start_switch_fiber(void **fake_stack_save, const void *bottom, 
   if (!current_fiber.size && threads_stack_holds((uintptr_t)THIS_FRAME()))
     current_fiber = (struct fiber_stack){(const void *)this_thread.stack_low,
                                          this_thread.stack_top - this_thread.stack_low};
+  threads_note_fiber_stack((uintptr_t)bottom);
   next_fiber = (struct fiber_stack){bottom, size};
 }
 

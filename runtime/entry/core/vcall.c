@@ -10,9 +10,10 @@ void vcall_check(uintptr_t object, const struct vptrsan_site *site, uintptr_t un
 uintptr_t vcall_on_tombstone(uintptr_t first, uintptr_t second, uintptr_t slot,
                              const struct frame_link *frame);
 
-static bool is_poisoned(uintptr_t object, const struct frame_link *frame) {
-  return memory_oracle.judge && *shadow_of(object) & VPTRSAN_SHADOW_POISON &&
-         memory_oracle.judge(object, frame) != KIND_COUNT;
+/* KIND_COUNT if the address may be read. */
+static enum kind judge(uintptr_t address, const struct frame_link *frame) {
+  return memory_oracle.judge && shadow_is_poison(address) ? memory_oracle.judge(address, frame)
+                                                          : KIND_COUNT;
 }
 
 /* Whether the tombstone's slot will get the call, and can pass it on. */
@@ -47,7 +48,7 @@ static void report_object(uintptr_t object, const struct verdict *verdict,
 /* Mostly, uninstrumented code has built, or the program has moved, one more object of a class that
  * is known to fit. */
 bool vcall_check_quickly(uintptr_t object, const struct vptrsan_site *site) {
-  if (shadow_is_mapped && *shadow_of(object) & VPTRSAN_SHADOW_POISON)
+  if (shadow_is_poison(object))
     return false;
   const uintptr_t vptr = word_at(object);
   return fits_knows(vptr, site)
@@ -57,18 +58,17 @@ bool vcall_check_quickly(uintptr_t object, const struct vptrsan_site *site) {
 
 /* A table that the program made may have been freed. The slot's load has no check of its own. */
 static void check_slot(uintptr_t slot, const struct frame_link *frame) {
-  if (is_poisoned(slot, frame))
-    report_fault(&(struct fault){.kind = memory_oracle.judge(slot, frame),
-                                 .address = slot,
-                                 .access = slot,
-                                 .size = sizeof slot,
-                                 .frame = frame});
+  const enum kind kind = judge(slot, frame);
+  if (kind != KIND_COUNT)
+    report_fault(&(struct fault){
+        .kind = kind, .address = slot, .access = slot, .size = sizeof slot, .frame = frame});
 }
 
 void vcall_check(uintptr_t object, const struct vptrsan_site *site, uintptr_t unused,
                  const struct frame_link *frame) {
   (void)unused;
-  const struct verdict verdict = classify_object(object, site, is_poisoned(object, frame), frame);
+  const struct verdict verdict =
+      classify_object(object, site, judge(object, frame) != KIND_COUNT, frame);
   if (verdict.state == OBJECT_USABLE) {
     if (!verdict.cell && site->slot >= 0)
       check_slot(callable_slot(verdict.vptr, site), frame);

@@ -1,60 +1,35 @@
-/* entry/heap/io.c: range checks for streams, descriptors and sockets. */
-#include "entry/heap/checked.h"
-#include "heap/heap.h"
-#include <errno.h>
+/* entry/heap/io.c: range checks for streams, and for what descriptors and sockets give. */
+#include "entry/heap/transfer.h"
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
-#include <sys/socket.h>
-#include <sys/uio.h>
 
-/* A system call checks its own pointers, so these look only at what it has transferred. */
-static void check_vectors(const struct iovec *vectors, size_t count, ssize_t total, bool is_write,
+static void check_vectors(const struct iovec *vectors, size_t count, ssize_t total,
                           struct caller caller) {
   if (total < 0)
     return;
   READS(vectors, count);
   for (size_t i = 0, left = (size_t)total; i < count && left; i++) {
     const size_t size = min_size(vectors[i].iov_len, left);
-    if (is_write)
-      access_write(vectors[i].iov_base, size, NULL, caller);
-    else
-      access_read(vectors[i].iov_base, size, caller);
+    access_write(vectors[i].iov_base, size, NULL, caller);
     left -= size;
   }
 }
 
-static void check_message(const struct msghdr *message, ssize_t total, bool is_write,
-                          struct caller caller) {
+static void check_message(const struct msghdr *message, ssize_t total, struct caller caller) {
   if (total < 0)
     return;
   READS(message, 1);
-  check_vectors(message->msg_iov, message->msg_iovlen, total, is_write, caller);
-  const size_t control = message->msg_control ? message->msg_controllen : 0;
-  if (is_write)
-    access_write(message->msg_control, control, NULL, caller);
-  else
-    access_read(message->msg_control, control, caller);
+  check_vectors(message->msg_iov, message->msg_iovlen, total, caller);
+  access_write(message->msg_control, control_size(message), NULL, caller);
 }
 
-static void check_messages(const struct mmsghdr *messages, int count, bool is_write,
-                           struct caller caller) {
+static void check_messages(const struct mmsghdr *messages, int count, struct caller caller) {
   for (int i = 0; i < count; i++)
-    check_message(&messages[i].msg_hdr, messages[i].msg_len, is_write, caller);
+    check_message(&messages[i].msg_hdr, messages[i].msg_len, caller);
 }
 
-/* A page guard makes the kernel refuse the call, rather than fault. */
-static size_t transferred(const void *buffer, size_t size, ssize_t result) {
-  return result >= 0 ? (size_t)result : errno == EFAULT && heap_owns((uintptr_t)buffer) ? size : 0;
-}
 #define TRANSFERRED(buffer) transferred(buffer, n, result)
-
-/* Whoever gets the data may free it before the call returns, so its shadow is read first. A long
- * buffer is not, since a call may send only a little of it. */
-#define MAY_SEND(from)                                                                             \
-  const bool was_clean = n <= 64 * KB && (uintptr_t)(from) < ADDRESS_LIMIT &&                      \
-                         shadow_is_clean((uintptr_t)(from), n, SHADOW_FOR_READ)
-#define SENDS(from) READS(from, result >= 0 && was_clean ? 0 : TRANSFERRED(from))
 
 static size_t address_size(int family) {
   return family == AF_INET    ? sizeof(struct in_addr)
@@ -108,19 +83,13 @@ _Noreturn void __chk_fail(void);
   READS_STRING(path);                                                                              \
   READS_STRING(mode)
 
-#define POSITIONED_FORMS(pread, pwrite, preadv, pwritev, preadv2, pwritev2)                        \
+#define POSITIONED_FORMS(pread, preadv, preadv2)                                                   \
   FILLING(ssize_t, pread, (int fd, char *to, size_t n, off_t at), (fd, to, n, at), ,               \
           WRITES(to, TRANSFERRED(to)))                                                             \
-  CHECKED(ssize_t, pwrite, (int fd, const char *from, size_t n, off_t at), (fd, from, n, at), ,    \
-          READS(from, TRANSFERRED(from)))                                                          \
   CHECKED(ssize_t, preadv, (int fd, const struct iovec *v, int n, off_t at), (fd, v, n, at), ,     \
-          check_vectors(v, (size_t)n, result, true, caller))                                       \
-  CHECKED(ssize_t, pwritev, (int fd, const struct iovec *v, int n, off_t at), (fd, v, n, at), ,    \
-          check_vectors(v, (size_t)n, result, false, caller))                                      \
+          check_vectors(v, (size_t)n, result, caller))                                             \
   CHECKED(ssize_t, preadv2, (int fd, const struct iovec *v, int n, off_t at, int flags),           \
-          (fd, v, n, at, flags), , check_vectors(v, (size_t)n, result, true, caller))              \
-  CHECKED(ssize_t, pwritev2, (int fd, const struct iovec *v, int n, off_t at, int flags),          \
-          (fd, v, n, at, flags), , check_vectors(v, (size_t)n, result, false, caller))
+          (fd, v, n, at, flags), , check_vectors(v, (size_t)n, result, caller))
 
 // clang-format off
 STREAM_FORMS(fread, fwrite, fgets, fputs, fgetws, fputws)
@@ -144,22 +113,16 @@ CHECKED(long, setbuffer, (FILE *file, char *to, size_t n), (file, to, n), WRITES
 CHECKED(long, setbuf, (FILE *file, char *to), (file, to), WRITES(to, to ? BUFSIZ : 0), )
 
 FILLING(ssize_t, read, (int fd, char *to, size_t n), (fd, to, n), , WRITES(to, TRANSFERRED(to)))
-CHECKED(ssize_t, write, (int fd, const char *from, size_t n), (fd, from, n), MAY_SEND(from), SENDS(from))
-CHECKED(ssize_t, readv, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, true, caller))
-CHECKED(ssize_t, writev, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, false, caller))
-POSITIONED_FORMS(pread, pwrite, preadv, pwritev, preadv2, pwritev2)
-POSITIONED_FORMS(pread64, pwrite64, preadv64, pwritev64, preadv64v2, pwritev64v2)
+CHECKED(ssize_t, readv, (int fd, const struct iovec *v, int n), (fd, v, n), , check_vectors(v, (size_t)n, result, caller))
+POSITIONED_FORMS(pread, preadv, preadv2)
+POSITIONED_FORMS(pread64, preadv64, preadv64v2)
 
 CHECKED(ssize_t, recv, (int fd, char *to, size_t n, int flags), (fd, to, n, flags), , RECEIVES(to, flags))
 CHECKED_AS("recv", ssize_t, __recv_chk, (int fd, char *to, size_t n, size_t room, int flags), (fd, to, n, room, flags), CLAIMS(to, n), RECEIVES(to, flags))
 CHECKED(ssize_t, recvfrom, (int fd, char *to, size_t n, int flags, char *peer, socklen_t *size), (fd, to, n, flags, peer, size), NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
 CHECKED_AS("recvfrom", ssize_t, __recvfrom_chk, (int fd, char *to, size_t n, size_t room, int flags, char *peer, socklen_t *size), (fd, to, n, room, flags, peer, size), CLAIMS(to, n); NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
-CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), , check_message(message, flags & MSG_TRUNC ? -1 : result, true, caller))
-CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), , check_messages(messages, flags & MSG_TRUNC ? 0 : result, true, caller))
-CHECKED(ssize_t, send, (int fd, const char *from, size_t n, int flags), (fd, from, n, flags), MAY_SEND(from), SENDS(from))
-CHECKED(ssize_t, sendto, (int fd, const char *from, size_t n, int flags, const void *peer, socklen_t size), (fd, from, n, flags, peer, size), MAY_SEND(from), SENDS(from))
-CHECKED(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags), , check_message(message, result, false, caller))
-CHECKED(int, sendmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags), (fd, messages, n, flags), , check_messages(messages, result, false, caller))
+CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), , check_message(message, flags & MSG_TRUNC ? -1 : result, caller))
+CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), , check_messages(messages, flags & MSG_TRUNC ? 0 : result, caller))
 CHECKED(int, accept, (int fd, char *peer, socklen_t *size), (fd, peer, size), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))
 CHECKED(int, accept4, (int fd, char *peer, socklen_t *size, int flags), (fd, peer, size, flags), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))
 CHECKED(int, getsockname, (int fd, char *to, socklen_t *size), (fd, to, size), NOTES_ROOM(to, size), GETS_ADDRESS(to, size))

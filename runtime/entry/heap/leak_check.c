@@ -41,7 +41,6 @@ static NOINLINE bool search_and_report(uintptr_t door, bool is_final) {
                                .is_final = is_final};
   /* The frames below the program's own have gaps, where old pointers would hide leaks. */
   live_calls_caller_of(door, &search.caller);
-  /* A fiber's or a handler's stack says nothing of how much of the thread's is in use. */
   if (!live_calls_are_threads_own())
     search.caller.stack_pointer = 0;
   const char *problem = leak_find(&search);

@@ -74,7 +74,6 @@ CHECKED(int, ppoll, (struct pollfd *fds, nfds_t n, const void *timeout, const vo
 CHECKED(int, epoll_wait, (int fd, struct epoll_event *to, int n, int timeout), (fd, to, n, timeout), , WRITES_RESULT(to, (size_t)n))
 OF_NUMBER(eventfd_read, uint64_t)
 CHECKED(ssize_t, msgrcv, (int queue, char *to, size_t n, long type, int flags), (queue, to, n, type, flags), , WRITES(to, result < 0 ? 0 : sizeof type + (size_t)result))
-CHECKED(int, msgsnd, (int queue, const char *from, size_t n, int flags), (queue, from, n, flags), , READS(from, result ? 0 : sizeof(long) + n))
 
 CHECKED(pid_t, wait, (int *status), (status), , WAITS(status))
 CHECKED(pid_t, waitpid, (pid_t child, int *status, int flags), (child, status, flags), , WAITS(status))
