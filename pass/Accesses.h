@@ -32,6 +32,8 @@ std::optional<uint64_t> sizeOfExpandedComparison(const CallBase &Call);
 
 // Whether a memory intrinsic is too large for findAccesses, and may be wrong.
 bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables);
+// For any other copy: whether it is one of plain bytes, between ranges that may overlap.
+bool needsOverlapCheck(const MemCpyInst &Copy);
 
 // Accesses off one base that are sure to run together, in order. One check covers them.
 using AccessGroup = SmallVector<Access, 2>;

@@ -78,10 +78,8 @@ void emitSlowPath(IRBuilder<> &B, const Access &A) {
       {Pointer, B.getInt64(A.Size)});
 }
 
-void checkRange(MemIntrinsic &Call) {
+void emitCheckedForm(IRBuilder<> &B, MemIntrinsic &Call) {
   Module &M = *Call.getModule();
-  IRBuilder<> B(&Call);
-  locateAt(B, Call);
   Value *To = Call.getRawDest(), *Size = B.CreateZExt(Call.getLength(), B.getInt64Ty());
   if (const auto *Copy = dyn_cast<MemTransferInst>(&Call))
     B.CreateCall(isa<MemMoveInst>(Copy) ? RUNTIME_FUNCTION(M, __vptrsan_memmove)
@@ -90,16 +88,35 @@ void checkRange(MemIntrinsic &Call) {
   else
     B.CreateCall(RUNTIME_FUNCTION(M, __vptrsan_memset),
                  {To, B.CreateZExt(Call.getArgOperand(1), B.getInt32Ty()), Size});
+}
+
+void checkRange(MemIntrinsic &Call) {
+  IRBuilder<> B(&Call);
+  locateAt(B, Call);
+  emitCheckedForm(B, Call);
   Call.eraseFromParent();
+}
+
+// The runtime's form reports it.
+void checkOverlap(MemCpyInst &Copy) {
+  IRBuilder<> B(&Copy);
+  locateAt(B, Copy);
+  const uint64_t Last = cast<ConstantInt>(Copy.getLength())->getZExtValue() - 1;
+  Value *Distance = B.CreatePtrDiff(B.getInt8Ty(), Copy.getRawDest(), Copy.getRawSource());
+  emitColdBlock(B, B.CreateICmpULE(B.CreateAdd(Distance, B.getInt64(Last)), B.getInt64(2 * Last)));
+  emitCheckedForm(B, Copy);
 }
 
 } // namespace
 
 void checkAccesses(Function &F, const Locals &Variables) {
   SmallVector<MemIntrinsic *> Ranges;
+  SmallVector<MemCpyInst *> ShortCopies;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<MemIntrinsic>(&I); Call && needsRangeCheck(*Call, Variables))
       Ranges.push_back(Call);
+    else if (auto *Copy = dyn_cast<MemCpyInst>(&I); Copy && needsOverlapCheck(*Copy))
+      ShortCopies.push_back(Copy);
   // A split moves all that follows it, so splitting from the back keeps a long block linear.
   const SmallVector<AccessGroup, 0> Groups = mergeAccesses(F, Variables);
   Instruction *Previous = nullptr, *Position = nullptr;
@@ -119,6 +136,8 @@ void checkAccesses(Function &F, const Locals &Variables) {
   }
   for (MemIntrinsic *Call : Ranges)
     checkRange(*Call);
+  for (MemCpyInst *Copy : reverse(ShortCopies))
+    checkOverlap(*Copy);
 }
 
 } // namespace vptrsan

@@ -2,6 +2,7 @@
 #include "Accesses.h"
 #include "ClassInfo.h"
 #include "RuntimeCalls.h"
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/Support/KnownBits.h"
@@ -225,6 +226,22 @@ bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables) {
   }
   return Length->getZExtValue() > MaxInlineSpan &&
          (MayBeWrong(Call.getRawDest(), true) || (Copy && MayBeWrong(Copy->getRawSource(), false)));
+}
+
+bool needsOverlapCheck(const MemCpyInst &Copy) {
+  const Value *To = Copy.getRawDest(), *From = Copy.getRawSource();
+  const auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
+  // A short one may as well be a load and a store. An assignment has a type, and so an alignment.
+  if (isExemptAccess(Copy) || !isFlat(To) || !isFlat(From) || !Length ||
+      Length->getZExtValue() <= sizeof(uint64_t) || Copy.hasMetadata(LLVMContext::MD_tbaa_struct) ||
+      std::min(Copy.getDestAlign().valueOrOne(), Copy.getSourceAlign().valueOrOne()) > 1 ||
+      To->getPointerOffsetFrom(From, Copy.getDataLayout()))
+    return false;
+  To = getUnderlyingObject(To);
+  From = getUnderlyingObject(From);
+  const auto *Global = dyn_cast<GlobalVariable>(From);
+  return !(Global && Global->isConstant()) &&
+         (To == From || !isIdentifiedObject(To) || !isIdentifiedObject(From));
 }
 
 } // namespace vptrsan

@@ -8,6 +8,13 @@ namespace {
 
 constexpr StringLiteral HoldsValue = "vptrsan.holds.value", IsKept = "vptrsan.is.kept";
 
+// Perhaps with a tag in its spare bits.
+bool keepsNumber(const User *U) {
+  if (is_contained({Instruction::Or, Instruction::Add}, Operator::getOpcode(U)))
+    return any_of(U->users(), keepsNumber);
+  return isa<StoreInst, ReturnInst, CallBase, InsertValueInst, InsertElementInst>(U);
+}
+
 // Follows a local's address through a function, and a little way into its callees.
 class UseWalker {
 public:
@@ -20,7 +27,7 @@ public:
   }
 
   bool IsUnsafe = false, IsCaptured = false, IsAccessed = false, IsMeasured = false,
-       HoldsObject = false;
+       IsKeptAsNumber = false, HoldsObject = false;
   SmallVector<const Instruction *> Accesses; // Those in the local's own function.
 
 private:
@@ -49,6 +56,7 @@ private:
     } else if (isa<ICmpInst, PtrToIntInst>(I)) {
       IsMeasured = true;
       IsUnsafe |= isa<PtrToIntInst>(I);
+      IsKeptAsNumber |= isa<PtrToIntInst>(I) && any_of(I->users(), keepsNumber);
     } else if (const auto *Call = dyn_cast<CallBase>(I); Call && Call->isArgOperand(&U)) {
       visitCall(*Call, Call->getArgOperandNo(&U), Offset, Depth);
     } else {
@@ -130,9 +138,10 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
   Variable.Alloca = &Alloca;
   Variable.Size = Size;
   Uses.IsCaptured |= Uses.IsMeasured && Alloca.hasMetadata(IsKept);
-  Variable.MayOutlive = Uses.IsCaptured;
   Uses.IsAccessed |= Alloca.hasMetadata(HoldsValue);
-  Variable.IsLandmark = !Alloca.getAllocatedType()->isAggregateType() && !Uses.HoldsObject &&
+  const bool IsAggregate = Alloca.getAllocatedType()->isAggregateType();
+  Variable.MayOutlive = Uses.IsCaptured || (Uses.IsKeptAsNumber && IsAggregate && Uses.IsAccessed);
+  Variable.IsLandmark = !IsAggregate && !Uses.HoldsObject &&
                         (!Uses.IsAccessed || (Uses.IsMeasured && !Uses.IsCaptured));
   Variable.HoldsObject = Uses.HoldsObject;
   Result.Index[&Alloca] = Result.Guarded.size();
@@ -143,11 +152,12 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
 
 void noteUsesOfLocals(Function &F) {
   const auto Note = [&](Value *Pointer, StringRef Kind) {
-    if (auto *Alloca = dyn_cast_or_null<AllocaInst>(Pointer))
+    if (auto *Alloca = dyn_cast<AllocaInst>(Pointer))
       Alloca->setMetadata(Kind, MDNode::get(F.getContext(), {}));
   };
   for (Instruction &I : instructions(F)) {
-    Note(getLoadStorePointerOperand(&I), HoldsValue);
+    if (Value *Pointer = getLoadStorePointerOperand(&I))
+      Note(Pointer->stripInBoundsOffsets(), HoldsValue);
     if (auto *Store = dyn_cast<StoreInst>(&I);
         Store && !isa<AllocaInst>(Store->getPointerOperand()))
       Note(Store->getValueOperand(), IsKept);

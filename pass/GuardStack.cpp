@@ -134,15 +134,8 @@ public:
     B.SetCurrentDebugLocation(Source ? DILocation::get(F.getContext(), Source->getLine(), 0, Source)
                                      : nullptr);
     const bool MayMove =
-        MayOutlive && Size <= VPTRSAN_MAX_SIDE_FRAME && Alignment <= VPTRSAN_FRAME_UNIT;
-    Function *Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_frame);
-    if (MayMove)
-      Enter = Size <= VPTRSAN_MAX_SIZED_FRAME
-                  ? declareRuntime(M, "__vptrsan_enter_side_frame" + Twine(Size),
-                                   Enter->getFunctionType())
-                  : RUNTIME_FUNCTION(M, __vptrsan_enter_side_frame);
-    CallInst *Call = callByConvention(B, CallingConv::PreserveMost, Enter,
-                                      {emitDescription(F, Places, Size), Block});
+        MayOutlive && Size + Alignment.value() <= VPTRSAN_MAX_SIDE_FRAME + VPTRSAN_FRAME_UNIT;
+    CallInst *Call = emitEntry(B, Block, MayMove);
     Value *Base = MayMove ? static_cast<Value *>(Call) : Block;
     Value *Shadow = shadowOf(B, B.CreatePtrToInt(Base, B.getInt64Ty()));
     writeShadow(B, Shadow, OutOfScope, 0, OutOfScope.size());
@@ -187,6 +180,22 @@ private:
         OutOfScope[At] =
             Place.Variable->Scopes.empty() ? InScope[At] : uint8_t{VPTRSAN_SHADOW_FRAME_SCOPE};
       }
+  }
+
+  CallInst *emitEntry(IRBuilder<> &B, Value *Block, bool MayMove) {
+    Module &M = *F.getParent();
+    SmallVector<Value *, 3> Arguments = {emitDescription(F, Places, Size), Block};
+    Function *Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_frame);
+    if (MayMove && Alignment > VPTRSAN_FRAME_UNIT) {
+      Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_aligned_side_frame);
+      Arguments.push_back(B.getInt64(Alignment.value()));
+    } else if (MayMove && Size <= VPTRSAN_MAX_SIZED_FRAME) {
+      Enter =
+          declareRuntime(M, "__vptrsan_enter_side_frame" + Twine(Size), Enter->getFunctionType());
+    } else if (MayMove) {
+      Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_side_frame);
+    }
+    return callByConvention(B, CallingConv::PreserveMost, Enter, Arguments);
   }
 
   void emitScopes(const Placed &Place, Value *Shadow) {

@@ -7,6 +7,7 @@ namespace vptrsan {
 class ClassInfo;
 class TableWriter;
 struct Locals;
+using CallSet = DenseSet<const CallInst *>;
 
 // Before the optimiser, while clang's shapes are intact.
 
@@ -26,11 +27,14 @@ bool pruneLocalMarkers(Function &F);
 // Undoes what prepareFunction did for the optimiser's sake.
 void finishFunction(Function &F);
 bool isChecked(const Function &F);
+CallSet findEndlessTailCalls(const Module &M);
 void pruneRepeatedMarkers(Function &F);
 void shareStackWalks(Function &F);
 void checkAccesses(Function &F, const Locals &Variables);
+void translateDistances(Function &F);
 void lowerObjectChecks(Function &F);
 void guardStack(Function &F, const Locals &Variables);
+void limitTailCalls(Function &F, const CallSet &Endless);
 void describeVtables(Module &M, TableWriter &Tables);
 void describeStaticObjects(Module &M, TableWriter &Tables);
 void guardGlobals(Module &M, TableWriter &Tables);

@@ -76,15 +76,18 @@ struct EmitChecks : PassInfoMixin<EmitChecks> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) const {
     if (!isFirstVisit(M, "vptrsan.checked"))
       return PreservedAnalyses::all();
+    const CallSet Endless = findEndlessTailCalls(M);
     for (Function *F : definitionsOf(M)) {
       pruneRepeatedMarkers(*F);
       shareStackWalks(*F);
       if (isFullMode() && isChecked(*F)) {
         const Locals Variables = findLocals(*F);
         checkAccesses(*F, Variables);
+        translateDistances(*F);
         guardStack(*F, Variables);
       }
       lowerObjectChecks(*F);
+      limitTailCalls(*F, Endless);
     }
     // Link-time optimisation must not act on what was inferred before the checks.
     for (Function *F : definitionsOf(M))

@@ -68,9 +68,7 @@ bool prepareFunction(Function &F) {
         "vptrsan's full mode cannot be combined with a sanitizer that has its own "
         "heap; use its objects mode, as in vptrsan_enable(TARGET -fsanitize=address)",
         /*gen_crash_diag=*/false);
-  // Recorded stacks come from frame pointers, and a tail call would take the faulting frame.
-  F.addFnAttr("frame-pointer", "all");
-  F.addFnAttr("disable-tail-calls", "true");
+  F.addFnAttr("frame-pointer", "all"); // Recorded stacks come from frame pointers.
   const bool IsChecked = !optsOut(F);
   for (Instruction &I : instructions(F)) {
     if (!IsChecked && I.mayReadOrWriteMemory())

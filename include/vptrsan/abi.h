@@ -222,10 +222,14 @@ struct vptrsan_frame {
 };
 
 /* Each returns the block to use, and leaves that address in the first word of `block`; the caller
- * writes the shadow. The second moves the block to the side stack if it can, where its poison
- * outlives the call. Both follow LLVM's preserve_most convention. */
+ * writes the shadow. The later two move the block to the side stack if they can, where its
+ * poison outlives the call. All follow LLVM's preserve_most convention. */
 void *__vptrsan_enter_frame(const struct vptrsan_frame *frame, void *block);
 void *__vptrsan_enter_side_frame(const struct vptrsan_frame *frame, void *block);
+void *__vptrsan_enter_aligned_side_frame(const struct vptrsan_frame *frame, void *block,
+                                         size_t alignment);
+/* Where a byte of a live side frame would be, had its block not moved. Others stay as they are. */
+void *__vptrsan_on_real_stack(void *address);
 void __vptrsan_fill_shadow(void *shadow, int byte, size_t count);
 /* `variable` has a header before it, and after it a redzone to the second next multiple of 32. */
 void __vptrsan_enter_alloca(const struct vptrsan_frame *frame, void *variable, size_t size);

@@ -74,10 +74,7 @@ static enum spare *claim_spare(struct paged_place place, enum spare state) {
 
 static void give_up_pages(struct paged_place place) {
   enum spare *spare = claim_spare(place, SPARE_EMPTY);
-  /* The program may have protected or locked them. */
-  const bool is_kept =
-      spare && SYSCALL(SYS_mprotect, place.begin, place.size, PROT_READ | PROT_WRITE) == 0 &&
-      move_pages(spare_pages(place), place.begin, place.size);
+  const bool is_kept = spare && move_pages(spare_pages(place), place.begin, place.size);
   if (spare)
     __atomic_store_n(spare, is_kept ? SPARE_FULL : SPARE_EMPTY, __ATOMIC_RELEASE);
   if (!is_kept)
@@ -122,6 +119,8 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
   struct paged_slot *slot = place.slot;
   slot->freed = trace;
   slot->state = 0;
+  /* The program may have protected the pages. Their objects get tombstones, and they are reused. */
+  SYSCALL(SYS_mprotect, place.begin, place.size, PROT_READ | PROT_WRITE);
   /* One call saves a fault for the scan and another for the poison, on each page of shadow. */
   const uintptr_t shadow = (uintptr_t)shadow_of(begin);
   SYSCALL(SYS_madvise, round_down(shadow, PAGE_BYTES),

@@ -108,6 +108,9 @@ const char *roots_for_each(range_visitor *visit, uintptr_t stack_pointer) {
   if (page_map < 0)
     page_map = files_open("/proc/thread-self/pagemap");
   side_stack_for_each_live(visit, stack_pointer);
+  /* A handler that runs on one has the interrupted registers there. */
+  for (uintptr_t stack = 0; (stack = side_stack_next_for_signals(stack));)
+    roots_for_each_resident(stack, stack + SIDE_RING_BYTES, visit);
   return modules_for_each_mapping(visit_mapping, &search)
              ? NULL
              : "/proc/self/maps cannot be opened (is /proc mounted, and a descriptor free?)";

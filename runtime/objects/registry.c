@@ -1,6 +1,7 @@
 /* objects/registry.c: the state and history of every vptr. */
 #include "objects/registry.h"
 #include "base/options.h"
+#include "objects/layout.h"
 #include "shadow/side_stack.h"
 
 /* How far back a copy that continues another looks for the object's start. */
@@ -156,18 +157,29 @@ static row_id partly_copied_row(uintptr_t vptr_source, uintptr_t source, size_t 
   if (!cell_is_live(cell) || !row_class(row) || !is_within(vptr_source, source, size) ||
       vptr_source + sizeof source > source + size || word_at(vptr_source) != row_vptr(row))
     return 0;
-  const uintptr_t end = vptr_source - (uintptr_t)row->offset + row_class(row)->data_size;
-  return end > source + size ? cell_row_id(cell) : 0;
+  const size_t taken = source + size - (vptr_source - (uintptr_t)row->offset);
+  return taken < row_class(row)->data_size ? cell_row_id(cell) : 0;
 }
 
-/* A program that reloads its code gives each object the new library's vtable for the same class. */
+/* A queue of messages may copy only as much of a last member, an array, as is in use. */
+static bool leaves_out_only_slack(const struct row *row, uintptr_t vptr_at, uintptr_t end) {
+  struct layout_line last = {0};
+  struct slice text = layout_text(row_class(row));
+  for (struct layout_line line; layout_next(&text, &line);)
+    last = slice_is(line.kind, "member") ? line : last;
+  return last.offset + last.size == row_class(row)->data_size &&
+         (slice_contains(last.type, "[") || slice_consume(&last.type, "std::array<")) &&
+         end > vptr_at - (uintptr_t)row->offset + last.offset;
+}
+
+/* A program that reloads its code gives each object the new library's vtable for the same class.
+ * That is safe unless the class has grown. */
 static bool are_twins(const struct row *old, const struct row *fresh) {
   if (!old->name || old->offset != fresh->offset ||
       !slice_equals(slice_of(old->name), slice_of(fresh->name)))
     return false;
   const struct vptrsan_class *a = row_class(old), *b = row_class(fresh);
-  return !a || !a->subobjects || !b->subobjects ||
-         vptrsan_layouts_agree(vptrsan_class_subobjects(a), vptrsan_class_subobjects(b));
+  return !a || !a->subobjects || !b->subobjects || b->data_size <= a->data_size;
 }
 
 /* A move in chunks starts like a partial copy, so a flag is left where the next chunk would land.
@@ -207,7 +219,8 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
     const row_id copied = source ? partly_copied_row(source + (object - begin), source, size) : 0;
     const uintptr_t brought = row_vptr(&vtables.rows[copied]);
     if (copied && brought != row_vptr(cell_row(*cell)) && brought != word_at(object) &&
-        !are_twins(cell_row(*cell), &vtables.rows[copied])) {
+        !are_twins(cell_row(*cell), &vtables.rows[copied]) &&
+        !leaves_out_only_slack(&vtables.rows[copied], object, begin + size)) {
       *cell = ended_by(*cell, depot_capture(frame, EVENT_PARTIAL_COPY, copied));
       was_partial = true;
     } else {
@@ -226,6 +239,11 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
 void registry_forget(uintptr_t begin, size_t size) {
   cells_clear(registry.dense, begin / CELL_GRANULES, size / CELL_GRANULES);
   cells_clear(registry.sparse, begin, size);
+}
+
+void registry_forget_one(uintptr_t object) {
+  *registry_make(object) = 0;
+  clear_flag(object);
 }
 
 void registry_forget_dense(uintptr_t begin, uintptr_t end) {

@@ -108,6 +108,7 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
 
 /* For memory that is being unmapped or divided anew; both ends are multiples of 32. */
 void registry_forget(uintptr_t begin, size_t size) CORE_API(registry_forget);
+void registry_forget_one(uintptr_t object) CORE_API(registry_forget_one);
 /* For memory with no live object that is about to be reused: frees the dense cells that lie wholly
  * in the range. */
 void registry_forget_dense(uintptr_t begin, uintptr_t end) CORE_API(registry_forget_dense);

@@ -30,14 +30,16 @@ static uintptr_t map(uintptr_t address, size_t size, const char *purpose) {
   if (got == -EEXIST || (got > 0 && address && (uintptr_t)got != address))
     output_die("the addresses for %s, from 0x%zx, are taken. Is another sanitizer or Valgrind in "
                "this process? Beside one, build with -fvptrsan=objects through the wrappers. A "
-               "program with over 2 GB of static data must be linked with -pie.",
+               "program with over 2 GB of static data must be linked with -pie. A library that "
+               "dlmopen loads would bring a second runtime: use dlopen.",
                purpose, address);
   if (got < 0)
     output_die(
         "cannot reserve %zu MB of address space for %s. It is not real memory: lift the limit "
-        "with `ulimit -v unlimited` and `ulimit -d unlimited`, and do not set vm.overcommit_memory "
+        "with `ulimit -v unlimited` and `ulimit -d unlimited`, do not lower it with setrlimit, and "
+        "do not set vm.overcommit_memory "
         "to 2.",
-        size / MB, purpose);
+        round_up(size, MB) / MB, purpose);
   /* A core dump would take hours, and huge pages would bloat sparse tables. */
   SYSCALL(SYS_madvise, got, size, MADV_DONTDUMP);
   SYSCALL(SYS_madvise, got, size, MADV_NOHUGEPAGE);

@@ -242,6 +242,10 @@ void describe_object(struct finding *f) {
 
   if (verdict->state == OBJECT_OVERWRITTEN)
     describe_overwrite(f, cell, verdict->vptr);
+  if (verdict->state == OBJECT_DESTROYED && cell_was_overwritten(cell)) {
+    text_add(&f->words, "A destroyed object was copied over this one");
+    finding_add_event(f, "overwritten", cell_end(cell));
+  }
   if (f->kind == KIND_LAYOUT_MISMATCH)
     describe_layouts(f);
   if (verdict->state == OBJECT_UNLOADED) {

@@ -7,6 +7,7 @@
 #include "trace/unwind.h"
 
 #define MAX_DEPTH (256 * MB) /* An address further up is not on the caller's stack. */
+#define MAX_LEAP KB
 
 static bool is_live_around(const struct frame_header *header, uintptr_t address) {
   struct module module;
@@ -81,11 +82,12 @@ static size_t distance_to(uintptr_t address, uintptr_t begin, size_t size) {
                                   : address - (begin + size) + 1;
 }
 
-static bool describe(const struct frame_header *header, uintptr_t address, struct place *place) {
+static bool describe(const struct frame_header *header, uintptr_t address, size_t reach,
+                     struct place *place) {
   const struct vptrsan_frame *frame = header->frame;
   struct module module;
   if (!modules_find((uintptr_t)frame, &module) ||
-      (frame->size && address - (uintptr_t)header >= frame->size))
+      (frame->size && distance_to(address, (uintptr_t)header, frame->size) > reach))
     return false;
   const struct vptrsan_variable *variables = (const struct vptrsan_variable *)(frame + 1);
   const char *strings = (const char *)(variables + frame->variables), *file = "";
@@ -106,19 +108,37 @@ static bool describe(const struct frame_header *header, uintptr_t address, struc
                             .file = file,
                             .line = variables[i].line,
                             .function = header->pc,
-                            .has_ended = *shadow_of(address) == VPTRSAN_SHADOW_FRAME_RETURNED};
+                            .has_ended = *shadow_of(begin) == VPTRSAN_SHADOW_FRAME_RETURNED};
   }
   return frame->size || least <= 2 * (size_t)VPTRSAN_FRAME_HEADER_SIZE;
+}
+
+/* An index may leap a live frame's redzone, onto free space. */
+static bool describe_live_neighbour(uintptr_t address, struct place *place) {
+  for (size_t leap = VPTRSAN_FRAME_UNIT; leap <= MAX_LEAP; leap += VPTRSAN_FRAME_UNIT) {
+    const struct frame_header *below = side_stack_live_frame(address - leap),
+                              *header = below ? below : side_stack_live_frame(address + leap);
+    if (header)
+      return frame_header_is_intact(header) && describe(header, address, MAX_LEAP, place);
+  }
+  return false;
 }
 
 bool frames_locate(uintptr_t address, const struct frame_link *chain, struct place *place) {
   const struct frame_header *header = find_real_header(address, chain);
   if (!header && side_stack_holds(address))
     header = find_side_header(address);
-  struct place found;
-  if (!header || !describe(header, address, &found))
+  struct place found, neighbour;
+  const bool is_found = header && describe(header, address, 0, &found);
+  /* Just outside a returned frame's variable, a stale pointer is the likelier cause. */
+  const bool is_explained =
+      is_found && (!found.has_ended || distance_to(address, found.begin, found.size) <= GRANULE);
+  if (!is_explained && side_stack_holds(address) && describe_live_neighbour(address, &neighbour))
+    *place = neighbour;
+  else if (is_found)
+    *place = found;
+  else
     return false;
-  *place = found;
   return true;
 }
 

@@ -42,6 +42,13 @@ static bool claim_slot(void) {
 
 uintptr_t side_stack_for_signals(void) { return claim_slot() ? side_stack.slot : 0; }
 
+uintptr_t side_stack_next_for_signals(uintptr_t last) {
+  size_t i = last ? (last - SIDE_STACKS_BEGIN) / SIDE_SLOT_BYTES + 1 : 0;
+  while (i < slots_used && !is_claimed[i])
+    i++;
+  return i < slots_used ? SIDE_STACKS_BEGIN + i * SIDE_SLOT_BYTES : 0;
+}
+
 /* The ring's lowest unit stays a redzone, which also marks the ring as set up. */
 static void open_ring(void) {
   const uintptr_t ring = side_stack.slot + SIDE_RING_BYTES;
@@ -68,6 +75,15 @@ static bool is_abandoned(uintptr_t frame, uintptr_t stack_pointer) {
 /* A header's unit starts with its code, and no other unit does. */
 static bool is_header(uintptr_t unit) { return *shadow_of(unit) == VPTRSAN_SHADOW_FRAME_HEADER; }
 static bool is_free(uintptr_t unit) { return *shadow_of(unit) == VPTRSAN_SHADOW_FRAME_RETURNED; }
+
+const struct frame_header *side_stack_live_frame(uintptr_t address) {
+  if (!side_stack_holds(address))
+    return NULL;
+  uintptr_t unit = round_down(address, VPTRSAN_FRAME_UNIT);
+  while (unit % SIDE_RING_BYTES && !is_header(unit) && !is_free(unit))
+    unit -= VPTRSAN_FRAME_UNIT;
+  return is_header(unit) ? (const struct frame_header *)unit : NULL;
+}
 
 static void release(uintptr_t frame) {
   uintptr_t end = frame + VPTRSAN_FRAME_UNIT;

@@ -31,7 +31,7 @@ struct side_stack {
   uintptr_t low, cursor; /* New frames go just below the cursor. */
   uintptr_t slot;
   uintptr_t seen_from; /* The cursor at the last look ahead. */
-  unsigned pause; /* Calls to let pass before searching a crowded ring again. */
+  unsigned pause;      /* Calls to let pass before searching a crowded ring again. */
   bool has_ended;
 };
 extern THREAD_LOCAL struct side_stack side_stack;
@@ -42,6 +42,10 @@ void side_stack_disable(void);
 void side_stack_end(void);
 /* The lowest address of this thread's SIDE_RING_BYTES for signal handlers, or 0. */
 uintptr_t side_stack_for_signals(void);
+/* Goes through every thread's, from 0 to 0. */
+uintptr_t side_stack_next_for_signals(uintptr_t last);
+/* The live frame that holds `address`, or null. */
+const struct frame_header *side_stack_live_frame(uintptr_t address);
 /* Calls `visit` with each stretch of live frames. `stack_pointer` is this thread's, or 0. */
 void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end),
                               uintptr_t stack_pointer);

@@ -125,6 +125,15 @@ VALID(exit_from_a_signal_stack) {
   interrupt();
 }
 
+// The program has no signal stack of its own, and the only pointer is in an interrupted register.
+VALID(exit_from_the_runtimes_signal_stack) {
+  struct sigaction action = {};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int) { __asm__ volatile("xor %%r12d, %%r12d\n xor %%edi, %%edi\n and $-16, %%rsp\n call exit@PLT" : : : "memory"); };
+  sigaction(SIGILL, &action, nullptr);
+  __asm__ volatile("and $-16, %%rsp\n mov $10, %%edi\n call malloc@PLT\n mov %%rax, %%r12\n ud2" : : : "memory");
+}
+
 static thread_local void *volatile cache;
 static pthread_barrier_t started;
 

@@ -92,6 +92,8 @@ static void sockets() {
   EACH("recv", "recvfrom") WRITES(name, 8, call(connected(), p, 100L, 0, nullptr, nullptr));
   EACH("__recv_chk", "__recvfrom_chk") WRITES(name, 8, call(connected(), p, 8L, room, 0, nullptr, nullptr));
   WRITES("recvfrom", 2, call(connected(), spare, 8L, 0, p, &two));
+  WRITES("recv", 6, call(connected(), p, 6L, MSG_TRUNC));
+  WRITES("recvmsg", 2, msghdr named = {p, 2}; call(connected(), &named, 0));
   WRITES("recvmsg", 5, call(connected(), message(), 0));
   WRITES("recvmmsg", 5, call(connected(), message(), 1, 0, nullptr));
   EACH("send", "sendto") READS(name, "abc", call(connected(), p, 4L, 0, nullptr, 0));

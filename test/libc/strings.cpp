@@ -55,6 +55,7 @@ static void searching() {
   READS("strspn", "abc", call(p, "abc"));
   READS("wcsspn", L"abc", call(p, L"abc"));
   READS("strtok_r", "abc", call(p, "z", spare));
+  EACH("strtok", "strtok_r") READS(name, ",,,", call(p, ",", spare));
   READS("strsep", "abc", call(&p, "z"));
   EACH("memcmp", "bcmp", "strcmp", "strncmp", "strcasecmp", "strncasecmp") {
     READS(name, "abcdefghijklmnopqrstuvwxyz", call(p, "abcdefghijklmnopqrstuvwxyz", 27L));

@@ -74,6 +74,42 @@ CASE(returned) {
 // CHECK: ERROR: VptrSanitizer: stack-use-after-return
 // CHECK: the 10-byte local variable 'name' in the frame of lend(), declared at bugs.cpp:[[@LINE-11]].
 
+__attribute__((noinline)) static void lend_aligned() {
+  alignas(512) char line[10];
+  poke(kept = line);
+  REQUIRE(reinterpret_cast<size_t>(kept) % 512 == 0);
+}
+CASE(returned_aligned) {
+  for (int i = 0; i < 1000; i++) lend(), lend_aligned();
+  if (wrong) poke(kept);
+}
+// CHECK-LABEL: case returned_aligned:
+// CHECK: ERROR: VptrSanitizer: stack-use-after-return
+// CHECK: local variable 'line'
+
+static volatile size_t user_data;
+__attribute__((noinline)) static void submit() {
+  struct {
+    int file, result;
+  } request = {};
+  request.file = ten;
+  user_data = reinterpret_cast<size_t>(&request) | 1;
+}
+CASE(returned_as_a_number) {
+  submit();
+  if (wrong) poke(reinterpret_cast<void *>(user_data - 1));
+}
+// CHECK-LABEL: case returned_as_a_number:
+// CHECK: ERROR: VptrSanitizer: stack-use-after-return
+
+CASE(past_the_redzone) {
+  char cells[32];
+  poke(kept = cells, wrong ? -40 : 0);
+}
+// CHECK-LABEL: case past_the_redzone:
+// CHECK: ERROR: VptrSanitizer: stack-buffer-overflow
+// CHECK: 40 bytes before the 32-byte local variable 'cells'
+
 CASE(from_another_thread) {
   char shared[10];
   const auto work = [](void *byte) { return poke(byte), byte; };

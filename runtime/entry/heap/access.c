@@ -63,10 +63,13 @@ enum kind access_judge(uintptr_t address, const struct frame_link *frame) {
   default:
     break;
   }
-  if (frames_own_code(code) && frames_poison_counts(address, code, frame))
-    return code == VPTRSAN_SHADOW_FRAME_RETURNED ? KIND_STACK_USE_AFTER_RETURN
-           : code == VPTRSAN_SHADOW_FRAME_SCOPE  ? KIND_STACK_USE_AFTER_SCOPE
-                                                 : KIND_STACK_BUFFER_OVERFLOW;
+  if (frames_own_code(code) && frames_poison_counts(address, code, frame)) {
+    if (code == VPTRSAN_SHADOW_FRAME_RETURNED &&
+        (!frames_locate(address, frame, &place) || place.has_ended))
+      return KIND_STACK_USE_AFTER_RETURN;
+    return code == VPTRSAN_SHADOW_FRAME_SCOPE ? KIND_STACK_USE_AFTER_SCOPE
+                                              : KIND_STACK_BUFFER_OVERFLOW;
+  }
   frames_heal(address);
   return KIND_COUNT;
 }

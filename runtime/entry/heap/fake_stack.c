@@ -11,18 +11,12 @@ void *__asan_get_current_fake_stack(void) { return &side_stack; }
 
 /* A frame's block on the real stack starts with the frame's address, so a scan comes across it. */
 void *__asan_addr_is_in_fake_stack(void *fake_stack, void *addr, void **beg, void **end) {
-  if (!fake_stack || !side_stack_holds((uintptr_t)addr))
+  const struct frame_header *header = side_stack_live_frame((uintptr_t)addr);
+  if (!fake_stack || !header)
     return NULL;
-  uintptr_t unit = round_down((uintptr_t)addr, VPTRSAN_FRAME_UNIT);
-  while (unit % SIDE_RING_BYTES && *shadow_of(unit) != VPTRSAN_SHADOW_FRAME_HEADER &&
-         *shadow_of(unit) != VPTRSAN_SHADOW_FRAME_RETURNED)
-    unit -= VPTRSAN_FRAME_UNIT;
-  if (*shadow_of(unit) != VPTRSAN_SHADOW_FRAME_HEADER)
-    return NULL;
-  const struct frame_header *header = (const struct frame_header *)unit;
   if (beg)
     *beg = (void *)(header + 1);
   if (end)
-    *end = (void *)(unit + header->frame->size);
+    *end = (void *)((uintptr_t)header + header->frame->size);
   return (void *)header->owner;
 }

@@ -18,18 +18,28 @@ ALWAYS_INLINE void *enter_side(const struct vptrsan_frame *frame, void *block, u
 }
 
 /* abi.h cannot name their convention, so these go by other names in C. */
-#define FRAME_ENTRY(name)                                                                          \
-  EXPORT KEEPS_REGISTERS void *name(const struct vptrsan_frame *frame,                             \
-                                    void *block) __asm__("__vptrsan_" #name);                      \
-  KEEPS_REGISTERS void *name(const struct vptrsan_frame *frame, void *block)
+#define FRAME_ENTRY_WITH(name, ...)                                                                \
+  EXPORT KEEPS_REGISTERS void *name(__VA_ARGS__) __asm__("__vptrsan_" #name);                      \
+  KEEPS_REGISTERS void *name(__VA_ARGS__)
+#define FRAME_ENTRY(name) FRAME_ENTRY_WITH(name, const struct vptrsan_frame *frame, void *block)
 
 FRAME_ENTRY(enter_frame) { return enter_real(frame, block, 0, THIS_FRAME()); }
 
+ALWAYS_INLINE void *enter_by_search(const struct vptrsan_frame *frame, void *block,
+                                    size_t alignment, const struct frame_link *link) {
+  const uintptr_t room = side_stack_search(frame->size + alignment - VPTRSAN_FRAME_UNIT);
+  return room ? enter_side(frame, block, round_up(room, alignment), link->return_address)
+              : enter_real(frame, block, 0, link);
+}
+
+FRAME_ENTRY_WITH(enter_aligned_side_frame, const struct vptrsan_frame *frame, void *block,
+                 size_t alignment) {
+  return enter_by_search(frame, block, alignment, THIS_FRAME());
+}
+
 static KEEPS_REGISTERS void *enter_slowly(const struct vptrsan_frame *frame, void *block,
                                           const struct frame_link *link) {
-  const uintptr_t side = side_stack_search(frame->size);
-  return side ? enter_side(frame, block, side, link->return_address)
-              : enter_real(frame, block, 0, link);
+  return enter_by_search(frame, block, VPTRSAN_FRAME_UNIT, link);
 }
 
 #define SIDE_FRAME_ENTRY(suffix, size)                                                             \
@@ -44,6 +54,11 @@ SIDE_FRAME_ENTRY(64, 64)
 SIDE_FRAME_ENTRY(128, 128)
 SIDE_FRAME_ENTRY(192, 192)
 SIDE_FRAME_ENTRY(256, 256)
+
+void *__vptrsan_on_real_stack(void *address) {
+  const struct frame_header *header = side_stack_live_frame((uintptr_t)address);
+  return header ? (void *)(header->owner + ((uintptr_t)address - (uintptr_t)header)) : address;
+}
 
 void __vptrsan_fill_shadow(void *shadow, int byte, size_t count) {
   bytes_fill(shadow, (uint8_t)byte, count);

@@ -1,5 +1,6 @@
 /* entry/heap/io.c: range checks for streams, and for what descriptors and sockets give. */
 #include "entry/heap/transfer.h"
+#include "os/syscall.h"
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -37,8 +38,15 @@ static size_t address_size(int family) {
                               : 0;
 }
 
-/* With MSG_TRUNC, a stream socket discards the data and needs no buffer. */
-#define RECEIVES(to, flags) WRITES(to, (flags) & MSG_TRUNC ? 0 : TRANSFERRED(to))
+/* With MSG_TRUNC, a stream socket discards the data and needs no buffer. Any other gives the whole
+ * length, and stores as much as fits. */
+static bool discards(int fd, int flags) {
+  int type = SOCK_STREAM;
+  if (flags & MSG_TRUNC)
+    SYSCALL(SYS_getsockopt, fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
+  return flags & MSG_TRUNC && type == SOCK_STREAM;
+}
+#define RECEIVES(to, flags) WRITES(to, discards(fd, flags) ? 0 : min_size(TRANSFERRED(to), n))
 
 /* The kernel gives an address's full size, even if it had room for only a part. */
 #define NOTES_ROOM(to, size) const size_t given = (to) && (size) ? *(size) : 0
@@ -121,8 +129,8 @@ CHECKED(ssize_t, recv, (int fd, char *to, size_t n, int flags), (fd, to, n, flag
 CHECKED_AS("recv", ssize_t, __recv_chk, (int fd, char *to, size_t n, size_t room, int flags), (fd, to, n, room, flags), CLAIMS(to, n), RECEIVES(to, flags))
 CHECKED(ssize_t, recvfrom, (int fd, char *to, size_t n, int flags, char *peer, socklen_t *size), (fd, to, n, flags, peer, size), NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
 CHECKED_AS("recvfrom", ssize_t, __recvfrom_chk, (int fd, char *to, size_t n, size_t room, int flags, char *peer, socklen_t *size), (fd, to, n, room, flags, peer, size), CLAIMS(to, n); NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
-CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), , check_message(message, flags & MSG_TRUNC ? -1 : result, caller))
-CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), , check_messages(messages, flags & MSG_TRUNC ? 0 : result, caller))
+CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), const size_t given = can_be_read(message, sizeof *message) && message->msg_name ? message->msg_namelen : 0, check_message(message, discards(fd, flags) ? -1 : result, caller); GETS_ADDRESS((char *)message->msg_name, &message->msg_namelen))
+CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), , check_messages(messages, discards(fd, flags) ? 0 : result, caller))
 CHECKED(int, accept, (int fd, char *peer, socklen_t *size), (fd, peer, size), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))
 CHECKED(int, accept4, (int fd, char *peer, socklen_t *size, int flags), (fd, peer, size, flags), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))
 CHECKED(int, getsockname, (int fd, char *to, socklen_t *size), (fd, to, size), NOTES_ROOM(to, size), GETS_ADDRESS(to, size))

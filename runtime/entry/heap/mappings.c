@@ -1,6 +1,7 @@
 /* entry/heap/mappings.c: memory and libraries are mapped and unmapped. */
 #include "entry/heap/intercept.h"
 #include "heap/heap.h"
+#include "os/modules.h"
 #include "trace/unwind.h"
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -24,6 +25,17 @@ static void forget(void *pages, size_t size) {
 INTERCEPT(int, munmap, (void *pages, size_t size)) {
   forget(pages, size);
   return REAL(munmap)(pages, size);
+}
+
+static bool forget_if_at(const struct mapping *mapping, void *pages) {
+  if (mapping->begin == (uintptr_t)pages && slice_contains(mapping->name, "/SYSV"))
+    forget(pages, mapping->end - mapping->begin);
+  return mapping->begin < (uintptr_t)pages;
+}
+
+INTERCEPT(int, shmdt, (void *pages)) {
+  modules_for_each_mapping(forget_if_at, pages);
+  return REAL(shmdt)(pages);
 }
 
 #define MMAP_FUNCTION(name)                                                                        \
@@ -57,7 +69,20 @@ INTERCEPT(int, madvise, (void *pages, size_t size, int advice)) {
   return REAL(madvise)(pages, size, advice);
 }
 
+/* A destructor that seals its own pages leaves nowhere to put a tombstone. A longer range is rather
+ * a reservation, and would take long to scan. */
+static void forget_dying(uintptr_t begin, size_t size) {
+  if (size > 4 * MB || begin >= ADDRESS_LIMIT - size)
+    return;
+  const uint8_t *const end = shadow_of(begin + size);
+  for (const uint8_t *at = shadow_of(begin);
+       (at = shadow_scan(at, (size_t)(end - at), VPTRSAN_SHADOW_DYING)); at++)
+    registry_forget_one(shadow_address(at));
+}
+
 INTERCEPT(int, mprotect, (void *pages, size_t size, int protection)) {
+  if (!(protection & PROT_WRITE))
+    forget_dying((uintptr_t)pages, size);
   if (!(protection & PROT_READ))
     unwind_forget((uintptr_t)pages, size);
   return REAL(mprotect)(pages, size, protection);

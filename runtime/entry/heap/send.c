@@ -4,24 +4,9 @@
  * may send only a little of long buffers, so that look covers LOOK_AHEAD bytes in all, and each
  * buffer's first. The rest is checked afterwards, unless its buffer has ended by then. */
 #include "entry/heap/transfer.h"
-#include "shadow/side_stack.h"
 #include <limits.h>
 
 #define LOOK_AHEAD (64 * KB)
-
-static bool is_clean(const void *from, size_t size) {
-  return (uintptr_t)from < ADDRESS_LIMIT && shadow_is_clean((uintptr_t)from, size, SHADOW_FOR_READ);
-}
-
-/* The kernel answers a wild pointer with an error, and the program may expect one. */
-static bool can_be_read(const void *from, size_t size) {
-  const uintptr_t begin = (uintptr_t)from;
-  if (!size || !is_clean(from, size))
-    return !size;
-  return threads_known_stack_holds(begin) || side_stack_holds(begin) ||
-         (slab_zone_holds(begin) && slab_of(begin)->slots) ||
-         (pages_are_readable(begin) && pages_are_readable(begin + size - 1));
-}
 
 static bool buffer_starts_clean(const void *from, size_t size) {
   return access_skips_reads || is_clean(from, min_size(size, LOOK_AHEAD));

@@ -3,6 +3,7 @@
 #pragma once
 #include "entry/heap/checked.h"
 #include "heap/heap.h"
+#include "shadow/side_stack.h"
 #include <errno.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -14,4 +15,18 @@ static inline size_t transferred(const void *buffer, size_t size, ssize_t result
 
 static inline size_t control_size(const struct msghdr *message) {
   return message->msg_control ? message->msg_controllen : 0;
+}
+
+static inline bool is_clean(const void *from, size_t size) {
+  return (uintptr_t)from < ADDRESS_LIMIT && shadow_is_clean((uintptr_t)from, size, SHADOW_FOR_READ);
+}
+
+/* The kernel answers a wild pointer with an error, and the program may expect one. */
+static inline bool can_be_read(const void *from, size_t size) {
+  const uintptr_t begin = (uintptr_t)from;
+  if (!size || !is_clean(from, size))
+    return !size;
+  return threads_known_stack_holds(begin) || side_stack_holds(begin) ||
+         (slab_zone_holds(begin) && slab_of(begin)->slots) ||
+         (pages_are_readable(begin) && pages_are_readable(begin + size - 1));
 }

@@ -1,0 +1,85 @@
+// LimitTailCalls.cpp: a tail call takes its caller's frame out of every recorded stack. So calls
+// stay calls, unless they may go round without end, as a threaded interpreter's do.
+#include "Passes.h"
+#include "RuntimeCalls.h"
+
+namespace vptrsan {
+namespace {
+
+// Each end is a function, or the type that stands for every function behind a pointer.
+struct Jump {
+  const void *From, *To;
+  const CallInst *Call;
+};
+
+bool precedesReturn(const Instruction &I) {
+  const Instruction *Next = I.getNextNode();
+  if (const auto *Branch = dyn_cast<BranchInst>(Next); Branch && Branch->isUnconditional())
+    Next = &Branch->getSuccessor(0)->front();
+  while (isa<PHINode>(Next) || Next->isLifetimeStartOrEnd())
+    Next = Next->getNextNode();
+  return isa<ReturnInst>(Next);
+}
+
+bool isVirtualCall(const CallInst &Call) {
+  const auto *Slot = dyn_cast<LoadInst>(Call.getCalledOperand());
+  return Slot && isa<LoadInst>(Slot->getPointerOperand()->stripInBoundsConstantOffsets()) &&
+         any_of(Slot->getPointerOperand()->stripInBoundsConstantOffsets()->users(),
+                [](const User *U) { return markerOf(U) == Marker::Check; });
+}
+
+// Other than for a vtable.
+bool hasAddressTaken(const Value &V) {
+  return any_of(V.uses(), [](const Use &U) {
+    const User *By = U.getUser();
+    if (const auto *Call = dyn_cast<CallBase>(By))
+      return !Call->isCallee(&U);
+    if (isa<GlobalValue>(By))
+      return !By->getName().starts_with("_ZT");
+    return !isa<Constant>(By) || hasAddressTaken(*By);
+  });
+}
+
+void addJumps(const Function &F, SmallVectorImpl<Jump> &Jumps) {
+  const size_t Before = Jumps.size();
+  for (const Instruction &I : instructions(F))
+    if (const auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->isTailCall() && precedesReturn(I) && !isVirtualCall(*Call)) {
+      const void *To = Call->getCalledFunction();
+      Jumps.push_back({&F, To ? To : Call->getFunctionType(), Call});
+    }
+  if (Jumps.size() > Before && hasAddressTaken(F))
+    Jumps.push_back({F.getFunctionType(), &F, nullptr});
+}
+
+} // namespace
+
+CallSet findEndlessTailCalls(const Module &M) {
+  SmallVector<Jump, 0> Jumps;
+  for (const Function &F : M)
+    addJumps(F, Jumps);
+  // What is left, once dead ends and first steps have gone, lies on or between cycles.
+  for (size_t Count = 0; std::exchange(Count, Jumps.size()) != Jumps.size();) {
+    DenseSet<const void *> Left, Reached;
+    for (const Jump &J : Jumps) {
+      Left.insert(J.From);
+      Reached.insert(J.To);
+    }
+    erase_if(Jumps,
+             [&](const Jump &J) { return !Reached.contains(J.From) || !Left.contains(J.To); });
+  }
+  CallSet Calls;
+  for (const Jump &J : Jumps)
+    Calls.insert(J.Call);
+  return Calls;
+}
+
+void limitTailCalls(Function &F, const CallSet &Endless) {
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && !Call->isMustTailCall() &&
+                                             !Endless.contains(Call) &&
+                                             (isChecked(F) || markerOf(Call) != Marker::None))
+      Call->setTailCallKind(CallInst::TCK_NoTail);
+}
+
+} // namespace vptrsan

@@ -1,0 +1,45 @@
+// Which copies from one object over another are moves, and who is blamed for the others.
+// RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
+// RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
+#include "../stack/Inputs/cases.h"
+#include <new>
+
+struct Command {
+  virtual int run() { return 0; }
+};
+struct Clear : Command {
+  int run() override { return 1; }
+};
+struct Text : Command {
+  int run() override { return length; }
+  long length = 3;
+  char letters[251] = "abc";
+};
+struct Timer {
+  virtual ~Timer() = default;
+  virtual void fire() {}
+};
+
+alignas(Text) static char queue[sizeof(Text)];
+template <class T> static T *first() { return static_cast<T *>(kept = queue), static_cast<T *>(kept); }
+
+CASE(used_part_of_an_array) {
+  new (queue) Clear;
+  REQUIRE(first<Command>()->run() == 1);
+  Text text;
+  memcpy(queue, static_cast<void *>(&text), wrong ? ten : ten + 9);
+  REQUIRE(first<Command>()->run() == 3);
+}
+// CHECK-LABEL: case used_part_of_an_array:
+// CHECK: ERROR: VptrSanitizer: vptr-corrupted
+
+CASE(of_a_destroyed_object) {
+  new (queue) Timer;
+  auto *other = new (queue + 64) Timer;
+  if (wrong) other->~Timer();
+  memcpy(queue, first<char>() + 64, ten + 6);
+  first<Timer>()->fire();
+}
+// CHECK-LABEL: case of_a_destroyed_object:
+// CHECK: A destroyed object was copied over this one
+// CHECK: copies.cpp:[[@LINE-5]]

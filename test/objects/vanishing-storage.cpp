@@ -1,0 +1,43 @@
+// The runtime writes no tombstone where the program has taken the storage away.
+// RUN: %vptrsan_cxx -O0 %s -o %t && %t
+// RUN: %vptrsan_cxx -O2 %s -o %t && %t
+#include "../stack/Inputs/cases.h"
+#include <new>
+#include <sys/mman.h>
+#include <sys/shm.h>
+
+constexpr size_t PAGE = 4096;
+
+struct Region {
+  explicit Region(int (*give_up)(void *)) : give_up(give_up) {}
+  virtual ~Region() { REQUIRE(give_up(this) == 0); }
+  int (*give_up)(void *);
+};
+
+static void live_and_die(void *storage, int (*give_up)(void *)) {
+  kept = new (storage) Region(give_up);
+  static_cast<Region *>(kept)->~Region();
+}
+
+static void *page() { return mmap(nullptr, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); }
+
+VALID(unmapped) {
+  live_and_die(page(), [](void *self) { return munmap(self, PAGE); });
+}
+
+VALID(sealed) {
+  live_and_die(page(), [](void *self) { return mprotect(self, PAGE, PROT_NONE); });
+}
+
+VALID(detached) {
+  const int segment = shmget(IPC_PRIVATE, PAGE, 0600);
+  void *storage = shmat(segment, nullptr, 0);
+  REQUIRE(shmctl(segment, IPC_RMID, nullptr) == 0);
+  live_and_die(storage, [](void *self) { return shmdt(self); });
+}
+
+VALID(freed_read_only) {
+  kept = new (aligned_alloc(PAGE, 256 * PAGE)) Region(nullptr);
+  REQUIRE(mprotect(kept, 256 * PAGE, PROT_READ) == 0);
+  free(kept);
+}
