@@ -28,6 +28,16 @@ bool isVirtualCall(const CallInst &Call) {
                 [](const User *U) { return markerOf(U) == Marker::Check; });
 }
 
+// `free` may be behind a pointer of its type. An interpreter of that type passes its own state on,
+// to a function that it looks up.
+bool looksLikeDeleterCall(const CallInst &Call) {
+  if (!Call.isIndirectCall() || !Call.getType()->isVoidTy() || Call.arg_size() != 1)
+    return false;
+  const auto *Target = dyn_cast<LoadInst>(Call.getCalledOperand());
+  return isa<LoadInst>(Call.getArgOperand(0)) ||
+         (Target && isa<Constant>(Target->getPointerOperand()));
+}
+
 // Other than for a vtable.
 bool hasAddressTaken(const Value &V) {
   return any_of(V.uses(), [](const Use &U) {
@@ -43,8 +53,9 @@ bool hasAddressTaken(const Value &V) {
 void addJumps(const Function &F, SmallVectorImpl<Jump> &Jumps) {
   const size_t Before = Jumps.size();
   for (const Instruction &I : instructions(F))
-    if (const auto *Call = dyn_cast<CallInst>(&I);
-        Call && Call->isTailCall() && precedesReturn(I) && !isVirtualCall(*Call)) {
+    if (const auto *Call = dyn_cast<CallInst>(&I); Call && Call->isTailCall() &&
+                                                   precedesReturn(I) && !isVirtualCall(*Call) &&
+                                                   !looksLikeDeleterCall(*Call)) {
       const void *To = Call->getCalledFunction();
       Jumps.push_back({&F, To ? To : Call->getFunctionType(), Call});
     }
@@ -75,6 +86,10 @@ CallSet findEndlessTailCalls(const Module &M) {
 }
 
 void limitTailCalls(Function &F, const CallSet &Endless) {
+  // The attribute also covers the calls that link-time optimisation will bring in.
+  if (isChecked(F) &&
+      none_of(instructions(F), [&](const Instruction &I) { return Endless.contains(&I); }))
+    return F.addFnAttr("disable-tail-calls", "true");
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallInst>(&I); Call && !Call->isMustTailCall() &&
                                              !Endless.contains(Call) &&

@@ -7,7 +7,7 @@ namespace vptrsan {
 class ClassInfo;
 class TableWriter;
 struct Locals;
-using CallSet = DenseSet<const CallInst *>;
+using CallSet = DenseSet<const Instruction *>;
 
 // Before the optimiser, while clang's shapes are intact.
 
@@ -15,6 +15,7 @@ using CallSet = DenseSet<const CallInst *>;
 bool prepareFunction(Function &F);
 void markObjectUses(Function &F, ClassInfo &Info, bool IsChecked);
 void trackLifetimes(Function &F, ClassInfo &Info);
+void translateDistances(Function &F);
 void bypassPools(Function &F, ClassInfo &Info);
 
 // Between the optimiser's passes.
@@ -31,7 +32,6 @@ CallSet findEndlessTailCalls(const Module &M);
 void pruneRepeatedMarkers(Function &F);
 void shareStackWalks(Function &F);
 void checkAccesses(Function &F, const Locals &Variables);
-void translateDistances(Function &F);
 void lowerObjectChecks(Function &F);
 void guardStack(Function &F, const Locals &Variables);
 void limitTailCalls(Function &F, const CallSet &Endless);

@@ -42,8 +42,10 @@ struct MarkObjects : PassInfoMixin<MarkObjects> {
     for (Function *F : definitionsOf(M)) {
       markObjectUses(*F, Info, prepareFunction(*F));
       trackLifetimes(*F, Info);
-      if (isFullMode())
+      if (isFullMode()) {
         noteUsesOfLocals(*F);
+        translateDistances(*F);
+      }
       if (bypassesPools())
         bypassPools(*F, Info);
     }
@@ -83,7 +85,6 @@ struct EmitChecks : PassInfoMixin<EmitChecks> {
       if (isFullMode() && isChecked(*F)) {
         const Locals Variables = findLocals(*F);
         checkAccesses(*F, Variables);
-        translateDistances(*F);
         guardStack(*F, Variables);
       }
       lowerObjectChecks(*F);

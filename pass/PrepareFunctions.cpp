@@ -43,6 +43,8 @@ void prepareCall(CallBase &Call) {
   const bool Releases = releasesMemory(Call);
   if (Releases)
     Call.setCannotMerge();
+  if (auto *Plain = dyn_cast<CallInst>(&Call); Releases && Plain && !Plain->isMustTailCall())
+    Plain->setTailCallKind(CallInst::TCK_NoTail);
   // A builtin release lets a block's last writes, and often the block itself, be optimised away.
   if (isFullMode() && (Releases || isFoldedUnsafely(Call))) {
     Call.removeFnAttr(Attribute::Builtin);

@@ -1,4 +1,4 @@
-// TranslateDistances.cpp: a program may ask how far a pointer is from one of its own locals, to
+// TranslateDistances.cpp: a program may ask how far a pointer is from a dummy local, to
 // learn whether it points into the stack, or how deep that is. A local that has moved to the side
 // stack must then count as being where it would have been.
 #include "Passes.h"
@@ -7,43 +7,43 @@
 namespace vptrsan {
 namespace {
 
-Value *pointerIn(Value *Operand) {
-  if (auto *Cast = dyn_cast<PtrToIntInst>(Operand))
-    Operand = Cast->getPointerOperand();
-  const Type *Kind = Operand->getType();
-  return Kind->isPointerTy() && Kind->getPointerAddressSpace() == 0 && !isa<Constant>(Operand)
-             ? Operand
-             : nullptr;
+// The comparison or subtraction that takes this address as it is, or null.
+Instruction *measurementBy(User *U) {
+  if (isa<PtrToIntInst>(U) && U->hasOneUse())
+    U = U->user_back();
+  auto *I = cast<Instruction>(U);
+  const auto *Comparison = dyn_cast<ICmpInst>(I);
+  return (Comparison ? Comparison->isRelational() : I->getOpcode() == Instruction::Sub) ? I
+                                                                                        : nullptr;
 }
 
-bool marksDepth(const Value *Pointer) {
-  if (const auto *Call = dyn_cast<IntrinsicInst>(Pointer))
-    return Call->getIntrinsicID() == Intrinsic::frameaddress;
-  const auto *Alloca = dyn_cast<AllocaInst>(Pointer);
-  return Alloca && !Alloca->isArrayAllocation() && !Alloca->getAllocatedType()->isAggregateType();
+// Any other local may be the target of a relative pointer, or a key in a sorted container.
+bool isOnlyMeasured(AllocaInst &Alloca) {
+  return !Alloca.isArrayAllocation() && !Alloca.getAllocatedType()->isAggregateType() &&
+         all_of(Alloca.users(), [](User *U) {
+           return cast<Instruction>(U)->isLifetimeStartOrEnd() || measurementBy(U);
+         });
 }
 
-bool measuresStack(const Instruction &I) {
-  const auto *Comparison = dyn_cast<ICmpInst>(&I);
-  if (Comparison ? !Comparison->isRelational() : I.getOpcode() != Instruction::Sub)
-    return false;
-  const Value *Left = pointerIn(I.getOperand(0)), *Right = pointerIn(I.getOperand(1));
-  return Left && Right && (marksDepth(Left) || marksDepth(Right));
+void translate(Use &Operand) {
+  auto *Cast = dyn_cast<PtrToIntInst>(Operand);
+  Value *Pointer = Cast ? Cast->getPointerOperand() : Operand.get();
+  IRBuilder<> B(cast<Instruction>(Operand.getUser()));
+  if (Pointer->getType() != B.getPtrTy() || isa<AllocaInst, Constant>(Pointer))
+    return;
+  Module &M = *B.GetInsertBlock()->getModule();
+  Value *Real = B.CreateCall(RUNTIME_FUNCTION(M, __vptrsan_on_real_stack), Pointer);
+  Operand.set(B.CreatePointerCast(Real, Operand->getType()));
 }
 
 } // namespace
 
 void translateDistances(Function &F) {
-  for (Instruction &I : instructions(F)) {
-    if (!measuresStack(I))
-      continue;
-    IRBuilder<> B(&I);
-    for (Use &Operand : I.operands()) {
-      Value *Real = B.CreateCall(RUNTIME_FUNCTION(*F.getParent(), __vptrsan_on_real_stack),
-                                 pointerIn(Operand));
-      Operand.set(B.CreatePointerCast(Real, Operand->getType()));
-    }
-  }
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I); Alloca && isOnlyMeasured(*Alloca))
+      for (User *U : Alloca->users())
+        if (Instruction *Measurement = measurementBy(U))
+          for_each(Measurement->operands(), translate);
 }
 
 } // namespace vptrsan

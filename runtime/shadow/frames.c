@@ -128,7 +128,7 @@ bool frames_locate(uintptr_t address, const struct frame_link *chain, struct pla
   const struct frame_header *header = find_real_header(address, chain);
   if (!header && side_stack_holds(address))
     header = find_side_header(address);
-  struct place found, neighbour;
+  struct place found = {0}, neighbour;
   const bool is_found = header && describe(header, address, 0, &found);
   /* Just outside a returned frame's variable, a stale pointer is the likelier cause. */
   const bool is_explained =

@@ -70,7 +70,7 @@ declare void @free(ptr)
 
 ; As many elements are stored as there are lanes that are on.
 ; CHECK-LABEL: define void @packed_lanes(
-; CHECK:         [[COUNT:%.*]] = {{.*}}call i2 @llvm.ctpop.i2(
+; CHECK:         [[COUNT:%.*]] = call i2 @llvm.ctpop.i2(
 ; CHECK:         icmp ugt i2 [[COUNT]], 0
 ; CHECK:         icmp ugt i2 [[COUNT]], 1
 ; CHECK-COUNT-2: call {{.*}} @__vptrsan_store4(

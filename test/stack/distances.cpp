@@ -3,6 +3,7 @@
 // RUN: %vptrsan_cxx -O2 %s -o %t && %t
 #include "Inputs/cases.h"
 #include <cstddef>
+#include <set>
 
 struct Scope {
   __attribute__((noinline)) Scope() {
@@ -16,7 +17,8 @@ struct Scope {
 };
 
 __attribute__((noinline)) static bool is_near(const void *pointer) {
-  return static_cast<size_t>(static_cast<const char *>(pointer) - static_cast<char *>(__builtin_frame_address(0))) < 4096;
+  char here;
+  return pointer > &here && reinterpret_cast<size_t>(pointer) - reinterpret_cast<size_t>(&here) < 4096;
 }
 
 __attribute__((noinline)) static void enter() {
@@ -30,4 +32,29 @@ CASE(on_the_stack) {
   delete on_the_heap;
   enter();
   if (wrong) peek(kept);
+}
+
+struct RelativePointer {
+  void set(int *target) { offset = reinterpret_cast<char *>(target) - reinterpret_cast<char *>(this); }
+  __attribute__((noinline)) void store(int value) { *reinterpret_cast<volatile int *>(reinterpret_cast<size_t>(this) + offset) = value; }
+  ptrdiff_t offset;
+};
+
+VALID(relative_pointer) {
+  RelativePointer pointer;
+  kept = &pointer;
+  int result = 0;
+  pointer.set(&result);
+  pointer.store(42);
+  REQUIRE(*static_cast<volatile int *>(&result) == 42);
+}
+
+static std::set<const void *> known;
+__attribute__((noinline)) static bool is_known(const void *address) { return known.count(address); }
+
+VALID(sorted_by_address) {
+  int local = ten;
+  known.insert(&known);
+  known.insert(&local);
+  REQUIRE(is_known(&local) && is_known(&known));
 }

@@ -38,3 +38,16 @@ CASE(frames_stay) {
 // CHECK: in on_done(void*)
 // CHECK-NEXT: in finish(void*)
 // CHECK-NEXT: in frames_stay(int)
+
+void (*release)(void *) = free;
+__attribute__((noinline)) void close_connection(void *connection) { release(connection); }
+
+CASE(through_a_deleter) {
+  callback = close_connection;
+  if (ten > 10) release = on_done;
+  callback(kept = malloc(ten));
+  if (wrong) free(kept);
+}
+// CHECK-LABEL: case through_a_deleter:
+// CHECK: freed by
+// CHECK-NEXT: #0 {{.*}} in close_connection(void*)
