@@ -91,14 +91,17 @@ void writeShadow(IRBuilder<> &B, Value *Shadow, ArrayRef<uint8_t> Image, size_t 
   }
 }
 
-// Where the frame ends: before each return, each resumed unwind and each guaranteed tail call.
-SmallVector<Instruction *> exitsOf(Function &F) {
+// Where the frame ends: before each return, each resumed unwind and each tail call that stays one.
+SmallVector<Instruction *> exitsOf(Function &F, const CallSet &Endless) {
   SmallVector<Instruction *> Exits;
-  for (BasicBlock &Block : F)
-    if (CallInst *TailCall = Block.getTerminatingMustTailCall())
-      Exits.push_back(TailCall);
-    else if (isa<ReturnInst, ResumeInst>(Block.getTerminator()))
-      Exits.push_back(Block.getTerminator());
+  for (BasicBlock &Block : F) {
+    if (!isa<ReturnInst, ResumeInst>(Block.getTerminator()))
+      continue;
+    Exits.push_back(&*find_if(Block, [&](const Instruction &I) {
+      const auto *Call = dyn_cast<CallInst>(&I);
+      return I.isTerminator() || Endless.contains(&I) || (Call && Call->isMustTailCall());
+    }));
+  }
   return Exits;
 }
 
@@ -121,7 +124,7 @@ public:
     drawShadow();
   }
 
-  void emit(BasicBlock &Start) {
+  void emit(BasicBlock &Start, ArrayRef<Instruction *> Ends) {
     Module &M = *F.getParent();
     BasicBlock &Entry = F.getEntryBlock();
     IRBuilder<> B(&Entry, Entry.begin());
@@ -152,7 +155,7 @@ public:
     IfBegun.AddAvailableValue(&Entry, ConstantPointerNull::get(B.getPtrTy()));
     IfBegun.AddAvailableValue(&Start, Base);
     SmallVector<std::pair<Instruction *, Value *>> Exits;
-    for (Instruction *Exit : exitsOf(F))
+    for (Instruction *Exit : Ends)
       Exits.emplace_back(Exit, IfBegun.GetValueAtEndOfBlock(Exit->getParent()));
     for (auto [Exit, Begun] : Exits) {
       if (isa<Constant>(Begun))
@@ -256,11 +259,11 @@ void guardDynamic(AllocaInst &Alloca) {
   Alloca.eraseFromParent();
 }
 
-void guardDynamics(Function &F, ArrayRef<AllocaInst *> Allocas) {
+void guardDynamics(Function &F, ArrayRef<AllocaInst *> Allocas, ArrayRef<Instruction *> Exits) {
   IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   Value *AtEntry = B.CreateStackSave();
   SmallVector<std::pair<Instruction *, Value *>> Releases;
-  for (Instruction *Exit : exitsOf(F))
+  for (Instruction *Exit : Exits)
     Releases.emplace_back(Exit, AtEntry);
   for (Instruction &I : instructions(F))
     if (auto *Restore = dyn_cast<IntrinsicInst>(&I);
@@ -277,12 +280,13 @@ void guardDynamics(Function &F, ArrayRef<AllocaInst *> Allocas) {
 
 } // namespace
 
-void guardStack(Function &F, const Locals &Variables) {
+void guardStack(Function &F, const Locals &Variables, const CallSet &Endless) {
   const SmallVector<FramePlan> Plans = planFrames(F, Variables);
+  const SmallVector<Instruction *> Exits = exitsOf(F, Endless);
   if (!Variables.Dynamic.empty())
-    guardDynamics(F, Variables.Dynamic);
+    guardDynamics(F, Variables.Dynamic, Exits);
   for (const FramePlan &Plan : Plans)
-    Frame(F, Plan.Variables).emit(*Plan.Start);
+    Frame(F, Plan.Variables).emit(*Plan.Start, Exits);
   for (IntrinsicInst *Marker : Variables.Lifetimes)
     Marker->eraseFromParent();
 }

@@ -2,6 +2,7 @@
 // stay calls, unless they may go round without end, as a threaded interpreter's do.
 #include "Passes.h"
 #include "RuntimeCalls.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace vptrsan {
 namespace {
@@ -9,16 +10,20 @@ namespace {
 // Each end is a function, or the type that stands for every function behind a pointer.
 struct Jump {
   const void *From, *To;
-  const CallInst *Call;
+  CallInst *Call;
 };
 
-bool precedesReturn(const Instruction &I) {
-  const Instruction *Next = I.getNextNode();
-  if (const auto *Branch = dyn_cast<BranchInst>(Next); Branch && Branch->isUnconditional())
-    Next = &Branch->getSuccessor(0)->front();
-  while (isa<PHINode>(Next) || Next->isLifetimeStartOrEnd())
-    Next = Next->getNextNode();
-  return isa<ReturnInst>(Next);
+Instruction *firstWithCode(Instruction *I) {
+  while (isa<PHINode>(I) || I->isLifetimeStartOrEnd())
+    I = I->getNextNode();
+  return I;
+}
+
+ReturnInst *returnAfter(Instruction &I) {
+  Instruction *Next = firstWithCode(I.getNextNode());
+  if (auto *Branch = dyn_cast<BranchInst>(Next); Branch && Branch->isUnconditional())
+    Next = firstWithCode(&Branch->getSuccessor(0)->front());
+  return dyn_cast<ReturnInst>(Next);
 }
 
 bool isVirtualCall(const CallInst &Call) {
@@ -50,12 +55,12 @@ bool hasAddressTaken(const Value &V) {
   });
 }
 
-void addJumps(const Function &F, SmallVectorImpl<Jump> &Jumps) {
+void addJumps(Function &F, SmallVectorImpl<Jump> &Jumps) {
   const size_t Before = Jumps.size();
-  for (const Instruction &I : instructions(F))
-    if (const auto *Call = dyn_cast<CallInst>(&I); Call && Call->isTailCall() &&
-                                                   precedesReturn(I) && !isVirtualCall(*Call) &&
-                                                   !looksLikeDeleterCall(*Call)) {
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isTailCall() && returnAfter(I) &&
+                                             !isVirtualCall(*Call) &&
+                                             !looksLikeDeleterCall(*Call)) {
       const void *To = Call->getCalledFunction();
       Jumps.push_back({&F, To ? To : Call->getFunctionType(), Call});
     }
@@ -65,9 +70,9 @@ void addJumps(const Function &F, SmallVectorImpl<Jump> &Jumps) {
 
 } // namespace
 
-CallSet findEndlessTailCalls(const Module &M) {
+CallSet isolateEndlessTailCalls(Module &M) {
   SmallVector<Jump, 0> Jumps;
-  for (const Function &F : M)
+  for (Function &F : M)
     addJumps(F, Jumps);
   // What is left, once dead ends and first steps have gone, lies on or between cycles.
   for (size_t Count = 0; std::exchange(Count, Jumps.size()) != Jumps.size();) {
@@ -80,8 +85,13 @@ CallSet findEndlessTailCalls(const Module &M) {
              [&](const Jump &J) { return !Reached.contains(J.From) || !Left.contains(J.To); });
   }
   CallSet Calls;
-  for (const Jump &J : Jumps)
+  for (const Jump &J : Jumps) {
+    if (!J.Call)
+      continue;
     Calls.insert(J.Call);
+    if (ReturnInst *Shared = returnAfter(*J.Call); Shared->getParent() != J.Call->getParent())
+      FoldReturnIntoUncondBranch(Shared, Shared->getParent(), J.Call->getParent());
+  }
   return Calls;
 }
 

@@ -28,12 +28,13 @@ bool pruneLocalMarkers(Function &F);
 // Undoes what prepareFunction did for the optimiser's sake.
 void finishFunction(Function &F);
 bool isChecked(const Function &F);
-CallSet findEndlessTailCalls(const Module &M);
+// Gives each of them a return of its own, so that its frame can end before it.
+CallSet isolateEndlessTailCalls(Module &M);
 void pruneRepeatedMarkers(Function &F);
 void shareStackWalks(Function &F);
 void checkAccesses(Function &F, const Locals &Variables);
 void lowerObjectChecks(Function &F);
-void guardStack(Function &F, const Locals &Variables);
+void guardStack(Function &F, const Locals &Variables, const CallSet &Endless);
 void limitTailCalls(Function &F, const CallSet &Endless);
 void describeVtables(Module &M, TableWriter &Tables);
 void describeStaticObjects(Module &M, TableWriter &Tables);

@@ -78,14 +78,14 @@ struct EmitChecks : PassInfoMixin<EmitChecks> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) const {
     if (!isFirstVisit(M, "vptrsan.checked"))
       return PreservedAnalyses::all();
-    const CallSet Endless = findEndlessTailCalls(M);
+    const CallSet Endless = isolateEndlessTailCalls(M);
     for (Function *F : definitionsOf(M)) {
       pruneRepeatedMarkers(*F);
       shareStackWalks(*F);
       if (isFullMode() && isChecked(*F)) {
         const Locals Variables = findLocals(*F);
         checkAccesses(*F, Variables);
-        guardStack(*F, Variables);
+        guardStack(*F, Variables, Endless);
       }
       lowerObjectChecks(*F);
       limitTailCalls(*F, Endless);

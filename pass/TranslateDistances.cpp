@@ -7,23 +7,53 @@
 namespace vptrsan {
 namespace {
 
-// The comparison or subtraction that takes this address as it is, or null.
-Instruction *measurementBy(User *U) {
-  if (isa<PtrToIntInst>(U) && U->hasOneUse())
-    U = U->user_back();
-  auto *I = cast<Instruction>(U);
-  const auto *Comparison = dyn_cast<ICmpInst>(I);
-  return (Comparison ? Comparison->isRelational() : I->getOpcode() == Instruction::Sub) ? I
-                                                                                        : nullptr;
+bool isMeasurement(const Instruction &I) {
+  const auto *Comparison = dyn_cast<ICmpInst>(&I);
+  return Comparison ? Comparison->isRelational() : I.getOpcode() == Instruction::Sub;
 }
 
-// Any other local may be the target of a relative pointer, or a key in a sorted container.
-bool isOnlyMeasured(AllocaInst &Alloca) {
-  return !Alloca.isArrayAllocation() && !Alloca.getAllocatedType()->isAggregateType() &&
-         all_of(Alloca.users(), [](User *U) {
-           return cast<Instruction>(U)->isLifetimeStartOrEnd() || measurementBy(U);
-         });
+// As the offset in a relative pointer is.
+bool isKeptElsewhere(const User *U) {
+  const auto *Store = dyn_cast<StoreInst>(U);
+  return Store ? !isa<AllocaInst>(Store->getPointerOperand())
+               : isa<CastInst, BinaryOperator>(U) && any_of(U->users(), isKeptElsewhere);
 }
+
+// Finds the comparisons and subtractions that take a local's address as it is. A local with any
+// other use may be the target of a relative pointer, or a key in a sorted container.
+class Measurements {
+public:
+  explicit Measurements(AllocaInst &Alloca) {
+    if (Alloca.isArrayAllocation() || Alloca.getAllocatedType()->isAggregateType() ||
+        !followAddress(Alloca) || (IsWritten && any_of(Found, isKeptElsewhere)))
+      Found.clear();
+  }
+
+  SmallVector<Instruction *> Found;
+
+private:
+  bool followAddress(Value &Address) {
+    return all_of(Address.users(), [&](User *U) {
+      auto &I = *cast<Instruction>(U);
+      if (isMeasurement(I))
+        return Found.push_back(&I), true;
+      if (auto *Store = dyn_cast<StoreInst>(&I))
+        return Store->getValueOperand() == &Address ? followVariable(*Store) : IsWritten = true;
+      return I.isLifetimeStartOrEnd() || (isa<PtrToIntInst>(I) && followAddress(I));
+    });
+  }
+
+  // The address may pass through a variable that holds nothing else.
+  bool followVariable(StoreInst &Store) {
+    Value *Variable = Store.getPointerOperand();
+    return isa<AllocaInst>(Variable) && all_of(Variable->users(), [&](User *U) {
+             return U == &Store || cast<Instruction>(U)->isLifetimeStartOrEnd() ||
+                    (isa<LoadInst>(U) && followAddress(*U));
+           });
+  }
+
+  bool IsWritten = false;
+};
 
 void translate(Use &Operand) {
   auto *Cast = dyn_cast<PtrToIntInst>(Operand);
@@ -40,10 +70,11 @@ void translate(Use &Operand) {
 
 void translateDistances(Function &F) {
   for (Instruction &I : F.getEntryBlock())
-    if (auto *Alloca = dyn_cast<AllocaInst>(&I); Alloca && isOnlyMeasured(*Alloca))
-      for (User *U : Alloca->users())
-        if (Instruction *Measurement = measurementBy(U))
-          for_each(Measurement->operands(), translate);
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I)) {
+      const Measurements Of(*Alloca);
+      for (Instruction *Measurement : Of.Found)
+        for_each(Measurement->operands(), translate);
+    }
 }
 
 } // namespace vptrsan

@@ -143,5 +143,9 @@ static size_t room_at(uintptr_t begin) {
 
 bool large_move(uintptr_t to, uintptr_t from, size_t size) {
   const size_t room = size < MIN_MOVED ? 0 : min_size(room_at(to), room_at(from));
-  return room && move_pages(to, from, room);
+  if (!room || !move_pages(to, from, room))
+    return false;
+  /* Pages take their protection with them. */
+  SYSCALL(SYS_mprotect, to, room, PROT_READ | PROT_WRITE);
+  return true;
 }

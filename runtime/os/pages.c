@@ -37,8 +37,7 @@ static uintptr_t map(uintptr_t address, size_t size, const char *purpose) {
     output_die(
         "cannot reserve %zu MB of address space for %s. It is not real memory: lift the limit "
         "with `ulimit -v unlimited` and `ulimit -d unlimited`, do not lower it with setrlimit, and "
-        "do not set vm.overcommit_memory "
-        "to 2.",
+        "do not set vm.overcommit_memory to 2.",
         round_up(size, MB) / MB, purpose);
   /* A core dump would take hours, and huge pages would bloat sparse tables. */
   SYSCALL(SYS_madvise, got, size, MADV_DONTDUMP);

@@ -53,6 +53,14 @@ VALID(mapped_over) {
   REQUIRE(pread(file, &byte, 1, 0) == 1 && byte == 0);
 }
 
+VALID(protected_and_moved) {
+  char *block = filled(8 * MEGABYTE, 1);
+  REQUIRE(mprotect(block + MEGABYTE, PAGE, PROT_READ) == 0);
+  block = static_cast<char *>(kept = realloc(block, 20 * MEGABYTE));
+  poke(block, MEGABYTE);
+  free(block);
+}
+
 VALID(locked_and_protected) {
   char *blocks[] = {filled(MEGABYTE, 1), filled(MEGABYTE, 1)};
   for (char *block : blocks) REQUIRE(mlock(block, PAGE) == 0 && mprotect(block, PAGE, PROT_READ) == 0);

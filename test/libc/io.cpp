@@ -96,6 +96,7 @@ static void sockets() {
   WRITES("recvmsg", 2, msghdr named = {p, 2}; call(connected(), &named, 0));
   WRITES("recvmsg", 5, call(connected(), message(), 0));
   WRITES("recvmmsg", 5, call(connected(), message(), 1, 0, nullptr));
+  WRITES("recvmmsg", 2, mmsghdr named = {{p, 2}}; call(connected(), &named, 1, 0, nullptr));
   EACH("send", "sendto") READS(name, "abc", call(connected(), p, 4L, 0, nullptr, 0));
   READS("sendmsg", "abcd", call(connected(), message(), 0));
   READS("sendmmsg", "abcd", call(connected(), message(), 1, 0));

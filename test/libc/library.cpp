@@ -76,6 +76,9 @@ static void files() {
   WRITES("__realpath_chk", PATH_MAX, call("/.", p, room));
   EACH("readlink", "__readlink_chk") WRITES(name, 2, call("/proc/self/exe", p, 2L, room));
   EACH("readlinkat", "__readlinkat_chk") WRITES(name, 2, call(AT_FDCWD, "/proc/self/exe", p, 2L, room));
+  READS("readlink", "/proc/self/exe", call(p, spare, 2L));
+  READS("readlinkat", "/proc/self/exe", call(AT_FDCWD, p, spare, 2L));
+  READS("fstatat", "/", call(AT_FDCWD, p, spare, 0));
   WRITES("tcgetattr", sizeof(termios), call(posix_openpt(O_RDWR | O_NOCTTY), p));
   READS("fdopen", "r", call(source(), p));
   WRITES("open_memstream", 8, call(p, spare));
@@ -90,6 +93,8 @@ static void files() {
   EACH("poll", "__poll_chk") WRITES(name, 16, call(p, 2L, 0, room));
   const timespec no_time = {};
   WRITES("ppoll", 16, call(p, 2L, &no_time, nullptr));
+  USES("ppoll", no_time, call(spare, 0L, p, nullptr));
+  READS("ppoll", "1234567", call(spare, 0L, &no_time, p));
   epoll_event readable = {EPOLLIN, {}};
   WRITES("epoll_wait", sizeof readable, const int set = epoll_create1(0); epoll_ctl(set, EPOLL_CTL_ADD, source(), &readable), call(set, p, 9, 0));
   WRITES("eventfd_read", 8, call(eventfd(1, 0), p));
@@ -114,6 +119,7 @@ static void processes() {
   const timespec no_time = {};
   WRITES("sem_init", sizeof posted, call(p, 0, 1));
   EACH("sem_destroy", "sem_post", "sem_wait", "sem_trywait", "sem_timedwait") USES(name, posted, call(p, &no_time));
+  USES("sem_timedwait", no_time, call(&posted, p));
   WRITES("sem_getvalue", 4, call(spare, p));
 
   sigset_t all;
@@ -123,6 +129,10 @@ static void processes() {
   EACH("sigprocmask", "pthread_sigmask") WRITES(name, 8, call(SIG_BLOCK, &all, p));
   WRITES("sigwait", 4, send(), call(&all, p));
   EACH("sigwaitinfo", "sigtimedwait") WRITES(name, sizeof(siginfo_t), send(), call(&all, p, &no_time));
+  const long every = -1;
+  EACH("sigprocmask", "pthread_sigmask") USES(name, every, call(SIG_BLOCK, p, nullptr));
+  EACH("sigwait", "sigwaitinfo", "sigtimedwait") USES(name, every, send(), call(p, spare, &no_time));
+  USES("sigtimedwait", no_time, send(), call(&all, spare, p));
 
   gethostname(spare, sizeof spare);
   const size_t host = strlen(spare) + 1;

@@ -1,7 +1,7 @@
 // A copy between overlapping ranges is reported, however short and however its size is known.
 // RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
-// CHECK-COUNT-4: ERROR: VptrSanitizer: {{.*}}param-overlap
+// CHECK-COUNT-6: ERROR: VptrSanitizer: {{.*}}param-overlap
 #include "../stack/Inputs/cases.h"
 
 static char bytes[200];
@@ -11,4 +11,6 @@ CASE(constant_forwards) { memcpy(at(32 - wrong), at(0), 32); }
 CASE(constant_backwards) { memcpy(at(0), at(32 - wrong), 32); }
 CASE(one_base) { wrong ? memcpy(bytes + 4, bytes, 32) : memmove(bytes + 4, bytes, 32), peek(bytes); }
 CASE(variable) { memcpy(at(ten - wrong), at(0), ten); }
+CASE(string_onto_itself) { strcpy(at(wrong ? 0 : ten), at(0)); }
+CASE(padded_onto_itself) { strncpy(at(wrong ? 0 : ten), at(0), ten); }
 VALID(onto_itself) { memcpy(at(0), at(0), 32); }

@@ -34,6 +34,23 @@ CASE(on_the_stack) {
   if (wrong) peek(kept);
 }
 
+static char *base;
+__attribute__((noinline)) static long depth_of_initialised() {
+  char here = 0;
+  return labs(base - &here);
+}
+__attribute__((noinline)) static long depth_by_pointer() {
+  char local;
+  const char *here = &local;
+  return labs(base - here);
+}
+
+VALID(depth_guard) {
+  char top = 0;
+  kept = base = &top;
+  REQUIRE(depth_of_initialised() < 4096 && depth_by_pointer() < 4096);
+}
+
 struct RelativePointer {
   void set(int *target) { offset = reinterpret_cast<char *>(target) - reinterpret_cast<char *>(this); }
   __attribute__((noinline)) void store(int value) { *reinterpret_cast<volatile int *>(reinterpret_cast<size_t>(this) + offset) = value; }
@@ -47,6 +64,17 @@ VALID(relative_pointer) {
   pointer.set(&result);
   pointer.store(42);
   REQUIRE(*static_cast<volatile int *>(&result) == 42);
+}
+
+__attribute__((noinline)) static void aim(RelativePointer *pointer) {
+  int target = 0;
+  pointer->offset = reinterpret_cast<char *>(&target) - reinterpret_cast<char *>(pointer);
+  pointer->store(42);
+}
+
+VALID(relative_pointer_to_unread_local) {
+  RelativePointer pointer;
+  aim(static_cast<RelativePointer *>(kept = &pointer));
 }
 
 static std::set<const void *> known;

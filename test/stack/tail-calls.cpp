@@ -16,6 +16,17 @@ Op code[] = {{add}, {repeat}};
 
 VALID(threaded_interpreter) { REQUIRE(dispatch(code, 0, STEPS) == STEPS + 1); }
 
+__attribute__((noinline)) void split(long number, long *digits) { digits[0] = number % ten, digits[1] = 1; }
+long with_local(const Op *op, long sum, long left) {
+  if (left < 0) return sum;
+  long digits[2];
+  split(left, digits);
+  return op[1].run(op + 1, sum + digits[1], left);
+}
+Op code_with_local[] = {{with_local}, {repeat}};
+
+VALID(handler_with_a_local) { REQUIRE(dispatch(code_with_local, 0, STEPS) == STEPS + 1); }
+
 bool is_odd(long number);
 __attribute__((noinline)) bool is_even(long number) { return number ? is_odd(number - 1) : true; }
 __attribute__((noinline)) bool is_odd(long number) { return number ? is_even(number - 1) : false; }

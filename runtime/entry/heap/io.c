@@ -1,6 +1,7 @@
 /* entry/heap/io.c: range checks for streams, and for what descriptors and sockets give. */
 #include "entry/heap/transfer.h"
 #include "os/syscall.h"
+#include <limits.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -25,9 +26,24 @@ static void check_message(const struct msghdr *message, ssize_t total, struct ca
   access_write(message->msg_control, control_size(message), NULL, caller);
 }
 
-static void check_messages(const struct mmsghdr *messages, int count, struct caller caller) {
-  for (int i = 0; i < count; i++)
-    check_message(&messages[i].msg_hdr, messages[i].msg_len, caller);
+/* The call replaces each room with its address's full size. The least room holds for them all. */
+static size_t room_for_names(const struct mmsghdr *messages, size_t count) {
+  count = min_size(count, IOV_MAX);
+  size_t room = can_be_read(messages, count * sizeof *messages) ? SIZE_MAX : 0;
+  for (size_t i = 0; i < count && room; i++)
+    if (messages[i].msg_hdr.msg_name)
+      room = min_size(room, messages[i].msg_hdr.msg_namelen);
+  return room;
+}
+
+static void check_messages(const struct mmsghdr *messages, int count, size_t room,
+                           struct caller caller) {
+  for (int i = 0; i < count; i++) {
+    const struct msghdr *message = &messages[i].msg_hdr;
+    check_message(message, messages[i].msg_len, caller);
+    if (message->msg_name)
+      access_write(message->msg_name, min_size(room, message->msg_namelen), NULL, caller);
+  }
 }
 
 #define TRANSFERRED(buffer) transferred(buffer, n, result)
@@ -130,7 +146,7 @@ CHECKED_AS("recv", ssize_t, __recv_chk, (int fd, char *to, size_t n, size_t room
 CHECKED(ssize_t, recvfrom, (int fd, char *to, size_t n, int flags, char *peer, socklen_t *size), (fd, to, n, flags, peer, size), NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
 CHECKED_AS("recvfrom", ssize_t, __recvfrom_chk, (int fd, char *to, size_t n, size_t room, int flags, char *peer, socklen_t *size), (fd, to, n, room, flags, peer, size), CLAIMS(to, n); NOTES_ROOM(peer, size), RECEIVES(to, flags); GETS_ADDRESS(peer, size))
 CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), const size_t given = can_be_read(message, sizeof *message) && message->msg_name ? message->msg_namelen : 0, check_message(message, discards(fd, flags) ? -1 : result, caller); GETS_ADDRESS((char *)message->msg_name, &message->msg_namelen))
-CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), , check_messages(messages, discards(fd, flags) ? 0 : result, caller))
+CHECKED(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned n, int flags, void *timeout), (fd, messages, n, flags, timeout), const size_t room = room_for_names(messages, n), check_messages(messages, discards(fd, flags) ? 0 : result, room, caller))
 CHECKED(int, accept, (int fd, char *peer, socklen_t *size), (fd, peer, size), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))
 CHECKED(int, accept4, (int fd, char *peer, socklen_t *size, int flags), (fd, peer, size, flags), NOTES_ROOM(peer, size), GETS_ADDRESS(peer, size))
 CHECKED(int, getsockname, (int fd, char *to, socklen_t *size), (fd, to, size), NOTES_ROOM(to, size), GETS_ADDRESS(to, size))

@@ -217,8 +217,9 @@ SIGNAL_FUNCTION(__sysv_signal, SA_RESETHAND | SA_NODEFER)
  * guard's fault, with no report. */
 #define MASK_FUNCTION(name)                                                                        \
   INTERCEPT(int, name, (int how, const sigset_t *set, sigset_t *previous)) {                       \
-    if (previous)                                                                                  \
-      access_write(previous, sizeof(uint64_t), NULL, (struct caller){THIS_FRAME(), #name});        \
+    const struct caller caller = {THIS_FRAME(), #name};                                            \
+    access_read(set, set ? sizeof(uint64_t) : 0, caller);                                          \
+    access_write(previous, previous ? sizeof(uint64_t) : 0, NULL, caller);                         \
     if (!options.guard || !set || how == SIG_UNBLOCK)                                              \
       return REAL(name)(how, set, previous);                                                       \
     /* The kernel's signals are all in the first word. */                                          \

@@ -9,11 +9,18 @@
   FORTIFIED(T *, memmove, (T * to, const T *from, size_t n), (to, from, n), MOVES(to, from, n), )  \
   FORTIFIED(T *, memset, (T * to, int value, size_t n), (to, value, n), WRITES(to, n), )
 
+/* No compiler makes this call of its own, so a string has no reason to be its own source. */
+#define COPIES_STRING(to, from, count)                                                             \
+  const size_t copied = count;                                                                     \
+  COPIES(to, from, copied);                                                                        \
+  if ((to) == (from) && copied)                                                                    \
+  access_report_overlap(to, from, copied * sizeof *(to), caller)
 #define STRING_COPY(T, name)                                                                       \
-  FORTIFIED(T *, name, (T * to, const T *from), (to, from), COPIES(to, from, LENGTH(from) + 1), )
+  FORTIFIED(T *, name, (T * to, const T *from), (to, from),                                        \
+            COPIES_STRING(to, from, LENGTH(from) + 1), )
 #define PADDED_COPY(T, name)                                                                       \
   FORTIFIED(T *, name, (T * to, const T *from, size_t n), (to, from, n),                           \
-            COPIES(to, from, min_size(LENGTH_UP_TO(from, n) + 1, n));                              \
+            COPIES_STRING(to, from, min_size(LENGTH_UP_TO(from, n) + 1, n));                       \
             WRITES(to, n), )
 #define APPENDING(T, strcat, strncat)                                                              \
   FORTIFIED(T *, strcat, (T * to, const T *from), (to, from), READS_STRING(to);                    \
