@@ -54,6 +54,15 @@ static char *find_conflict(const struct toolchain *toolchain, const struct setti
   return NULL;
 }
 
+/* Clang links libFuzzer's C++ library ahead of every input, where its operator new would win. */
+static void move_cxx_library_last(const struct command *command, struct list *out) {
+  if (!command->links || !command->fuzzes || command->shared || command->heap_owner ||
+      command->picks_cxx_library)
+    return;
+  list_add(out, "-nostdlib++");
+  list_add(out, "-lstdc++");
+}
+
 static char *assemble(const struct toolchain *toolchain, const struct settings *settings,
                       const struct list *arguments, struct list *out) {
   struct command command = command_read(arguments);
@@ -79,6 +88,8 @@ static char *assemble(const struct toolchain *toolchain, const struct settings *
   /* As with AFL++'s own compilers, its driver takes libFuzzer's place. */
   if (settings->afl_folder && (command.compiles || command.links))
     list_add(out, "-fno-sanitize=fuzzer,fuzzer-no-link");
+  else
+    move_cxx_library_last(&command, out);
   return NULL;
 }
 

@@ -34,6 +34,10 @@ static const char header_suffixes[] = "h H hh hpp hxx iih";
 /* These define malloc or operator new, so the runtime must come first. */
 static const char system_libraries[] = "c stdc++ c++ c++abi supc++";
 
+static const char options_for_cxx_library[] =
+    "-nodefaultlibs -nostdlib -nostdlib++ -static-libstdc++ --config --no-standard-libraries "
+    "--stdlib";
+
 static const char *const heap_sanitizers[] = {"address", "hwaddress", "thread", "memory", "leak"};
 enum { HEAP_SANITIZERS = sizeof heap_sanitizers / sizeof *heap_sanitizers };
 
@@ -67,6 +71,8 @@ static void read_sanitizers(struct reader *reader, const char *names, bool on) {
   for (size_t i = 0; i < HEAP_SANITIZERS; i++)
     if (all || match_listed(names, heap_sanitizers[i]))
       reader->sanitizers[i] = on;
+  if (all || match_listed(names, "fuzzer"))
+    reader->command.fuzzes = on;
 }
 
 static void read_library(struct reader *reader, const char *name, size_t position) {
@@ -117,11 +123,17 @@ static bool is_probe(const char *option) {
          match_prefix(option, "--print-");
 }
 
+static bool picks_cxx_library(const char *option) {
+  return match_word(option, options_for_cxx_library) || match_prefix(option, "-stdlib=") ||
+         match_prefix(option, "--stdlib=") || match_prefix(option, "--config=");
+}
+
 struct command command_read(const struct list *arguments) {
   struct reader reader = {.command.runtime_position = arguments->count, .language = "none"};
   for (size_t i = 0; i < arguments->count; i++) {
     const char *argument = arguments->items[i];
     reader.probe |= is_probe(argument);
+    reader.command.picks_cxx_library |= picks_cxx_library(argument);
     if (command_takes_value(argument)) {
       /* Anything appended would become the missing value, and hide clang's complaint. */
       if (i + 1 == arguments->count)

@@ -8,7 +8,9 @@ struct command {
   bool links;        /* It makes an executable or a shared library. */
   bool preprocesses; /* It has -E. */
   bool shared;       /* It has -shared. */
+  bool fuzzes;       /* It has -fsanitize=fuzzer. */
   bool has_relative_vtables;
+  bool picks_cxx_library;    /* It may link something other than the shared libstdc++. */
   const char *heap_owner;    /* The sanitizer in force that has its own malloc, or null. */
   const char *static_option; /* The option that asks for a static link, or null. */
   size_t runtime_position;   /* The index of the first system library, or the argument count. */

@@ -115,6 +115,19 @@ TEST(runtime_precedes_system_libraries) {
   EXPECT("a.o -lcurl -l c++abi", "a.o -lcurl " RUNTIME " -l c++abi");
 }
 
+TEST(runtime_precedes_libfuzzers_cxx_library) {
+  EXPECT("-fsanitize=undefined,fuzzer a.o",
+         "-fsanitize=undefined,fuzzer a.o " RUNTIME " -nostdlib++ -lstdc++");
+  EXPECT_COMPILE("-fsanitize=fuzzer -c a.c");
+  EXPECT_LINK("-fsanitize=fuzzer-no-link a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -fno-sanitize=all a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -shared a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -stdlib=libc++ a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -static-libstdc++ a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -nostdlib++ a.o");
+  EXPECT("-fsanitize=fuzzer,address a.o", "-fsanitize=fuzzer,address a.o " CORE);
+}
+
 TEST(our_flags_become_plugin_options) {
   EXPECT("-fvptrsan=full -c a.c -fvptrsan=objects", OBJECTS " -c a.c");
   EXPECT("-fvptrsan=objects -c a.c -fvptrsan=full", FULL " -c a.c");
@@ -178,6 +191,7 @@ int main(void) {
       cmocka_unit_test(links_get_the_runtime),
       cmocka_unit_test(values_are_not_options),
       cmocka_unit_test(runtime_precedes_system_libraries),
+      cmocka_unit_test(runtime_precedes_libfuzzers_cxx_library),
       cmocka_unit_test(our_flags_become_plugin_options),
       cmocka_unit_test(asan_compat_defines_the_macro_once),
       cmocka_unit_test(another_sanitizer_owns_the_heap),
