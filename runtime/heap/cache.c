@@ -93,6 +93,11 @@ static int64_t take_balance(struct bin *bin, size_t size_class) {
   return balance;
 }
 
+/* The block's start keeps its last tenant. */
+static void forget_dead_objects(const struct bin *bin, uintptr_t block) {
+  registry_forget_dense(block + GRANULE, block + bin->slot_size);
+}
+
 KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class) {
   while (!bin->ready) {
     if (!bin->slab || bin->next_word == slab_words(bin->slab)) {
@@ -113,12 +118,30 @@ KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class) {
   if (bin->is_new)
     return true;
   bin->credit += __builtin_popcountl(bin->ready);
-  for (uint64_t slots = crowded_classes[size_class] ? bin->ready : 0; slots; slots &= slots - 1) {
-    const uintptr_t block = bin->base + (size_t)__builtin_ctzl(slots) * bin->slot_size;
-    /* The block's start keeps its last tenant. */
-    registry_forget_dense(block + GRANULE, block + bin->slot_size);
-  }
+  if (crowded_classes[size_class] && bin->slot_size < MIN_WIDE_SLOT)
+    for (uint64_t slots = bin->ready; slots; slots &= slots - 1)
+      forget_dead_objects(bin, bin->base + (size_t)__builtin_ctzl(slots) * bin->slot_size);
   return true;
+}
+
+static void prefetch(const void *begin, size_t size) {
+  for (size_t at = 0; begin && at < size; at += 64)
+    __builtin_prefetch((const char *)begin + at, 1);
+}
+
+KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t block, size_t size) {
+  const bool is_crowded = !bin->is_new && crowded_classes[bin->slab->size_class];
+  if (is_crowded)
+    forget_dead_objects(bin, block);
+  shadow_allow(block, size);
+  if (!bin->ready)
+    return;
+  const uintptr_t next = bin->base + (size_t)__builtin_ctzl(bin->ready) * bin->slot_size;
+  const size_t ahead = min_size(bin->slot_size, MAX_SMALL_SLOT);
+  __builtin_prefetch((const void *)next, 1);
+  prefetch(shadow_of(next), ahead / GRANULE);
+  if (is_crowded)
+    prefetch(cells_find(registry.dense, next / CELL_GRANULES), ahead / CELL_GRANULES);
 }
 
 KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab) {

@@ -46,6 +46,10 @@ extern struct lock cache_lock;
 
 MUST_USE KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class);
 KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab);
+/* A wide slot's shadow and cells span several cache lines, which went cold in the quarantine. This
+ * does allow_slot's work, and starts to fetch those of the bin's next slot. */
+enum { MIN_WIDE_SLOT = 1024 };
+KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t block, size_t size);
 /* Ends the objects in a block, and poisons it. */
 KEEPS_REGISTERS void cache_end_block(uintptr_t block, size_t size, trace_id trace);
 
@@ -95,11 +99,12 @@ ALWAYS_INLINE void *bin_allocate(struct bin *bin, size_t size, block_state state
   uintptr_t block = bin->base + slot * slot_size;
   bin->ready &= bin->ready - 1;
   bin->records[slot] = size << RECORD_SIZE_SHIFT | trace;
-  __builtin_prefetch((const void *)(block + 4 * slot_size), 1);
-  if (likely(size <= MAX_SMALL_SIZE))
+  if (likely(slot_size < MIN_WIDE_SLOT)) {
+    __builtin_prefetch((const void *)(block + 4 * slot_size), 1);
     allow_slot(block, size);
-  else
-    shadow_allow(block, size);
+  } else {
+    cache_prepare_wide_slot(bin, block, size);
+  }
   /* A leak check that finds the slot live must find the address in a register. */
   __asm__ volatile("" : "+r"(block) : : "memory");
   bin->states[slot] = state;
