@@ -3,7 +3,7 @@
 #pragma once
 #include "heap/cache.h"
 
-/* While this is set, every call takes the slow path: something wants to see each one. */
+/* While this is set, something wants to see each call, and the `quickly` functions are not for use. */
 extern bool heap_is_watched;
 
 /* Reserves the address ranges. It needs no relocation, so a resolver may call it. */
@@ -56,7 +56,7 @@ ALWAYS_INLINE void *heap_allocate_small(size_t size, block_state state, trace_id
 
 ALWAYS_INLINE void *heap_allocate_quickly(size_t size, block_state state,
                                           const struct frame_link *frame) {
-  if (unlikely(size > MAX_SMALL_SIZE || heap_is_watched || !cache_owner.cache))
+  if (unlikely(size > MAX_SMALL_SIZE || !cache_owner.cache))
     return NULL;
   return heap_allocate_small(size, state, depot_capture(frame, EVENT_ALLOCATE, 0));
 }
@@ -86,6 +86,6 @@ ALWAYS_INLINE bool heap_free_slot(uintptr_t address, size_t slot, trace_id trace
 ALWAYS_INLINE bool heap_free_quickly(uintptr_t address, block_state state, size_t size,
                                      const struct frame_link *frame) {
   size_t slot;
-  return heap_find_small(address, state, size, &slot) && likely(!heap_is_watched) &&
+  return heap_find_small(address, state, size, &slot) &&
          heap_free_slot(address, slot, depot_capture(frame, EVENT_FREE, 0));
 }

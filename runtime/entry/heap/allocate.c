@@ -3,6 +3,7 @@
 #include "entry/heap/entries.h"
 #include "entry/heap/intercept.h"
 #include "entry/heap/start.h"
+#include "entry/heap/watchers.h"
 #include "heap/heap.h"
 #include "heap/stomp.h"
 #include "os/modules.h"
@@ -35,8 +36,7 @@ void *allocate(size_t size, size_t alignment, block_state state, unsigned flags,
   heap_library_ensure_started();
   const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
   bool is_zeroed = flags & ALLOCATE_ZEROED;
-  void *block = heap_allocate(size, alignment, state | (leak_check_pauses ? STATE_IGNORED : 0),
-                              trace, &is_zeroed);
+  void *block = heap_allocate(size, alignment, leak_check_state(state), trace, &is_zeroed);
   if (!block) {
     if (!options.allocator_may_return_null)
       report_out_of_memory(size, frame);
@@ -45,10 +45,8 @@ void *allocate(size_t size, size_t alignment, block_state state, unsigned flags,
   }
   if (flags & ALLOCATE_ZEROED && !is_zeroed)
     REAL(memset)(block, 0, size);
-  if (heap_is_watched) {
-    statistics_count(trace, size, false);
-    hooks_allocated(block, size);
-  }
+  if (heap_is_watched)
+    watchers_allocated(block, size, trace);
   return block;
 }
 
@@ -178,10 +176,8 @@ bool find_released_block(void *pointer, block_state state, size_t size,
 }
 
 void release_block(const struct block *block, const struct frame_link *frame) {
-  if (heap_is_watched) {
-    hooks_freeing((void *)block->begin);
-    statistics_count(block->allocated, block->size, true);
-  }
+  if (heap_is_watched)
+    watchers_freeing(block);
   heap_free(block, depot_capture(frame, EVENT_FREE, 0));
 }
 

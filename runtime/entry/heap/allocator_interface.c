@@ -1,4 +1,4 @@
-/* entry/heap/allocator_interface.c: the queries and hooks of <sanitizer/allocator_interface.h>. */
+/* entry/heap/allocator_interface.c: the queries of <sanitizer/allocator_interface.h>. */
 #include "entry/heap/entries.h"
 #include "heap/heap.h"
 #include "heap/quarantine.h"
@@ -8,54 +8,6 @@
 #include <sanitizer/allocator_interface.h>
 #include <sanitizer/common_interface_defs.h>
 #pragma GCC visibility pop
-#pragma weak __sanitizer_malloc_hook
-#pragma weak __sanitizer_free_hook
-
-enum { MAX_HOOKS = 8 };
-
-static struct hooks {
-  void (*on_malloc)(const volatile void *block, size_t size);
-  void (*on_free)(const volatile void *block);
-} hooks[MAX_HOOKS];
-static int hook_count;
-
-static int install(struct hooks pair) {
-  const int index = __atomic_fetch_add(&hook_count, 1, __ATOMIC_RELAXED);
-  if (index >= MAX_HOOKS)
-    return 0;
-  hooks[index] = pair;
-  heap_is_watched = true;
-  return index + 1;
-}
-
-/* UBSan's runtime has empty hooks for the program to override, which would cost the fast paths.
- * Their code is `ret`, or `xor eax, eax` and `ret`. */
-static bool does_something(const void *hook) {
-  const unsigned char *code = hook;
-  return code && code[code[0] == 0x31 && code[1] == 0xc0 ? 2 : 0] != 0xc3;
-}
-
-void hooks_start(void) {
-  if (does_something(__sanitizer_malloc_hook) || does_something(__sanitizer_free_hook))
-    install((struct hooks){__sanitizer_malloc_hook, __sanitizer_free_hook});
-}
-
-void hooks_allocated(void *block, size_t size) {
-  for (int i = 0; i < hook_count && i < MAX_HOOKS; i++)
-    if (hooks[i].on_malloc)
-      hooks[i].on_malloc(block, size);
-}
-
-void hooks_freeing(void *block) {
-  for (int i = 0; i < hook_count && i < MAX_HOOKS; i++)
-    if (hooks[i].on_free)
-      hooks[i].on_free(block);
-}
-
-int __sanitizer_install_malloc_and_free_hooks(void (*malloc_hook)(const volatile void *, size_t),
-                                              void (*free_hook)(const volatile void *)) {
-  return malloc_hook && free_hook ? install((struct hooks){malloc_hook, free_hook}) : 0;
-}
 
 static bool find_live(const volatile void *p, struct block *block) {
   return heap_find((uintptr_t)p, block) && *block->state &&
@@ -112,6 +64,4 @@ void __sanitizer_print_memory_profile(size_t top_percent, size_t max_number_of_c
 }
 
 /* libFuzzer comes with a runtime that has its own definitions, so link flags divert its calls. */
-#define DIVERTED(name) EXPORT __typeof__(name) __wrap_##name __attribute__((alias(#name)))
-DIVERTED(__sanitizer_install_malloc_and_free_hooks);
 EXPORT int __wrap___sanitizer_acquire_crash_state(void) { return report_acquire_crash_state(); }

@@ -15,12 +15,8 @@ void release_block(const struct block *block, const struct frame_link *frame);
 bool is_libcs_block(const void *pointer);
 void report_out_of_memory(size_t size, const struct frame_link *frame);
 
-/* allocator_interface.c: those who watch each allocation. */
-void hooks_start(void);
-void hooks_allocated(void *block, size_t size);
-void hooks_freeing(void *block);
-
 /* statistics.c and profile.c */
+extern bool statistics_are_kept;
 void statistics_start(void);
 void statistics_count(trace_id allocation, size_t size, bool is_freed);
 void profile_in_forked_child(void);
@@ -33,6 +29,10 @@ void profile_write(void);
 
 /* leak_check.c */
 extern THREAD_LOCAL int leak_check_pauses;
+/* A new block's state: one that is made during a pause is never a leak. */
+ALWAYS_INLINE block_state leak_check_state(block_state state) {
+  return state | (leak_check_pauses ? STATE_IGNORED : 0);
+}
 bool leak_check_at_exit(void);
 void leak_check_before_fork(void);
 void leak_check_in_forked_child(void);

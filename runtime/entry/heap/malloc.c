@@ -3,7 +3,7 @@
 #include "entry/heap/entries.h"
 #include "entry/heap/intercept.h"
 #include "entry/heap/start.h"
-#include "heap/heap.h"
+#include "entry/heap/watchers.h"
 #include "heap/large.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -14,14 +14,14 @@ DECLARE_REAL(void *, memset, (void *, int, size_t));
 DECLARE_REAL(size_t, strnlen, (const char *, size_t));
 
 ALWAYS_INLINE void *malloc_for(size_t size, const struct frame_link *frame) {
-  void *block = heap_allocate_quickly(size, FAMILY_MALLOC, frame);
+  void *block = allocate_quickly(size, FAMILY_MALLOC, frame);
   return likely(block) ? block : allocate(size, 0, FAMILY_MALLOC, 0, frame);
 }
 
 REPLACE(void *, malloc, (size_t size)) { return malloc_for(size, THIS_FRAME()); }
 
 REPLACE(void, free, (void *pointer)) {
-  if (unlikely(!heap_free_quickly((uintptr_t)pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME())) &&
+  if (unlikely(!release_quickly(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME())) &&
       pointer)
     release(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME());
 }
@@ -33,7 +33,7 @@ static size_t product(size_t count, size_t size) {
 
 REPLACE(void *, calloc, (size_t count, size_t size)) {
   size = product(count, size);
-  void *block = heap_allocate_quickly(size, FAMILY_MALLOC, THIS_FRAME());
+  void *block = allocate_quickly(size, FAMILY_MALLOC, THIS_FRAME());
   return likely(block) ? REAL(memset)(block, 0, size)
                        : allocate(size, 0, FAMILY_MALLOC, ALLOCATE_ZEROED, THIS_FRAME());
 }
@@ -51,7 +51,7 @@ static void *reallocate(void *pointer, size_t size, const struct frame_link *fra
   const size_t kept = min_size(size, old.size);
   if (kept && !large_move((uintptr_t)block, old.begin, kept))
     REAL(memcpy)(block, pointer, kept);
-  if (!heap_free_quickly(old.begin, FAMILY_MALLOC, SIZE_MAX, frame))
+  if (!release_quickly(pointer, FAMILY_MALLOC, SIZE_MAX, frame))
     release_block(&old, frame);
   return block;
 }

@@ -5,7 +5,7 @@
 #include "entry/heap/entries.h"
 #include "entry/heap/intercept.h"
 #include "entry/heap/start.h"
-#include "heap/heap.h"
+#include "entry/heap/watchers.h"
 #include "report/fault.h"
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -104,7 +104,7 @@ static NOINLINE void *new_slowly(size_t size, size_t alignment, unsigned family,
 
 ALWAYS_INLINE void *new_quickly(size_t size, unsigned family, const struct frame_link *frame) {
   void *block =
-      likely(mode == DIRECT) ? heap_allocate_quickly(size, (block_state)family, frame) : NULL;
+      likely(mode == DIRECT) ? allocate_quickly(size, (block_state)family, frame) : NULL;
   return likely(block) ? block : new_slowly(size, 0, family, frame);
 }
 
@@ -161,7 +161,7 @@ static NOINLINE void delete_slowly(void *pointer, size_t size, size_t alignment,
 ALWAYS_INLINE void delete_quickly(void *pointer, size_t size, unsigned family, bool is_basic,
                                   const struct frame_link *frame) {
   /* Chained operators never make blocks of these families. */
-  if (unlikely(!heap_free_quickly((uintptr_t)pointer, (block_state)family, size, frame)))
+  if (unlikely(!release_quickly(pointer, (block_state)family, size, frame)))
     delete_slowly(pointer, size, 0, family, is_basic, frame);
 }
 

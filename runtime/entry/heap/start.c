@@ -5,6 +5,7 @@
 #include "entry/heap/access.h"
 #include "entry/heap/entries.h"
 #include "entry/heap/intercept.h"
+#include "entry/heap/watchers.h"
 #include "heap/heap.h"
 #include "os/modules.h"
 #include "shadow/side_stack.h"
@@ -46,7 +47,7 @@ void heap_library_start(void) {
   heap_start();
   core_set_hooks((struct core_hooks){on_tuning, at_exit});
   statistics_start();
-  hooks_start();
+  watchers_start();
 }
 
 /* Only a library that came with the executable can come before libc. */

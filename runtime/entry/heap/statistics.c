@@ -19,6 +19,7 @@ static struct {
   size_t by_size[SIZE_STEPS];
 } counts;
 static uint64_t start_ms;
+bool statistics_are_kept;
 
 static uint64_t now_ms(void) {
   struct timespec now = {0};
@@ -27,7 +28,8 @@ static uint64_t now_ms(void) {
 }
 
 void statistics_start(void) {
-  heap_is_watched |= options.print_stats || options.heap_profile.text[0];
+  statistics_are_kept = options.print_stats || options.heap_profile.text[0];
+  heap_is_watched |= statistics_are_kept;
   start_ms = options.print_stats ? now_ms() : 0;
   profile_start();
 }
