@@ -94,6 +94,17 @@ static size_t fullest_class(void) {
   return fullest;
 }
 
+/* Long-lived blocks may pin every slab of a class, so those that hold too much take turns. */
+static void trim_next_class(size_t limit) {
+  static size_t turn;
+  if (total_at_level_of(fullest_class()) <= limit)
+    return;
+  do
+    turn = turn % (SIZE_CLASSES - 1) + 1;
+  while (total_at_level_of(turn) <= limit);
+  trim(turn, limit);
+}
+
 void quarantine_set_budget(size_t bytes) { budget = bytes; }
 
 void quarantine_add(struct slab *slab) {
@@ -132,7 +143,7 @@ struct slab *quarantine_exchange(size_t size_class, struct slab *spent, int64_t 
   struct slab *slab;
   *is_new = !share->old.length || total_at_level_of(size_class) < budget;
   if (*is_new) {
-    trim(fullest_class(), budget + budget / 8);
+    trim_next_class(budget + budget / 8);
     slab = slab_create(size_class);
   } else {
     slab = pop(&share->old);

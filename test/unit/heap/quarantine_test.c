@@ -104,6 +104,28 @@ TEST(stays_bounded_as_sizes_change) {
   }
 }
 
+/* It runs first: what the other tests leave in each class would take up the budget. */
+TEST(keeps_its_budget_when_the_fullest_class_is_pinned) {
+  enum {
+    PINNED_SIZE = 1000,
+    PINS = 256,
+    BLOCKS_PER_PIN = 32
+  };
+  uintptr_t pins[PINS];
+  for (size_t i = 0; i < PINS; i++) {
+    pins[i] = allocate(PINNED_SIZE, 0, FAMILY_MALLOC);
+    for (size_t block = 0; block < BLOCKS_PER_PIN; block++)
+      release(allocate(PINNED_SIZE, 0, FAMILY_MALLOC));
+  }
+  const size_t pinned = quarantine_bytes();
+  for (size_t size = 48; size < 7000; size += size / 3)
+    if (class_for(size) != class_for(PINNED_SIZE))
+      shortest_wait(size, BUDGET / 2);
+  assert_in_range(quarantine_bytes(), BUDGET, pinned + BUDGET + BUDGET / 4);
+  for (size_t i = 0; i < PINS; i++)
+    release(pins[i]);
+}
+
 TEST(gives_up_a_wave_of_frees) {
   enum {
     SIZE = 4000,
@@ -126,6 +148,7 @@ TEST(gives_up_a_wave_of_frees) {
 int main(void) {
   start_heap("", BUDGET);
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test_setup(keeps_its_budget_when_the_fullest_class_is_pinned, purge),
       cmocka_unit_test_setup(delays_reuse_by_its_budget, purge),
       cmocka_unit_test_setup(follows_a_larger_budget, purge),
       cmocka_unit_test_setup(delays_reuse_of_large_blocks, purge),
