@@ -154,6 +154,8 @@ KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab) {
 }
 
 KEEPS_REGISTERS void cache_end_block(uintptr_t block, size_t size, trace_id trace) {
-  registry_end(block, size, trace);
-  shadow_fill(block, size, VPTRSAN_SHADOW_HEAP_FREED);
+  const size_t count = round_up(size, GRANULE) / GRANULE;
+  if (size <= MAX_NARROW_SIZE || bytes_have_any(shadow_of(block), count, VPTRSAN_SHADOW_VPTR))
+    registry_end(block, size, trace);
+  bytes_fill(shadow_of(block), VPTRSAN_SHADOW_HEAP_FREED, count);
 }

@@ -50,7 +50,9 @@ KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab);
  * does allow_slot's work, and starts to fetch those of the bin's next slot. */
 enum { MIN_WIDE_SLOT = 1024 };
 KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t block, size_t size);
-/* Ends the objects in a block, and poisons it. */
+/* Ends the objects in a block, and poisons it. It beats poison_slot once the shadow fills a line.
+ */
+enum { MAX_NARROW_SIZE = 64 * GRANULE };
 KEEPS_REGISTERS void cache_end_block(uintptr_t block, size_t size, trace_id trace);
 
 /* A free slot is all poison. A tiny block's redzone is wide enough for one store to run into it. */
@@ -117,7 +119,7 @@ ALWAYS_INLINE void cache_free(struct cache *cache, struct slab *slab, size_t slo
   const uint64_t record = slab->records[slot];
   const size_t size = record_size(record);
   slab->records[slot] = record | (uint64_t)trace << TRACE_ID_BITS;
-  if (unlikely(size > MAX_SMALL_SIZE) || !poison_slot(block, size))
+  if (unlikely(size > MAX_NARROW_SIZE) || !poison_slot(block, size))
     cache_end_block(block, size, trace);
   /* Pairs with the scan in slab_free_slots: after this, the slot may be another thread's. */
   __atomic_store_n(&slab->states[slot], 0, __ATOMIC_RELEASE);

@@ -3,7 +3,8 @@
 #pragma once
 #include "heap/cache.h"
 
-/* While this is set, something wants to see each call, and the `quickly` functions are not for use. */
+/* While this is set, something wants to see each call, and the `quickly` functions are not for use.
+ */
 extern bool heap_is_watched;
 
 /* Reserves the address ranges. It needs no relocation, so a resolver may call it. */

@@ -23,12 +23,8 @@ void shadow_map(void) {
 const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) {
   const uint64_t wide_mask = repeated(mask);
   size_t at = 0;
-  for (; at + 64 <= count; at += 64) {
-    const loose_u128 *chunk = (const loose_u128 *)(shadow + at);
-    const loose_u128 any = chunk[0] | chunk[1] | chunk[2] | chunk[3];
-    if ((any[0] | any[1]) & wide_mask)
-      break;
-  }
+  while (at + 64 <= count && !bytes_have_any(shadow + at, 64, mask))
+    at += 64;
   for (; at < count; at += 8) {
     const uint64_t hits = *(const loose_u64 *)(shadow + at) & wide_mask;
     if (hits) {
@@ -46,17 +42,15 @@ KEEPS_REGISTERS bool shadow_is_clean_at_length(uintptr_t address, size_t size, u
   const uint8_t *first = shadow_of(address), *tail = shadow_of(last);
   /* There are 7 whole granules at least. The last load overlaps those before it. */
   uint64_t any = *(const loose_u32 *)first | *(const loose_u32 *)(tail - 4);
-  if (tail - first > 2 * VECTOR_BYTES) {
-    loose_u128 wide = *(const loose_u128 *)(tail - VECTOR_BYTES);
-    for (; tail - first > 4 * VECTOR_BYTES; first += 4 * VECTOR_BYTES) {
-      const loose_u128 *chunk = (const loose_u128 *)first;
-      const loose_u128 here = chunk[0] | chunk[1] | chunk[2] | chunk[3];
-      if ((here[0] | here[1]) & repeated(mask)) /* A wild length must not run on. */
+  if (tail - first >= 4 * VECTOR_BYTES) {
+    for (; tail - first >= 2 * (ptrdiff_t)KB; first += KB) /* A wild length must not run on. */
+      if (bytes_have_any(first, KB, mask))
         return false;
-    }
-#pragma clang loop unroll(disable)
-    for (; tail - first > VECTOR_BYTES; first += VECTOR_BYTES)
-      wide |= *(const loose_u128 *)first;
+    if (bytes_have_any(first, (size_t)(tail - first), mask))
+      return false;
+  } else if (tail - first > 2 * VECTOR_BYTES) {
+    const loose_u128 *head = (const loose_u128 *)first, *end = (const loose_u128 *)tail;
+    const loose_u128 wide = head[0] | head[1] | end[-2] | end[-1];
     any = wide[0] | wide[1];
   } else if (tail - first > VECTOR_BYTES) {
     const loose_u128 wide = *(const loose_u128 *)first | *(const loose_u128 *)(tail - VECTOR_BYTES);

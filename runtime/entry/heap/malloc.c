@@ -21,8 +21,7 @@ ALWAYS_INLINE void *malloc_for(size_t size, const struct frame_link *frame) {
 REPLACE(void *, malloc, (size_t size)) { return malloc_for(size, THIS_FRAME()); }
 
 REPLACE(void, free, (void *pointer)) {
-  if (unlikely(!release_quickly(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME())) &&
-      pointer)
+  if (unlikely(!release_quickly(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME())) && pointer)
     release(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME());
 }
 

@@ -103,8 +103,7 @@ static NOINLINE void *new_slowly(size_t size, size_t alignment, unsigned family,
 }
 
 ALWAYS_INLINE void *new_quickly(size_t size, unsigned family, const struct frame_link *frame) {
-  void *block =
-      likely(mode == DIRECT) ? allocate_quickly(size, (block_state)family, frame) : NULL;
+  void *block = likely(mode == DIRECT) ? allocate_quickly(size, (block_state)family, frame) : NULL;
   return likely(block) ? block : new_slowly(size, 0, family, frame);
 }
 

@@ -65,8 +65,7 @@ void watchers_freeing(const struct block *block) {
     statistics_count(block->allocated, block->size, true);
 }
 
-void *watchers_allocate(size_t size, block_state state,
-                                        const struct frame_link *frame) {
+void *watchers_allocate(size_t size, block_state state, const struct frame_link *frame) {
   if (size > MAX_SMALL_SIZE || options.guard || !cache_owner.cache)
     return NULL;
   const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
@@ -77,7 +76,7 @@ void *watchers_allocate(size_t size, block_state state,
 }
 
 bool watchers_release(void *pointer, block_state state, size_t size,
-                                      const struct frame_link *frame) {
+                      const struct frame_link *frame) {
   size_t slot;
   if (!heap_find_small((uintptr_t)pointer, state, size, &slot))
     return false;

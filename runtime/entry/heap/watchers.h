@@ -8,10 +8,9 @@ void watchers_freeing(const struct block *block);
 
 /* The fast paths of a watched heap, as every fuzzer's is. Like the unwatched ones, they may return
  * null or false having done nothing. */
-void *watchers_allocate(size_t size, block_state state,
-                                        const struct frame_link *frame);
+void *watchers_allocate(size_t size, block_state state, const struct frame_link *frame);
 bool watchers_release(void *pointer, block_state state, size_t size,
-                                      const struct frame_link *frame);
+                      const struct frame_link *frame);
 
 ALWAYS_INLINE void *allocate_quickly(size_t size, block_state state,
                                      const struct frame_link *frame) {

@@ -40,8 +40,8 @@ TEST(reads_only_whole_numbers_that_fit) {
 }
 
 TEST(fills_exactly) {
-  for (size_t size = 0; size < 600; size++) {
-    char actual[640] = {0}, expected[640] = {0};
+  for (size_t size = 0; size < 1100; size++) {
+    char actual[1140] = {0}, expected[1140] = {0};
     bytes_fill(actual + 3, 0xa5, size);
     memset(expected + 3, 0xa5, size);
     assert_memory_equal(actual, expected, sizeof actual);

@@ -111,6 +111,20 @@ TEST(clears_a_long_range_exactly) {
   }
 }
 
+TEST(sees_one_bad_granule_anywhere_in_a_range) {
+  for (size_t count = 1; count < 3400; count += count < 200 ? 1 : 97) {
+    const size_t size = count * GRANULE;
+    shadow_fill(ARENA, size + 2 * GRANULE, VPTRSAN_SHADOW_HEAP_REDZONE);
+    shadow_allow(ARENA + GRANULE, size);
+    assert_true(shadow_is_clean(ARENA + GRANULE, size, SHADOW_FOR_WRITE));
+    for (size_t at = 1; at <= count; at++) {
+      *shadow_of(ARENA + at * GRANULE) = VPTRSAN_SHADOW_USER_POISON;
+      assert_false(shadow_is_clean(ARENA + GRANULE, size, SHADOW_FOR_READ));
+      *shadow_of(ARENA + at * GRANULE) = 0;
+    }
+  }
+}
+
 TEST(takes_wild_ranges) {
   shadow_fill(ARENA + 1024, GRANULE, VPTRSAN_SHADOW_HEAP_REDZONE);
   assert_int_equal(shadow_first_bad(ARENA, SIZE_MAX), ARENA + 1024);
@@ -128,6 +142,7 @@ int main(void) {
       cmocka_unit_test_setup(programs_poison_errs_towards_allowing, clear),
       cmocka_unit_test_setup(programs_poison_leaves_the_runtimes_alone, clear),
       cmocka_unit_test_setup(clears_a_long_range_exactly, clear),
+      cmocka_unit_test_setup(sees_one_bad_granule_anywhere_in_a_range, clear),
       cmocka_unit_test_setup(takes_wild_ranges, clear),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
