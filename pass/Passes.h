@@ -20,6 +20,9 @@ void bypassPools(Function &F, ClassInfo &Info);
 
 // Between the optimiser's passes.
 
+// If the function allocates, stops reads of its blocks' unwritten parts from being folded away, and
+// with them reads past either end. It must follow the inference of libc's attributes.
+void hideFreshBlocks(Function &F);
 // Drops the markers of locals that nobody else can reach, so that they can live in registers.
 bool pruneLocalMarkers(Function &F);
 

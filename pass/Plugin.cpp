@@ -54,6 +54,15 @@ struct MarkObjects : PassInfoMixin<MarkObjects> {
   }
 };
 
+struct HideFreshBlocks : PassInfoMixin<HideFreshBlocks> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
+    if (!isFullMode())
+      return PreservedAnalyses::all();
+    for_each(M, hideFreshBlocks);
+    return PreservedAnalyses::none();
+  }
+};
+
 struct PruneMarkers : PassInfoMixin<PruneMarkers> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*Analyses*/) {
     return pruneLocalMarkers(F) ? PreservedAnalyses::allInSet<CFGAnalyses>()
@@ -121,6 +130,10 @@ bool parsePipeline(StringRef Name, ModulePassManager &Passes,
 
 void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(parsePipeline);
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, auto... /*Level, Phase*/) {
+        Passes.addPass(HideFreshBlocks());
+      });
   Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel /*Level*/) {
     Passes.addPass(PruneMarkers());
   });

@@ -87,6 +87,16 @@ bool prepareFunction(Function &F) {
   return IsChecked;
 }
 
+void hideFreshBlocks(Function &F) {
+  if (!F.hasFnAttribute(Attribute::AllocKind) && !F.getName().starts_with("_Znw") &&
+      !F.getName().starts_with("_Zna"))
+    return;
+  F.removeRetAttr(Attribute::NoAlias);
+  for (User *U : F.users())
+    if (auto *Call = dyn_cast<CallBase>(U); Call && Call->getCalledOperand() == &F)
+      Call->removeRetAttr(Attribute::NoAlias);
+}
+
 void finishFunction(Function &F) {
   if (isFullMode() || imitatesAsan())
     F.removeFnAttr(Attribute::SanitizeAddress);

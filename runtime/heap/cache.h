@@ -50,8 +50,7 @@ KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab);
  * does allow_slot's work, and starts to fetch those of the bin's next slot. */
 enum { MIN_WIDE_SLOT = 1024 };
 KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t block, size_t size);
-/* Ends the objects in a block, and poisons it. It beats poison_slot once the shadow fills a line.
- */
+/* Ends the objects in a block, and poisons it. Past this size, it is faster than poison_slot. */
 enum { MAX_NARROW_SIZE = 64 * GRANULE };
 KEEPS_REGISTERS void cache_end_block(uintptr_t block, size_t size, trace_id trace);
 

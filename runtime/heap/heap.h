@@ -3,8 +3,7 @@
 #pragma once
 #include "heap/cache.h"
 
-/* While this is set, something wants to see each call, and the `quickly` functions are not for use.
- */
+/* Something wants to see each call, so callers must keep off the `quickly` functions. */
 extern bool heap_is_watched;
 
 /* Reserves the address ranges. It needs no relocation, so a resolver may call it. */
