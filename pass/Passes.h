@@ -20,9 +20,9 @@ void bypassPools(Function &F, ClassInfo &Info);
 
 // Between the optimiser's passes.
 
-// If the function allocates, stops reads of its blocks' unwritten parts from being folded away, and
-// with them reads past either end. It must follow the inference of libc's attributes.
-void hideFreshBlocks(Function &F);
+// Takes from an allocator's function the attributes by which the optimiser would remove errors.
+// It must follow the pass that infers them.
+void hideAllocator(Function &F);
 // Drops the markers of locals that nobody else can reach, so that they can live in registers.
 bool pruneLocalMarkers(Function &F);
 

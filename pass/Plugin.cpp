@@ -54,11 +54,11 @@ struct MarkObjects : PassInfoMixin<MarkObjects> {
   }
 };
 
-struct HideFreshBlocks : PassInfoMixin<HideFreshBlocks> {
+struct HideAllocators : PassInfoMixin<HideAllocators> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
     if (!isFullMode())
       return PreservedAnalyses::all();
-    for_each(M, hideFreshBlocks);
+    for_each(M, hideAllocator);
     return PreservedAnalyses::none();
   }
 };
@@ -132,7 +132,7 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(parsePipeline);
   Builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &Passes, auto... /*Level, Phase*/) {
-        Passes.addPass(HideFreshBlocks());
+        Passes.addPass(HideAllocators());
       });
   Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel /*Level*/) {
     Passes.addPass(PruneMarkers());

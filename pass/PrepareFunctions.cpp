@@ -27,10 +27,14 @@ bool hasOtherHeap(const Function &F) {
          F.hasFnAttribute(Attribute::SanitizeHWAddress);
 }
 
-bool releasesMemory(const CallBase &Call) {
-  const Function *Callee = Call.getCalledFunction();
-  return Callee && (Callee->getName() == "free" || Callee->getName().starts_with("_Zdl") ||
-                    Callee->getName().starts_with("_Zda"));
+bool releasesMemory(const Function &F) {
+  return F.getName() == "free" || F.getName().starts_with("_Zdl") ||
+         F.getName().starts_with("_Zda");
+}
+
+bool allocatesMemory(const Function &F) {
+  return F.hasFnAttribute(Attribute::AllocKind) || F.getName().starts_with("_Znw") ||
+         F.getName().starts_with("_Zna");
 }
 
 // On a constant array with no terminator, LLVM folds these into a read of one byte too many.
@@ -40,7 +44,7 @@ bool isFoldedUnsafely(const CallBase &Call) {
 }
 
 void prepareCall(CallBase &Call) {
-  const bool Releases = releasesMemory(Call);
+  const bool Releases = Call.getCalledFunction() && releasesMemory(*Call.getCalledFunction());
   if (Releases)
     Call.setCannotMerge();
   if (auto *Plain = dyn_cast<CallInst>(&Call); Releases && Plain && !Plain->isMustTailCall())
@@ -87,10 +91,13 @@ bool prepareFunction(Function &F) {
   return IsChecked;
 }
 
-void hideFreshBlocks(Function &F) {
-  if (!F.hasFnAttribute(Attribute::AllocKind) && !F.getName().starts_with("_Znw") &&
-      !F.getName().starts_with("_Zna"))
+void hideAllocator(Function &F) {
+  // LLVM 22 goes by this even where the call is not a builtin.
+  if (releasesMemory(F))
+    F.removeFnAttr(Attribute::AllocKind);
+  if (!allocatesMemory(F))
     return;
+  // A read outside a block that is known to be fresh would be folded to what a new block holds.
   F.removeRetAttr(Attribute::NoAlias);
   for (User *U : F.users())
     if (auto *Call = dyn_cast<CallBase>(U); Call && Call->getCalledOperand() == &F)

@@ -1,4 +1,4 @@
-// The optimiser knows what a new block holds, and must not fold a read that lies outside it.
+// The optimiser sees the whole life of these blocks, and must not fold their errors away.
 // RUN: %vptrsan_cxx -g -O1 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O3 -fno-exceptions %s -o %t && %t | FileCheck %s
@@ -47,4 +47,21 @@ CASE(from_calloc) {
   free(block);
 }
 // CHECK-LABEL: case from_calloc:
+// CHECK: SUMMARY: VptrSanitizer: heap-buffer-overflow {{.*}}fresh-blocks.cpp:[[@LINE-4]]
+
+CASE(freed_twice) {
+  void *block = malloc(40);
+  free(block);
+  if (wrong)
+    free(block);
+}
+// CHECK-LABEL: case freed_twice:
+// CHECK: SUMMARY: VptrSanitizer: double-free {{.*}}fresh-blocks.cpp:[[@LINE-3]]
+
+CASE(never_read) {
+  int *block = static_cast<int *>(malloc(40));
+  block[9 + wrong] = 1;
+  free(block);
+}
+// CHECK-LABEL: case never_read:
 // CHECK: SUMMARY: VptrSanitizer: heap-buffer-overflow {{.*}}fresh-blocks.cpp:[[@LINE-4]]
