@@ -17,11 +17,9 @@ ALWAYS_INLINE void bytes_copy(void *to, const void *from, size_t size) {
 ALWAYS_INLINE void bytes_fill(void *to, uint8_t byte, size_t size) {
   uint8_t *at = to;
   const loose_u128 pattern = {repeated(byte), repeated(byte)};
-  if (size > 64) {
-    if (size > 1024) {
-      __asm__ volatile("rep stosb" : "+D"(at), "+c"(size) : "a"(byte) : "memory");
-      return;
-    }
+  if (size > 1024) {
+    __asm__ volatile("rep stosb" : "+D"(at), "+c"(size) : "a"(byte) : "memory");
+  } else if (size > 64) {
     loose_u128 *last = (loose_u128 *)(at + size) - 4;
 #pragma clang loop unroll(disable)
     for (loose_u128 *line = to; line < last; line += 4)

@@ -97,7 +97,7 @@ static size_t fullest_class(void) {
 /* Long-lived blocks may pin every slab of a class, so those that hold too much take turns. */
 static void trim_next_class(size_t limit) {
   static size_t turn;
-  if (total_at_level_of(fullest_class()) <= limit)
+  if (quarantine_bytes() <= limit)
     return;
   do
     turn = turn % (SIZE_CLASSES - 1) + 1;
