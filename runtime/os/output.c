@@ -76,15 +76,29 @@ static bool stderr_is_for_messages(void) {
          (is_same_file(&now, &first_stderr) || is_same_file(&now, &first_stdout));
 }
 
-void output_notice(const char *format, ...) {
+static void write_notice(const char *format, va_list arguments) {
   if (!prefix[0] && stream == STDERR_FILENO && !stderr_is_for_messages())
     return;
   TEXT_ON_STACK(line, MESSAGE_BYTES);
+  format_line(&line, format, arguments);
+  output_write(text_slice(&line));
+}
+
+void output_notice(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  format_line(&line, format, arguments);
+  write_notice(format, arguments);
   va_end(arguments);
-  output_write(text_slice(&line));
+}
+
+void output_unchecked(bool *has_told, const char *format, ...) {
+  if (!options.warn_unchecked || __atomic_load_n(has_told, __ATOMIC_RELAXED) ||
+      __atomic_exchange_n(has_told, true, __ATOMIC_RELAXED))
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  write_notice(format, arguments);
+  va_end(arguments);
 }
 
 void output_die(const char *format, ...) {

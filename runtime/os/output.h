@@ -17,5 +17,9 @@ void output_write(struct slice bytes) CORE_API(output_write);
 bool output_is_terminal(void);
 /* A line that is no report. It is dropped if the program has reused descriptor 2 for its data. */
 PRINTF_LIKE(1) void output_notice(const char *format, ...) CORE_API(output_notice);
+/* Tells the user that a check is off or has become weaker, unless warn_unchecked=0. It prints only
+ * while `*has_told` is false, and then sets it, so each cause gets one line. */
+PRINTF_LIKE(2) void output_unchecked(bool *has_told, const char *format, ...)
+    CORE_API(output_unchecked);
 /* For when the runtime cannot work. It needs nothing to have been set up. */
 PRINTF_LIKE(1) _Noreturn void output_die(const char *format, ...) CORE_API(output_die);

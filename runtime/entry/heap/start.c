@@ -1,9 +1,10 @@
-/* entry/heap/start.c: the heap library's start, and its part in fork and exit. */
+/* entry/heap/start.c: the heap library's start, and its part in exit. */
 #include "entry/heap/start.h"
 #include "base/options.h"
 #include "entry/core/start.h"
 #include "entry/heap/access.h"
 #include "entry/heap/entries.h"
+#include "entry/heap/fork.h"
 #include "entry/heap/intercept.h"
 #include "entry/heap/watchers.h"
 #include "heap/heap.h"
@@ -11,7 +12,6 @@
 #include "shadow/side_stack.h"
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
 
 __attribute__((weak, visibility("default"))) void GC_init(void);
 
@@ -71,25 +71,12 @@ bool heap_library_provides(const char *name) {
          symbol->st_shndx == SHN_UNDEF && !was_loaded_late();
 }
 
-static void before_fork(void) {
-  leak_check_before_fork();
-  heap_lock_all();
-}
-
-static void in_forked_child(void) {
-  heap_unlock_all();
-  leak_check_in_forked_child();
-  profile_in_forked_child();
-  signals_in_new_process();
-}
-
 __attribute__((constructor)) static void construct(void) {
   heap_library_ensure_started();
   intercept_resolve_all();
   heap_library_owns_malloc = heap_library_provides("malloc") && heap_library_provides("free");
   new_delete_start();
-  /* Registered before the program's, these run innermost, so its handlers may allocate. */
-  pthread_atfork(before_fork, heap_unlock_all, in_forked_child);
+  fork_start();
   side_stack_start(thread_arrange_cleanup);
   /* A conservative collector looks for pointers on the real stack only. */
   if (!options.detect_stack_use_after_return || GC_init)
