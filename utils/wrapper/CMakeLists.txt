@@ -12,3 +12,18 @@ endfunction()
 
 add_wrapper(clang VPTRSAN_CC)
 add_wrapper(clang++ VPTRSAN_CXX)
+
+# CMake takes "vptrsan-" for a toolchain prefix, and looks beside the compiler for the tools that
+# read LLVM bitcode and scan C++ modules. For its other tools, it falls back to the plain names.
+function(add_tool_link name tool)
+  set(link ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/vptrsan-${name})
+  file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  file(CREATE_LINK ${VPTRSAN_LLVM_PREFIX}/bin/${tool} ${link} SYMBOLIC)
+  install(PROGRAMS ${link} DESTINATION bin)
+endfunction()
+
+foreach(tool ar nm ranlib)
+  add_tool_link(${tool} llvm-${tool})
+  add_tool_link(llvm-${tool} llvm-${tool})
+endforeach()
+add_tool_link(clang-scan-deps clang-scan-deps)
