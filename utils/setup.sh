@@ -41,7 +41,11 @@ test_packages=(
   libc++-19-dev # Serves both compilers; Debian lets only one version be installed.
   libc++abi-19-dev
   libcmocka-dev
+  libgoogle-perftools-dev
   libgtest-dev
+  libjemalloc-dev
+  libmimalloc-dev
+  libtbb-dev
   "lld-$llvm"
   "llvm-$llvm-tools"
   make

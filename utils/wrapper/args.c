@@ -54,13 +54,15 @@ static char *find_conflict(const struct toolchain *toolchain, const struct setti
   return NULL;
 }
 
-/* Clang links libFuzzer's C++ library ahead of every input, where its operator new would win. */
+/* Clang links libFuzzer's C++ library ahead of every input. An archive would put its operator new
+ * in the executable, where the runtime cannot take precedence over it. */
 static void move_cxx_library_last(const struct command *command, struct list *out) {
   if (!command->links || !command->fuzzes || command->shared || command->heap_owner ||
-      command->picks_cxx_library)
+      !command->static_cxx_library)
     return;
   list_add(out, "-nostdlib++");
-  list_add(out, "-lstdc++");
+  list_adopt(out, memory_format("-Wl,--push-state,-Bstatic,-l%s,--pop-state",
+                                command->static_cxx_library));
 }
 
 static char *assemble(const struct toolchain *toolchain, const struct settings *settings,
@@ -77,7 +79,7 @@ static char *assemble(const struct toolchain *toolchain, const struct settings *
   if (command.compiles)
     flags_for_compile(toolchain, settings, &command, out);
   const size_t count = settings->print ? 0 : arguments->count;
-  /* After the user's libraries, so that a program's own malloc wins. */
+  /* After the user's libraries, so that a program's own malloc or operator new wins. */
   const size_t position = settings->print ? 0 : command.runtime_position;
   for (size_t i = 0; i <= count; i++) {
     if (command.links && i == position)
@@ -85,6 +87,9 @@ static char *assemble(const struct toolchain *toolchain, const struct settings *
     if (i < count)
       list_add(out, arguments->items[i]);
   }
+  /* The link flags say this too, but may have come before the flag that it overrides. */
+  if (command.links && command.asks_for_leak_check && !command.heap_owner && position < count)
+    list_add(out, "-fno-sanitize=leak");
   /* As with AFL++'s own compilers, its driver takes libFuzzer's place. */
   if (settings->afl_folder && (command.compiles || command.links))
     list_add(out, "-fno-sanitize=fuzzer,fuzzer-no-link");

@@ -34,16 +34,20 @@ static const char header_suffixes[] = "h H hh hpp hxx iih";
 /* These define malloc or operator new, so the runtime must come first. */
 static const char system_libraries[] = "c stdc++ c++ c++abi supc++";
 
-static const char options_for_cxx_library[] =
-    "-nodefaultlibs -nostdlib -nostdlib++ -static-libstdc++ --config --no-standard-libraries "
-    "--stdlib";
+/* If these came first, the linker would take malloc from their archives. */
+static const char *const allocators[] = {"jemalloc", "tcmalloc", "mimalloc", "tbbmalloc"};
 
-static const char *const heap_sanitizers[] = {"address", "hwaddress", "thread", "memory", "leak"};
+static const char options_without_cxx_library[] =
+    "-nodefaultlibs -nostdlib -nostdlib++ --no-standard-libraries";
+
+static const char *const heap_sanitizers[] = {"address", "hwaddress", "thread", "memory"};
 enum { HEAP_SANITIZERS = sizeof heap_sanitizers / sizeof *heap_sanitizers };
 
 struct reader {
   struct command command;
-  const char *language; /* From the latest -x. */
+  const char *language;    /* From the latest -x. */
+  const char *cxx_library; /* From the latest -stdlib. */
+  bool has_static_cxx_library, omits_cxx_library;
   bool sanitizers[HEAP_SANITIZERS];
   bool linker_input, stops_early, probe;
 };
@@ -73,17 +77,45 @@ static void read_sanitizers(struct reader *reader, const char *names, bool on) {
       reader->sanitizers[i] = on;
   if (all || match_listed(names, "fuzzer"))
     reader->command.fuzzes = on;
+  if (all || match_listed(names, "leak"))
+    reader->command.asks_for_leak_check = on;
+}
+
+static void precede(struct reader *reader, size_t position) {
+  if (position < reader->command.runtime_position)
+    reader->command.runtime_position = position;
+}
+
+/* `name` is what follows -l or "lib". */
+static bool is_allocator(const char *name) {
+  for (size_t i = 0; i < sizeof allocators / sizeof *allocators; i++)
+    if (match_prefix(name, allocators[i]))
+      return true;
+  return false;
+}
+
+/* Whether one of the comma-separated linker arguments names an allocator, by -l or by its file. */
+static bool names_allocator(const char *arguments) {
+  for (const char *at = arguments; *at; at++) {
+    const bool starts_name = at == arguments || strchr(",/:", at[-1]);
+    const char *name = match_prefix(at, "lib") ? at + 3 : match_prefix(at, "-l");
+    if (starts_name && name && is_allocator(name) && name[strcspn(name, ",/")] != '/')
+      return true;
+  }
+  return false;
 }
 
 static void read_library(struct reader *reader, const char *name, size_t position) {
   reader->linker_input = true;
-  if (match_word(name, system_libraries) && position < reader->command.runtime_position)
-    reader->command.runtime_position = position;
+  if (match_word(name, system_libraries) || is_allocator(name) || names_allocator(name))
+    precede(reader, position);
 }
 
-static void read_linker_options(struct reader *reader, const char *options) {
+static void read_linker_options(struct reader *reader, const char *options, size_t position) {
   reader->linker_input = true;
   reader->stops_early |= match_listed(options, "-r") || match_listed(options, "--relocatable");
+  if (names_allocator(options))
+    precede(reader, position);
 }
 
 static void read_pair(struct reader *reader, const char *option, const char *value,
@@ -93,13 +125,17 @@ static void read_pair(struct reader *reader, const char *option, const char *val
   else if (match_word(option, "-l"))
     read_library(reader, value, position);
   else if (match_word(option, "-Xlinker --for-linker"))
-    read_linker_options(reader, value);
+    read_linker_options(reader, value, position);
+  else if (match_word(option, "--stdlib"))
+    reader->cxx_library = value;
 }
 
 static void read_option(struct reader *reader, const char *option, size_t position) {
   const char *value;
   reader->command.preprocesses |= match_word(option, "-E --preprocess");
   reader->command.shared |= match_word(option, "-shared --shared");
+  reader->has_static_cxx_library |= match_word(option, "-static-libstdc++");
+  reader->omits_cxx_library |= match_word(option, options_without_cxx_library);
   if (match_word(option, options_without_link))
     reader->stops_early = true;
   else if (strstr(option, "-relative-c++-abi-vtables") && match_prefix(option, "-f"))
@@ -111,7 +147,10 @@ static void read_option(struct reader *reader, const char *option, size_t positi
   else if ((value = match_prefix(option, "-l")))
     read_library(reader, value, position);
   else if ((value = match_prefix(option, "-Wl,")))
-    read_linker_options(reader, value);
+    read_linker_options(reader, value, position);
+  else if ((value = match_prefix(option, "-stdlib=")) ||
+           (value = match_prefix(option, "--stdlib=")))
+    reader->cxx_library = value;
   else if ((value = match_prefix(option, "-fsanitize=")))
     read_sanitizers(reader, value, true);
   else if ((value = match_prefix(option, "-fno-sanitize=")))
@@ -123,17 +162,12 @@ static bool is_probe(const char *option) {
          match_prefix(option, "--print-");
 }
 
-static bool picks_cxx_library(const char *option) {
-  return match_word(option, options_for_cxx_library) || match_prefix(option, "-stdlib=") ||
-         match_prefix(option, "--stdlib=") || match_prefix(option, "--config=");
-}
-
 struct command command_read(const struct list *arguments) {
-  struct reader reader = {.command.runtime_position = arguments->count, .language = "none"};
+  struct reader reader = {
+      .command.runtime_position = arguments->count, .language = "none", .cxx_library = ""};
   for (size_t i = 0; i < arguments->count; i++) {
     const char *argument = arguments->items[i];
     reader.probe |= is_probe(argument);
-    reader.command.picks_cxx_library |= picks_cxx_library(argument);
     if (command_takes_value(argument)) {
       /* Anything appended would become the missing value, and hide clang's complaint. */
       if (i + 1 == arguments->count)
@@ -144,11 +178,15 @@ struct command command_read(const struct list *arguments) {
       read_option(&reader, argument, i);
     } else if (argument[0]) {
       read_input(&reader, argument);
+      if (names_allocator(argument))
+        precede(&reader, i);
     }
   }
   if (reader.probe)
     return (struct command){0};
   reader.command.links = reader.linker_input && !reader.stops_early;
+  if (reader.has_static_cxx_library && !reader.omits_cxx_library)
+    reader.command.static_cxx_library = match_word(reader.cxx_library, "libc++") ? "c++" : "stdc++";
   for (size_t i = 0; i < HEAP_SANITIZERS && !reader.command.heap_owner; i++)
     if (reader.sanitizers[i])
       reader.command.heap_owner = heap_sanitizers[i];

@@ -10,10 +10,13 @@ struct command {
   bool shared;       /* It has -shared. */
   bool fuzzes;       /* It has -fsanitize=fuzzer. */
   bool has_relative_vtables;
-  bool picks_cxx_library;    /* It may link something other than the shared libstdc++. */
+  bool asks_for_leak_check; /* It has -fsanitize=leak. */
+  const char
+      *static_cxx_library;   /* The name of the C++ library, if clang will link it statically. */
   const char *heap_owner;    /* The sanitizer in force that has its own malloc, or null. */
   const char *static_option; /* The option that asks for a static link, or null. */
-  size_t runtime_position;   /* The index of the first system library, or the argument count. */
+  size_t runtime_position;   /* The index of the first library that the runtime must precede, or the
+                                argument count. */
 };
 
 /* Whether the argument after `option` is its value, however much it looks like an option. */

@@ -59,6 +59,8 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
     add_pass_option(out, "-vptrsan-mode=", "objects");
   else /* Lifetime markers, even at -O0. */
     list_add(out, "-Xclang=-fsanitize-address-use-after-scope");
+  if (command->asks_for_leak_check) /* Keeps __has_feature(leak_sanitizer) true when linking too. */
+    list_add(out, "-Xclang=-fsanitize=leak");
   if (settings->check_members)
     add_pass_option(out, "-vptrsan-check-members", "");
   if (settings->check_casts)
@@ -115,8 +117,13 @@ void flags_for_link(const struct toolchain *toolchain, const struct settings *se
    * over a shared library's. */
   list_add(out, "-Wl,--wrap=__sanitizer_set_death_callback,--wrap=__sanitizer_set_report_fd,"
                 "--wrap=__sanitizer_set_report_path");
-  if (!command->heap_owner)
+  if (!command->heap_owner) {
     list_add(out, "-Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,"
                   "--wrap=__sanitizer_acquire_crash_state");
+    /* Our operator new throws by this, which a static C++ library would otherwise leave out. */
+    list_add(out, "-Wl,--undefined=_ZSt17__throw_bad_allocv");
+    /* LeakSanitizer would take the heap, and the runtime has a leak check of its own. */
+    list_add(out, "-fno-sanitize=leak");
+  }
   list_add(out, "--end-no-unused-arguments");
 }

@@ -26,9 +26,10 @@
         "-Wl,--pop-state -Wl,-rpath=/p/lib -Wl,--wrap=__sanitizer_set_death_callback,"     \
         "--wrap=__sanitizer_set_report_fd,--wrap=__sanitizer_set_report_path" heap_hooks)
 #define CORE LINK("", "")
-#define RUNTIME                          \
-  LINK("-Wl,/p/lib/libvptrsan_heap.so ", \
-       " -Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,--wrap=__sanitizer_acquire_crash_state")
+#define RUNTIME                                                                                       \
+  LINK("-Wl,/p/lib/libvptrsan_heap.so ",                                                              \
+       " -Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,--wrap=__sanitizer_acquire_crash_state" \
+       " -Wl,--undefined=_ZSt17__throw_bad_allocv -fno-sanitize=leak")
 
 /* Returns the new command, or "error: " and the reason, until the next call. */
 static const char *rewrite_for(struct toolchain toolchain, const char *command) {
@@ -111,20 +112,33 @@ TEST(values_are_not_options) {
 }
 
 TEST(runtime_precedes_system_libraries) {
-  EXPECT("a.o -ljemalloc -lstdc++ -lm -lc", "a.o -ljemalloc " RUNTIME " -lstdc++ -lm -lc");
+  EXPECT("a.o -lown -lstdc++ -lm -lc", "a.o -lown " RUNTIME " -lstdc++ -lm -lc");
   EXPECT("a.o -lcurl -l c++abi", "a.o -lcurl " RUNTIME " -l c++abi");
 }
 
-TEST(runtime_precedes_libfuzzers_cxx_library) {
-  EXPECT("-fsanitize=undefined,fuzzer a.o",
-         "-fsanitize=undefined,fuzzer a.o " RUNTIME " -nostdlib++ -lstdc++");
-  EXPECT_COMPILE("-fsanitize=fuzzer -c a.c");
-  EXPECT_LINK("-fsanitize=fuzzer-no-link a.o");
-  EXPECT_LINK("-fsanitize=fuzzer -fno-sanitize=all a.o");
-  EXPECT_LINK("-fsanitize=fuzzer -shared a.o");
-  EXPECT_LINK("-fsanitize=fuzzer -stdlib=libc++ a.o");
-  EXPECT_LINK("-fsanitize=fuzzer -static-libstdc++ a.o");
-  EXPECT_LINK("-fsanitize=fuzzer -nostdlib++ a.o");
+#define EXPECT_RUNTIME_BEFORE(library) EXPECT("a.o " library, "a.o " RUNTIME " " library)
+
+TEST(runtime_precedes_allocators) {
+  EXPECT_RUNTIME_BEFORE("-ljemalloc_pic -lm");
+  EXPECT_RUNTIME_BEFORE("-l tcmalloc_minimal");
+  EXPECT_RUNTIME_BEFORE("-l:libmimalloc.a");
+  EXPECT_RUNTIME_BEFORE("/opt/lib/libjemalloc.a");
+  EXPECT_RUNTIME_BEFORE("-Wl,-Bstatic,-ljemalloc,-Bdynamic");
+  EXPECT_RUNTIME_BEFORE("-Xlinker libtbbmalloc_proxy.so");
+  EXPECT_LINK("libjemalloc/test.o");
+}
+
+TEST(runtime_precedes_libfuzzers_static_cxx_library) {
+  EXPECT("-fsanitize=undefined,fuzzer -static-libstdc++ a.o",
+         "-fsanitize=undefined,fuzzer -static-libstdc++ a.o " RUNTIME
+         " -nostdlib++ -Wl,--push-state,-Bstatic,-lstdc++,--pop-state");
+  EXPECT_PART("-fsanitize=fuzzer -static-libstdc++ -stdlib=libc++ a.o", "-Bstatic,-lc++,");
+  EXPECT_COMPILE("-fsanitize=fuzzer -static-libstdc++ -c a.c");
+  EXPECT_LINK("-fsanitize=fuzzer a.o");
+  EXPECT_LINK("-fsanitize=fuzzer-no-link -static-libstdc++ a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -fno-sanitize=all -static-libstdc++ a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -shared -static-libstdc++ a.o");
+  EXPECT_LINK("-fsanitize=fuzzer -nostdlib++ -static-libstdc++ a.o");
   EXPECT("-fsanitize=fuzzer,address a.o", "-fsanitize=fuzzer,address a.o " CORE);
 }
 
@@ -150,7 +164,8 @@ TEST(asan_compat_defines_the_macro_once) {
 
 TEST(another_sanitizer_owns_the_heap) {
   EXPECT("-fsanitize=undefined,address a.c", OBJECTS " -fsanitize=undefined,address a.c " CORE);
-  EXPECT("-fsanitize=leak,thread -fno-sanitize=thread a.o", "-fsanitize=leak,thread -fno-sanitize=thread a.o " CORE);
+  EXPECT_LINK("-fsanitize=leak,thread -fno-sanitize=thread a.o");
+  EXPECT("a.o -lc -fsanitize=leak", "a.o " RUNTIME " -lc -fsanitize=leak -fno-sanitize=leak");
   EXPECT_BOTH("-fsanitize=memory -fno-sanitize=vptr,memory a.c");
   EXPECT_BOTH("-fsanitize=hwaddress -fno-sanitize=all a.c");
   EXPECT_BOTH("-fsanitize=undefined -fsanitize-recover=address a.c");
@@ -191,7 +206,8 @@ int main(void) {
       cmocka_unit_test(links_get_the_runtime),
       cmocka_unit_test(values_are_not_options),
       cmocka_unit_test(runtime_precedes_system_libraries),
-      cmocka_unit_test(runtime_precedes_libfuzzers_cxx_library),
+      cmocka_unit_test(runtime_precedes_allocators),
+      cmocka_unit_test(runtime_precedes_libfuzzers_static_cxx_library),
       cmocka_unit_test(our_flags_become_plugin_options),
       cmocka_unit_test(asan_compat_defines_the_macro_once),
       cmocka_unit_test(another_sanitizer_owns_the_heap),
