@@ -17,8 +17,8 @@ endfunction()
 
 # These keep no state, so each shared library has a copy.
 set(base_sources
-  base/bytes.c base/sort.c base/text.c os/files.c os/modules.c os/process.c objects/layout.c
-  shadow/globals.c)
+  base/bytes.c base/sort.c base/text.c os/files.c os/modules.c os/process.c os/symbols.c
+  objects/layout.c shadow/globals.c)
 vptrsan_sources(heap_sources heap/*.c shadow/frames.c shadow/side_stack.c)
 vptrsan_sources(core_sources base/*.c os/*.[cS] trace/*.c shadow/*.c objects/*.c report/*.c)
 list(REMOVE_ITEM core_sources ${base_sources} ${heap_sources})

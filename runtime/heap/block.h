@@ -41,6 +41,7 @@ struct block {
   size_t size;
   block_state *state;
   trace_id allocated, freed; /* These last until the block's place is used again. */
+  bool was_reused;           /* An earlier block has had this block's place. */
 };
 
 typedef void block_visitor(const struct block *block, void *context);

@@ -113,6 +113,8 @@ KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class) {
     bin->base = slab_begin(slab) + slab->first + first * slab->slot_size;
     bin->states = slab->states + first;
     bin->records = slab->records + first;
+    /* A slab's first round hands out every slot. */
+    bin->record_flags = !bin->is_new || slab->is_recycled ? RECORD_REUSED : 0;
     bin->ready = slab->ripe[bin->next_word++];
   }
   if (bin->is_new)
@@ -144,9 +146,7 @@ KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t bl
     prefetch(cells_find(registry.dense, next / CELL_GRANULES), ahead / CELL_GRANULES);
 }
 
-KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab) {
-  const size_t size_class = slab->size_class;
-  struct bin *bin = &cache->bins[size_class];
+KEEPS_REGISTERS void cache_settle(struct bin *bin, size_t size_class, struct slab *slab) {
   if (!slab->is_listed)
     quarantine_add(slab);
   if (bin->credit <= 0)

@@ -1,5 +1,6 @@
 /* heap/cache.h: the fast paths. Each thread allocates from slabs of its own, with no lock and no
- * atomic. A cache outlives its thread, and serves the next one as it stands. */
+ * atomic; a free takes one atomic, in slab_claim. A cache outlives its thread, and serves the next
+ * one as it stands. */
 #pragma once
 #include "heap/slab.h"
 #include "objects/registry.h"
@@ -9,6 +10,7 @@ struct CACHE_ALIGNED bin {
   uintptr_t base; /* These three are for the word's first slot. */
   block_state *states;
   uint64_t *records;
+  uint64_t record_flags; /* RECORD_REUSED, or 0. */
   uint32_t slot_size;
   int32_t credit; /* Frees to go before the quarantine is told of them. */
   struct slab *slab;
@@ -45,7 +47,7 @@ void cache_retire(void);
 extern struct lock cache_lock;
 
 MUST_USE KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class);
-KEEPS_REGISTERS void cache_settle(struct cache *cache, struct slab *slab);
+KEEPS_REGISTERS void cache_settle(struct bin *bin, size_t size_class, struct slab *slab);
 /* A wide slot's shadow and cells span several cache lines, which went cold in the quarantine. This
  * does allow_slot's work, and starts to fetch those of the bin's next slot. */
 enum { MIN_WIDE_SLOT = 1024 };
@@ -99,7 +101,7 @@ ALWAYS_INLINE void *bin_allocate(struct bin *bin, size_t size, block_state state
   const size_t slot = (size_t)__builtin_ctzl(bin->ready), slot_size = bin->slot_size;
   uintptr_t block = bin->base + slot * slot_size;
   bin->ready &= bin->ready - 1;
-  bin->records[slot] = size << RECORD_SIZE_SHIFT | trace;
+  bin->records[slot] = size << RECORD_SIZE_SHIFT | bin->record_flags | trace;
   if (likely(slot_size < MIN_WIDE_SLOT)) {
     __builtin_prefetch((const void *)(block + 4 * slot_size), 1);
     allow_slot(block, size);
@@ -112,17 +114,16 @@ ALWAYS_INLINE void *bin_allocate(struct bin *bin, size_t size, block_state state
   return (void *)block;
 }
 
-/* `cache` is null if the thread's is in use. */
+/* The caller has claimed the slot. `cache` is null if the thread's is in use. */
 ALWAYS_INLINE void cache_free(struct cache *cache, struct slab *slab, size_t slot, uintptr_t block,
                               trace_id trace) {
-  const uint64_t record = slab->records[slot];
-  const size_t size = record_size(record);
-  slab->records[slot] = record | (uint64_t)trace << TRACE_ID_BITS;
+  const size_t size = record_size(slab->records[slot]);
   if (unlikely(size > MAX_NARROW_SIZE) || !poison_slot(block, size))
     cache_end_block(block, size, trace);
-  /* Pairs with the scan in slab_free_slots: after this, the slot may be another thread's. */
+  const size_t size_class = slab->size_class;
+  /* Pairs with the scan in slab_free_slots: after this, the slot may be another thread's, and
+   * the slab may be given to another class. */
   __atomic_store_n(&slab->states[slot], 0, __ATOMIC_RELEASE);
-  if (cache &&
-      (unlikely(--cache->bins[slab->size_class].credit <= 0) || unlikely(!slab->is_listed)))
-    cache_settle(cache, slab);
+  if (cache && (unlikely(--cache->bins[size_class].credit <= 0) || unlikely(!slab->is_listed)))
+    cache_settle(&cache->bins[size_class], size_class, slab);
 }

@@ -99,7 +99,17 @@ static void undo_fork_advice(const struct block *block) {
   SYSCALL(SYS_madvise, begin, size, MADV_KEEPONFORK);
 }
 
-void heap_free(const struct block *block, trace_id trace) {
+bool heap_claim(const struct block *block, trace_id trace) {
+  if (block->begin >= LARGE_ZONE)
+    return paged_claim(block->begin >= GUARDED_ZONE ? &guarded_zone : &large_zone, block->begin,
+                       trace);
+  const struct slab *slab = slab_of(block->begin);
+  /* Since the caller looked, another free may have emptied the slab and had it given up. */
+  const size_t slot = (size_t)(block->state - slab->states);
+  return slot < slab->slots && slab_claim(slab, slot, trace);
+}
+
+void heap_free_claimed(const struct block *block, trace_id trace) {
   if (unlikely(has_altered_pages) && block->size >= PAGE_BYTES)
     undo_fork_advice(block);
   if (block->begin >= GUARDED_ZONE)
@@ -108,11 +118,18 @@ void heap_free(const struct block *block, trace_id trace) {
     return large_free(block->begin, trace, quarantine_budget);
   struct slab *slab = slab_of(block->begin);
   const size_t slot = (size_t)(block->state - slab->states);
-  if (heap_free_slot(block->begin, slot, trace))
-    return;
+  if (cache_owner.cache)
+    return heap_free_slot(cache_owner.cache, block->begin, slot, trace);
   struct cache *cache = cache_open_slowly();
   cache_free(cache, slab, slot, block->begin, trace);
   cache_close_slowly(cache);
+}
+
+bool heap_free(const struct block *block, trace_id trace) {
+  if (!heap_claim(block, trace))
+    return false;
+  heap_free_claimed(block, trace);
+  return true;
 }
 
 bool heap_find(uintptr_t address, struct block *block) {

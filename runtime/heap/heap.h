@@ -23,8 +23,12 @@ ALWAYS_INLINE bool heap_owns(uintptr_t address) {
  * block is known to hold them. */
 void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id trace,
                     bool *is_zeroed);
-/* `block` is live. */
-void heap_free(const struct block *block, trace_id trace);
+/* Begins the free of a block that was seen live, and records `trace` as its cause. Returns false if
+ * another call has begun to free it. The block stays live and intact until heap_free_claimed. */
+MUST_USE bool heap_claim(const struct block *block, trace_id trace);
+void heap_free_claimed(const struct block *block, trace_id trace);
+/* Does both. Returns false, having done nothing, if the claim fails. */
+bool heap_free(const struct block *block, trace_id trace);
 
 /* The program has mapped or advised the pages at `address`, which may be the heap's. */
 void heap_note_altered(uintptr_t address);
@@ -71,21 +75,25 @@ ALWAYS_INLINE bool heap_find_small(uintptr_t address, block_state state, size_t 
          likely(size == SIZE_MAX || size == record_size(slab->records[*slot]));
 }
 
-ALWAYS_INLINE bool heap_free_slot(uintptr_t address, size_t slot, trace_id trace) {
-  struct cache *cache = cache_owner.cache;
-  if (unlikely(!cache))
-    return false;
+/* The caller has claimed the slot, and `cache` is the thread's own. */
+ALWAYS_INLINE void heap_free_slot(struct cache *cache, uintptr_t address, size_t slot,
+                                  trace_id trace) {
   cache_owner.cache = NULL;
   SIGNAL_FENCE();
   cache_free(cache, slab_of(address), slot, address, trace);
   SIGNAL_FENCE();
   cache_owner.cache = cache;
-  return true;
 }
 
 ALWAYS_INLINE bool heap_free_quickly(uintptr_t address, block_state state, size_t size,
                                      const struct frame_link *frame) {
   size_t slot;
-  return heap_find_small(address, state, size, &slot) &&
-         heap_free_slot(address, slot, depot_capture(frame, EVENT_FREE, 0));
+  if (!heap_find_small(address, state, size, &slot))
+    return false;
+  const trace_id trace = depot_capture(frame, EVENT_FREE, 0);
+  struct cache *cache = cache_owner.cache;
+  if (unlikely(!cache) || unlikely(!slab_claim(slab_of(address), slot, trace)))
+    return false;
+  heap_free_slot(cache, address, slot, trace);
+  return true;
 }

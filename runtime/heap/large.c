@@ -1,6 +1,7 @@
 /* heap/large.c: blocks too large for a slab. */
 #include "heap/large.h"
 #include "objects/registry.h"
+#include "os/output.h"
 #include "trace/unwind.h"
 #include <sys/mman.h>
 
@@ -95,8 +96,14 @@ void *large_allocate(size_t size, size_t alignment, block_state state, trace_id 
   const size_t offset = max_size(alignment, REDZONE);
   struct paged_place place;
   bool is_new;
-  if (!paged_take(&large_zone, offset + size + REDZONE, &place, &is_new))
+  if (!paged_take(&large_zone, offset + size + REDZONE, &place, &is_new)) {
+    static bool has_told;
+    output_unchecked(&has_told,
+                     "the heap has no addresses left for blocks of %zu bytes, so such requests "
+                     "fail until some are freed.",
+                     size);
     return NULL;
+  }
   const uintptr_t begin = place.begin + offset, end = round_up(begin + size, GRANULE);
   *is_zeroed = *is_zeroed || !take_pages(place);
   shadow_fill(begin - REDZONE, REDZONE, VPTRSAN_SHADOW_HEAP_REDZONE);
@@ -117,8 +124,7 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
   struct paged_place place;
   paged_locate(&large_zone, begin, &place);
   struct paged_slot *slot = place.slot;
-  slot->freed = trace;
-  slot->state = 0;
+  __atomic_store_n(&slot->state, 0, __ATOMIC_RELEASE);
   /* The program may have protected the pages. Their objects get tombstones, and they are reused. */
   SYSCALL(SYS_mprotect, place.begin, place.size, PROT_READ | PROT_WRITE);
   /* One call saves a fault for the scan and another for the poison, on each page of shadow. */

@@ -8,6 +8,7 @@ extern struct paged_zone large_zone;
 /* Null if there is no room. */
 void *large_allocate(size_t size, size_t alignment, block_state state, trace_id trace,
                      bool *is_zeroed);
+/* The caller has claimed the block. */
 void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget);
 /* Moves the first `size` bytes of one live block to another by their pages, if that is worth it. */
 MUST_USE bool large_move(uintptr_t to, uintptr_t from, size_t size);

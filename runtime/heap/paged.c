@@ -94,7 +94,17 @@ bool paged_locate(const struct paged_zone *zone, uintptr_t address, struct paged
 }
 
 static struct block block_in(struct paged_slot *slot) {
-  return (struct block){slot->begin, slot->size, &slot->state, slot->allocated, slot->freed};
+  return (struct block){slot->begin,     slot->size,  &slot->state,
+                        slot->allocated, slot->freed, slot->was_reused};
+}
+
+bool paged_claim(const struct paged_zone *zone, uintptr_t begin, trace_id trace) {
+  struct paged_place place;
+  if (!paged_locate(zone, begin, &place) ||
+      __atomic_exchange_n(&place.slot->is_claimed, true, __ATOMIC_RELAXED))
+    return false;
+  place.slot->freed = trace;
+  return true;
 }
 
 bool paged_find(const struct paged_zone *zone, uintptr_t address, struct block *block) {
@@ -116,9 +126,10 @@ void paged_for_each_live(const struct paged_zone *zone, block_visitor *visit, vo
 
 void *paged_publish(struct paged_place place, uintptr_t begin, size_t size, block_state state,
                     trace_id trace) {
-  *place.slot = (struct paged_slot){.begin = begin, .size = size, .allocated = trace};
+  *place.slot = (struct paged_slot){
+      .begin = begin, .size = size, .allocated = trace, .was_reused = place.slot->begin != 0};
   /* A leak check that finds the slot live must find the address in a register. */
   __asm__ volatile("" : "+r"(begin) : : "memory");
-  place.slot->state = state;
+  __atomic_store_n(&place.slot->state, state, __ATOMIC_RELEASE);
   return (void *)begin;
 }

@@ -14,6 +14,8 @@ struct paged_slot {
   trace_id allocated, freed;
   uint32_t next; /* In the queue of freed slots. */
   block_state state;
+  bool is_claimed; /* A free of the block has begun. */
+  bool was_reused; /* An earlier block had the slot. */
 };
 
 struct paged_zone {
@@ -46,6 +48,9 @@ MUST_USE bool paged_take(struct paged_zone *zone, size_t bytes, struct paged_pla
  * is called, with no lock held, for each that leaves. */
 void paged_retire(struct paged_zone *zone, struct paged_place place, size_t budget,
                   void (*on_release)(struct paged_place));
+
+/* Records who frees the block at `begin`. Of several calls that race, it returns true for one. */
+MUST_USE bool paged_claim(const struct paged_zone *zone, uintptr_t begin, trace_id trace);
 
 /* The slot that holds `address`, if it has ever been used. */
 bool paged_locate(const struct paged_zone *zone, uintptr_t address, struct paged_place *place);

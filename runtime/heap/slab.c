@@ -94,7 +94,8 @@ struct slab *slab_create(size_t size_class) {
                       .first = (uint32_t)round_up(slot_size - class_capacity(size_class),
                                                   class_alignment(size_class)),
                       .size_class = (uint8_t)size_class,
-                      .is_listed = true};
+                      .is_listed = true,
+                      .is_recycled = slab->slot_size != 0};
   const uint16_t slots = made.slots = (uint16_t)((bytes - made.first) / slot_size);
   const size_t words = slab_words(&made);
   made.states = take_records(size_class, records_bytes(&made));
@@ -105,11 +106,11 @@ struct slab *slab_create(size_t size_class) {
     made.ripe[word] = slab_free_slots(&made, word);
   footprint += bytes + records_bytes(&made);
 
-  /* A leak check may stop this thread anywhere, and goes by `slots`. */
+  /* A leak check may stop this thread anywhere, and goes by `slots`. So does a thread that
+   * looks up a stale pointer. */
   made.slots = 0;
   *slab = made;
-  SIGNAL_FENCE();
-  slab->slots = slots;
+  __atomic_store_n(&slab->slots, slots, __ATOMIC_RELEASE);
   return slab;
 }
 

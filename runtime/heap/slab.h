@@ -3,11 +3,16 @@
 #pragma once
 #include "heap/block.h"
 #include "heap/size_class.h"
+#include <sys/single_threaded.h>
 
 enum { SMALL_SLAB_BITS = 16, MEDIUM_SLAB_BITS = 20, RECIPROCAL_BITS = 40, WORD_SLOTS = 64 };
 
-/* A slot's record holds, from the top: the block's size, who freed it, who allocated it. */
-enum { RECORD_SIZE_SHIFT = 2 * TRACE_ID_BITS };
+/* A slot's record holds, from the top: the block's size, two flags, who freed the block and who
+ * allocated it. */
+#define RECORD_CLAIMED ((uint64_t)1 << 2 * TRACE_ID_BITS) /* A free of the block has begun. */
+#define RECORD_REUSED (RECORD_CLAIMED << 1)               /* An earlier block had the slot. */
+enum { RECORD_SIZE_SHIFT = 2 * TRACE_ID_BITS + 2 };
+_Static_assert(MAX_SLAB_SIZE >> (64 - RECORD_SIZE_SHIFT) == 0, "a record must hold any size");
 ALWAYS_INLINE size_t record_size(uint64_t record) { return record >> RECORD_SIZE_SHIFT; }
 
 struct CACHE_ALIGNED slab {
@@ -18,6 +23,7 @@ struct CACHE_ALIGNED slab {
   uint8_t size_class;
   bool is_listed;      /* In the quarantine, or in a thread's cache. */
   bool is_dirty;       /* Not in use, but its pages are still there. */
+  bool is_recycled;    /* An earlier slab had these addresses. */
   block_state *states; /* Padded with live entries to a whole word of slots. */
   uint64_t *records;
   uint64_t *ripe; /* A bit for each slot that may be used when the slab's turn comes. */
@@ -63,8 +69,26 @@ ALWAYS_INLINE bool slab_slot_at(const struct slab *slab, uintptr_t address, size
 ALWAYS_INLINE struct block slab_block(const struct slab *slab, size_t slot) {
   const uint64_t record = slab->records[slot];
   return (struct block){slab_begin(slab) + slab->first + slot * slab->slot_size,
-                        record_size(record), &slab->states[slot], record & TRACE_ID_MASK,
-                        record >> TRACE_ID_BITS & TRACE_ID_MASK};
+                        record_size(record),
+                        &slab->states[slot],
+                        record & TRACE_ID_MASK,
+                        record >> TRACE_ID_BITS & TRACE_ID_MASK,
+                        record & RECORD_REUSED};
+}
+
+/* Records who frees the slot's block. Of several calls that race, it returns true for one only. The
+ * state cannot serve as the claim, since a state of 0 lets another thread reuse the slot. */
+ALWAYS_INLINE bool slab_claim(const struct slab *slab, size_t slot, trace_id trace) {
+  uint64_t *const record = &slab->records[slot];
+  uint64_t live = __atomic_load_n(record, __ATOMIC_RELAXED);
+  const uint64_t claimed = live | RECORD_CLAIMED | (uint64_t)trace << TRACE_ID_BITS;
+  if (unlikely(live & RECORD_CLAIMED))
+    return false;
+  if (!__libc_single_threaded)
+    return __atomic_compare_exchange_n(record, &live, claimed, false, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED);
+  *record = claimed;
+  return true;
 }
 
 /* Once, when the heap's addresses have been reserved. */

@@ -64,10 +64,10 @@ static uint64_t next_random(void) {
 
 static void stop_guarding(const char *why) {
   static bool has_told;
-  if (!__atomic_exchange_n(&has_told, true, __ATOMIC_RELAXED))
-    output_notice("page guards stopped at %zu live blocks: %s. Until some are freed, new blocks "
-                  "get redzones only.",
-                  live_blocks, why);
+  output_unchecked(&has_told,
+                   "page guards stopped at %zu live blocks: %s. Until some are freed, new blocks "
+                   "get redzones only.",
+                   live_blocks, why);
 }
 
 static bool is_chosen(size_t size) {
@@ -145,8 +145,12 @@ void *stomp_allocate(size_t size, size_t alignment, block_state state, trace_id 
   bool is_new;
   const size_t lead = max_size(alignment, PAGE_BYTES),
                room = round_up(max_size(size, 1), alignment);
-  if (!is_chosen(size) || !paged_take(&guarded_zone, lead + room, &place, &is_new))
+  if (!is_chosen(size))
     return NULL;
+  if (!paged_take(&guarded_zone, lead + room, &place, &is_new)) {
+    stop_guarding("the addresses for guarded blocks of one size are used up");
+    return NULL;
+  }
   const bool is_left =
       options.guard_side == GUARD_LEFT || (options.guard_side == GUARD_RANDOM && next_random() % 2);
   const uintptr_t begin = is_left ? place.begin + lead : place.begin + place.size - room;
@@ -191,8 +195,7 @@ void stomp_free(uintptr_t begin, trace_id trace) {
   /* The pages are about to go, and with them the only sign of what class lived here. */
   if (slot->size >= sizeof(void *))
     slot->first_word = word_at(begin);
-  slot->freed = trace;
-  slot->state = 0;
+  __atomic_store_n(&slot->state, 0, __ATOMIC_RELEASE);
   registry_end(begin, slot->size, trace);
   shadow_fill(begin, min_size(slot->size, MB), VPTRSAN_SHADOW_HEAP_FREED);
   unwind_forget(begin, slot->size);

@@ -11,4 +11,5 @@ void stomp_start(void);
 void *stomp_allocate(size_t size, size_t alignment, block_state state, trace_id trace);
 /* The first byte beside the block, short of its guard, that something has written; or 0. */
 uintptr_t stomp_find_damage(const struct block *block);
+/* The caller has claimed the block. */
 void stomp_free(uintptr_t begin, trace_id trace);

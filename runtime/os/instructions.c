@@ -1,6 +1,7 @@
 /* os/instructions.c: recognises x86-64 machine code. */
 #include "os/instructions.h"
 #include "base/bytes.h"
+#include "os/modules.h"
 #include "os/pages.h"
 
 enum { REACH = 40 }; /* Room for setting up the arguments. */
@@ -40,7 +41,7 @@ static uintptr_t read_word(uintptr_t address) {
   return pages_are_readable(address) ? word_at(address) : 0;
 }
 
-uintptr_t instructions_imported_callee(uintptr_t return_address) {
+uintptr_t instructions_callee(uintptr_t return_address) {
   enum { CALL = 0xe8, CALL_BY_SLOT = 0x15ff, JUMP_BY_SLOT = 0x25ff, BY_SLOT_BYTES = 6 };
   static const uint32_t endbr64 = 0xfa1e0ff3;
   const uint16_t opcode = (uint16_t)read_word(return_address - BY_SLOT_BYTES);
@@ -49,7 +50,10 @@ uintptr_t instructions_imported_callee(uintptr_t return_address) {
   if (opcode >> 8 != CALL)
     return 0;
   uintptr_t stub = target_of(return_address);
+  if (!modules_segment_flags(stub)) /* The opcode was the tail of an earlier instruction. */
+    return 0;
   if ((uint32_t)read_word(stub) == endbr64)
     stub += sizeof endbr64;
-  return (uint16_t)read_word(stub) == JUMP_BY_SLOT ? read_word(target_of(stub + BY_SLOT_BYTES)) : 0;
+  return (uint16_t)read_word(stub) == JUMP_BY_SLOT ? read_word(target_of(stub + BY_SLOT_BYTES))
+                                                   : stub;
 }

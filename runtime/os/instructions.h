@@ -7,5 +7,6 @@
  */
 bool instructions_call_through_table(uintptr_t pc) CORE_API(instructions_call_through_table);
 
-/* The function that was called from `return_address` by way of the PLT or the GOT; else 0. */
-uintptr_t instructions_imported_callee(uintptr_t return_address);
+/* Where the call that returns to `return_address` went, looking through the PLT and the GOT.
+ * Returns 0 for a call through a register. */
+uintptr_t instructions_callee(uintptr_t return_address) CORE_API(instructions_callee);

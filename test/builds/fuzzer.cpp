@@ -6,9 +6,16 @@
 // RUN: %vptrsan_cc -Werror -fsanitize=fuzzer -Wl,--as-needed harness.o -o harness && %{check}
 // RUN: env CXX=%plain_cxx cmake -G Ninja -DCMAKE_PREFIX_PATH=%{build} -DHARNESS=%s -S %S/Inputs/fuzzer -B .
 // RUN: rm harness && cmake --build . -j1 && %{check}
-// The way that the manual gives for pkg-config:
+// RUN: %vptrsan_cxx -fsanitize=fuzzer -stdlib=libstdc++ harness.o -o harness && %{check}
+// RUN: %vptrsan_cxx -fsanitize=fuzzer -stdlib=libc++ harness.o -l:libstdc++.so.6 -o harness && %{check}
+// RUN: %vptrsan_cxx -fsanitize=fuzzer -static-libstdc++ harness.o -o harness && %{check}
+// RUN: llvm-readelf -d harness | not grep libstdc++
 // RUN: env PKG_CONFIG_PATH=%{build}/lib/pkgconfig pkg-config --libs vptrsan > libs
-// RUN: %plain_cxx -fsanitize=fuzzer harness.o @libs -nostdlib++ -lstdc++ -o harness && %{check}
+// RUN: %plain_cxx -fsanitize=fuzzer harness.o @libs -o harness && %{check}
+// With pkg-config's flags alone, a static C++ library's operator new is part of the program.
+// RUN: %plain_cxx -fsanitize=fuzzer -static-libstdc++ harness.o @libs -o harness
+// RUN: ./harness -runs=0 2>&1 | grep 'are not checked.*has its own operator new'
+// RUN: %plain_cxx -fsanitize=fuzzer harness.o @libs -nostdlib++ -l:libstdc++.a -o harness && %{check}
 #include <stddef.h>
 #include <stdint.h>
 

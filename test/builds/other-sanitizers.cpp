@@ -1,13 +1,15 @@
 // Object checks are added to another sanitizer's build, and that sanitizer keeps finding its own bugs.
 // DEFINE: %{with} =
-// DEFINE: %{check} = %vptrsan_cxx -g -O1 %{with} %s -o %t && %t none 2>&1 | count 0 && \
+// DEFINE: %{check} = %vptrsan_cxx -g -O1 %{with} %s -o %t && env VPTRSAN_OPTIONS=warn_unchecked=0 %t none 2>&1 | count 0 && \
 // DEFINE:   not %t pool 2>&1 | FileCheck %s --check-prefix=POOL && \
 // DEFINE:   not %t delete 2>&1 | FileCheck %s --check-prefix=DELETE
 
 // REDEFINE: %{with} = -fvptrsan=objects -fsanitize=address,undefined
 // RUN: %{check} && not %t heap 2>&1 | FileCheck %s --check-prefix=ASAN
+// RUN: %t none 2>&1 | count 0
 // REDEFINE: %{with} = -fvptrsan=objects -fsanitize=thread
 // RUN: %{check} && not %t race 2>&1 | FileCheck %s --check-prefix=TSAN
+// RUN: %t none 2>&1 | grep 'only objects are checked.*build without -fsanitize=thread' | count 1
 // REDEFINE: %{with} = -fvptrsan=objects -fsanitize=undefined
 // RUN: %{check} && %t shift 2>&1 | FileCheck %s --check-prefix=UBSAN
 // REDEFINE: %{with} = -fsanitize=undefined

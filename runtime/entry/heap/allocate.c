@@ -2,20 +2,17 @@
 #include "base/options.h"
 #include "entry/heap/entries.h"
 #include "entry/heap/intercept.h"
+#include "entry/heap/other_allocator.h"
+#include "entry/heap/pairing.h"
 #include "entry/heap/start.h"
 #include "entry/heap/watchers.h"
 #include "heap/heap.h"
 #include "heap/stomp.h"
-#include "os/modules.h"
-#include "os/private_new.h"
 #include "report/fault.h"
-#include "shadow/side_stack.h"
 #include <errno.h>
-#include <malloc.h>
+#include <time.h>
 
-void __libc_free(void *pointer);
 DECLARE_REAL(void *, memset, (void *, int, size_t));
-DECLARE_REAL(struct mallinfo2, mallinfo2, (void));
 
 static const char *const allocators[] = {"", "malloc", "operator new", "operator new[]"};
 static const char *const releasers[] = {"", "free", "operator delete", "operator delete[]",
@@ -50,22 +47,6 @@ void *allocate(size_t size, size_t alignment, block_state state, unsigned flags,
   return block;
 }
 
-/* libc's allocator may have been reached by another name, or before this library was loaded. */
-bool is_libcs_block(const void *pointer) {
-  static bool libc_has_blocks;
-  const uintptr_t address = (uintptr_t)pointer;
-  struct module module;
-  if (heap_owns(address) || address % MIN_ALIGNMENT || modules_find(address, &module) ||
-      side_stack_holds(address) ||
-      (address > (uintptr_t)THIS_FRAME() && threads_stack_holds(address)))
-    return false;
-  if (!libc_has_blocks) {
-    const struct mallinfo2 use = REAL(mallinfo2)();
-    libc_has_blocks = use.arena || use.hblks;
-  }
-  return libc_has_blocks;
-}
-
 PRINTF_LIKE(4)
 static void report_release(enum kind kind, uintptr_t address, const struct frame_link *frame,
                            const char *format, ...) {
@@ -81,8 +62,8 @@ static void report_release(enum kind kind, uintptr_t address, const struct frame
 static void report_second_release(const struct block *block, unsigned family,
                                   const struct frame_link *frame) {
   /* With no destructor to call, a second delete of an object gets this far. */
-  if (family == FAMILY_MALLOC || !block->size || !pages_are_readable(block->begin) ||
-      word_at(block->begin) != TOMBSTONE)
+  if (family == FAMILY_MALLOC || !block->size || !slab_zone_holds(block->begin) ||
+      !pages_are_readable(block->begin) || word_at(block->begin) != TOMBSTONE)
     return report_release(KIND_DOUBLE_FREE, block->begin, frame,
                           "Call to %s on a block that was already freed.", releasers[family]);
   const struct verdict verdict = {.state = OBJECT_DESTROYED,
@@ -101,10 +82,10 @@ static void report_second_release(const struct block *block, unsigned family,
 static bool may_be_paired(const struct block *block, unsigned family,
                           const struct frame_link *frame) {
   if (family == FAMILY_MALLOC)
-    return private_new_may_release(frame->return_address, (uintptr_t)free);
+    return !pairing_is_plain_free(frame->return_address, block);
   const struct trace *allocation = depot_get(block->allocated);
   return (*block->state & STATE_FAMILY) == FAMILY_MALLOC && allocation && allocation->depth &&
-         private_new_may_allocate(allocation->frames[0]);
+         !pairing_is_plain_malloc(allocation->frames[0]);
 }
 
 static void check_pairing(const struct block *block, block_state state, size_t size,
@@ -133,8 +114,8 @@ static void check_pairing(const struct block *block, block_state state, size_t s
   }
 }
 
-static NOINLINE bool find_any_released_block(void *pointer, block_state state, size_t size,
-                                             const struct frame_link *frame, struct block *block) {
+bool find_released_block(void *pointer, block_state state, const struct frame_link *frame,
+                         struct block *block) {
   const uintptr_t address = (uintptr_t)pointer;
   const unsigned family = state & STATE_FAMILY;
   heap_library_ensure_started();
@@ -156,8 +137,27 @@ static NOINLINE bool find_any_released_block(void *pointer, block_state state, s
     report_second_release(block, family, frame);
     return false;
   }
+  return true;
+}
+
+/* Lets the free that won a race finish, so that the report describes a freed block. The wait is
+ * bounded, because that free may be the one that this signal handler has interrupted. */
+static void await_free(const struct block *block) {
+  for (int tries = 0; tries < 1000 && __atomic_load_n(block->state, __ATOMIC_ACQUIRE); tries++)
+    SYSCALL(SYS_nanosleep, (&(struct timespec){.tv_nsec = 1000000}));
+}
+
+bool claim_released_block(const struct block *block, block_state state, size_t size,
+                          const struct frame_link *frame, trace_id *trace) {
+  const unsigned family = state & STATE_FAMILY;
+  *trace = depot_capture(frame, EVENT_FREE, 0);
+  if (!heap_claim(block, *trace)) {
+    await_free(block);
+    report_second_release(block, family, frame);
+    return false;
+  }
   check_pairing(block, state, size, frame);
-  const uintptr_t damage = address >= GUARDED_ZONE ? stomp_find_damage(block) : 0;
+  const uintptr_t damage = block->begin >= GUARDED_ZONE ? stomp_find_damage(block) : 0;
   if (damage)
     report_release(KIND_HEAP_BUFFER_OVERFLOW, damage, frame,
                    "The bytes beside a block, short of its guard page, were overwritten at some "
@@ -166,27 +166,20 @@ static NOINLINE bool find_any_released_block(void *pointer, block_state state, s
   return true;
 }
 
-bool find_released_block(void *pointer, block_state state, size_t size,
-                         const struct frame_link *frame, struct block *block) {
-  size_t slot;
-  if (!heap_find_small((uintptr_t)pointer, state, size, &slot))
-    return find_any_released_block(pointer, state, size, frame, block);
-  *block = slab_block(slab_of((uintptr_t)pointer), slot);
-  return true;
-}
-
-void release_block(const struct block *block, const struct frame_link *frame) {
+void release_block(const struct block *block, trace_id trace) {
   if (heap_is_watched)
     watchers_freeing(block);
-  heap_free(block, depot_capture(frame, EVENT_FREE, 0));
+  heap_free_claimed(block, trace);
 }
 
 void release(void *pointer, block_state state, size_t size, const struct frame_link *frame) {
   struct block block;
+  trace_id trace;
   if (!pointer)
     return;
-  if (!heap_owns((uintptr_t)pointer) && is_libcs_block(pointer))
-    __libc_free(pointer);
-  else if (find_released_block(pointer, state, size, frame, &block))
-    release_block(&block, frame);
+  if (!heap_owns((uintptr_t)pointer) && other_allocator_may_own(pointer))
+    other_allocator.free(pointer);
+  else if (find_released_block(pointer, state, frame, &block) &&
+           claim_released_block(&block, state, size, frame, &trace))
+    release_block(&block, trace);
 }

@@ -8,11 +8,13 @@ void *allocate(size_t size, size_t alignment, block_state state, unsigned flags,
                const struct frame_link *frame);
 /* `size` is what the caller believes, or SIZE_MAX. */
 void release(void *pointer, block_state state, size_t size, const struct frame_link *frame);
-/* False, after a report, if `pointer` is no live block. */
-MUST_USE bool find_released_block(void *pointer, block_state state, size_t size,
-                                  const struct frame_link *frame, struct block *block);
-void release_block(const struct block *block, const struct frame_link *frame);
-bool is_libcs_block(const void *pointer);
+/* The three steps of a release. The first two return false after a report: if `pointer` is no live
+ * block, and if another call has begun to free it. `*trace` passes from the second to the third. */
+MUST_USE bool find_released_block(void *pointer, block_state state, const struct frame_link *frame,
+                                  struct block *block);
+MUST_USE bool claim_released_block(const struct block *block, block_state state, size_t size,
+                                   const struct frame_link *frame, trace_id *trace);
+void release_block(const struct block *block, trace_id trace);
 void report_out_of_memory(size_t size, const struct frame_link *frame);
 
 /* statistics.c and profile.c */

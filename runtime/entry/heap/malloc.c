@@ -2,13 +2,13 @@
 #include "entry/heap/access.h"
 #include "entry/heap/entries.h"
 #include "entry/heap/intercept.h"
+#include "entry/heap/other_allocator.h"
 #include "entry/heap/start.h"
 #include "entry/heap/watchers.h"
 #include "heap/large.h"
 #include <errno.h>
 #include <stdlib.h>
 
-void *__libc_realloc(void *pointer, size_t size);
 DECLARE_REAL(void *, memcpy, (void *, const void *, size_t));
 DECLARE_REAL(void *, memset, (void *, int, size_t));
 DECLARE_REAL(size_t, strnlen, (const char *, size_t));
@@ -40,18 +40,23 @@ REPLACE(void *, calloc, (size_t count, size_t size)) {
 /* The block always moves, so that a stale pointer is always caught. */
 static void *reallocate(void *pointer, size_t size, const struct frame_link *frame) {
   struct block old;
-  if (!heap_owns((uintptr_t)pointer) && is_libcs_block(pointer))
-    return __libc_realloc(pointer, size);
-  if (!find_released_block(pointer, FAMILY_MALLOC, SIZE_MAX, frame, &old))
+  if (!heap_owns((uintptr_t)pointer) && other_allocator_may_own(pointer))
+    return other_allocator.realloc(pointer, size);
+  if (!find_released_block(pointer, FAMILY_MALLOC, frame, &old))
     return NULL;
   void *block = size ? malloc_for(size, frame) : NULL;
   if (size && !block)
     return NULL;
+  /* The claim comes before the copy, so that a racing free cannot take the pages away. */
+  trace_id trace;
+  if (!claim_released_block(&old, FAMILY_MALLOC, SIZE_MAX, frame, &trace)) {
+    release(block, FAMILY_MALLOC, SIZE_MAX, frame);
+    return NULL;
+  }
   const size_t kept = min_size(size, old.size);
   if (kept && !large_move((uintptr_t)block, old.begin, kept))
     REAL(memcpy)(block, pointer, kept);
-  if (!release_quickly(pointer, FAMILY_MALLOC, SIZE_MAX, frame))
-    release_block(&old, frame);
+  release_block(&old, trace);
   return block;
 }
 
@@ -104,7 +109,10 @@ INTERCEPT(size_t, malloc_usable_size, (void *pointer)) {
   struct block block;
   if (heap_find((uintptr_t)pointer, &block))
     return *block.state && block.begin == (uintptr_t)pointer ? block.size : 0;
-  return pointer && is_libcs_block(pointer) ? REAL(malloc_usable_size)(pointer) : 0;
+  if (!pointer || !other_allocator_may_own(pointer))
+    return 0;
+  return other_allocator.usable_size ? other_allocator.usable_size(pointer)
+                                     : REAL(malloc_usable_size)(pointer);
 }
 
 /* libc's own would hide the caller, since it keeps no frame pointer. */

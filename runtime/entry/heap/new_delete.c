@@ -6,6 +6,7 @@
 #include "entry/heap/intercept.h"
 #include "entry/heap/start.h"
 #include "entry/heap/watchers.h"
+#include "os/output.h"
 #include "report/fault.h"
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -19,7 +20,8 @@ static void (*process_aligned_delete)(void *pointer, size_t alignment),
     (*process_aligned_delete_array)(void *pointer, size_t alignment);
 #define LOOK_UP(variable, name) ((variable) = (__typeof__(variable))dlsym(RTLD_DEFAULT, name))
 
-/* Declared weak, these make the linker export a static C++ library's definitions. */
+/* Declared weak, these make the linker export a static C++ library's definitions. A weak
+ * reference pulls nothing out of an archive, so the link flags ask for the second. */
 typedef void new_handler(void);
 EXPORT __attribute__((weak)) new_handler *get_new_handler(void) __asm__("_ZSt15get_new_handlerv");
 EXPORT __attribute__((weak)) void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
@@ -32,10 +34,17 @@ extern const char *const __start_vptrsan_operators[], *const __stop_vptrsan_oper
                  retain)) static const char *const name_of_##name = #name;                         \
   REPLACE(result, name, parameters)
 
-void new_delete_start(void) {
-  bool is_direct = heap_library_provides("malloc") && heap_library_provides("free");
+/* The name of an operator that the process takes from elsewhere, or null. */
+static const char *find_replaced_operator(void) {
   for (const char *const *name = __start_vptrsan_operators; name < __stop_vptrsan_operators; name++)
-    is_direct = is_direct && heap_library_provides(*name);
+    if (!heap_library_provides(*name))
+      return *name;
+  return NULL;
+}
+
+void new_delete_start(void) {
+  const bool owns_malloc = heap_library_provides("malloc") && heap_library_provides("free");
+  const char *replaced = find_replaced_operator();
   LOOK_UP(process_new, "_Znwm");
   LOOK_UP(process_new_array, "_Znam");
   LOOK_UP(process_aligned_new, "_ZnwmSt11align_val_t");
@@ -44,7 +53,16 @@ void new_delete_start(void) {
   LOOK_UP(process_delete_array, "_ZdaPv");
   LOOK_UP(process_aligned_delete, "_ZdlPvSt11align_val_t");
   LOOK_UP(process_aligned_delete_array, "_ZdaPvSt11align_val_t");
-  mode = is_direct ? DIRECT : CHAINED;
+  __atomic_store_n(&mode, owns_malloc && !replaced ? DIRECT : CHAINED, __ATOMIC_RELEASE);
+  static bool has_told;
+  if (owns_malloc && replaced) {
+    heap_library_ensure_started();
+    output_unchecked(&has_told,
+                     "mix-ups of new, new[] and malloc are not checked, nor are blocks that new "
+                     "does not get from malloc, because %s has its own operator new or delete. To "
+                     "check them, link without it.",
+                     heap_library_definer_of(replaced));
+  }
 }
 
 ALWAYS_INLINE bool is_direct(void) {
@@ -89,6 +107,10 @@ static NOINLINE void *new_or_throw(size_t size, size_t alignment, unsigned famil
     return block;
   new_handler *thrower =
       (new_handler *)from_cxx_library((void *)throw_bad_alloc, "_ZSt17__throw_bad_allocv", frame);
+  /* A static C++ library that the link has hidden still catches what the shared one throws. */
+  void *shared = thrower ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+  if (shared)
+    thrower = (new_handler *)dlsym(shared, "_ZSt17__throw_bad_allocv");
   if (thrower)
     thrower();
   report_out_of_memory(size, frame);

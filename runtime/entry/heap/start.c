@@ -6,9 +6,11 @@
 #include "entry/heap/entries.h"
 #include "entry/heap/fork.h"
 #include "entry/heap/intercept.h"
+#include "entry/heap/precedence.h"
 #include "entry/heap/watchers.h"
 #include "heap/heap.h"
 #include "os/modules.h"
+#include "os/output.h"
 #include "shadow/side_stack.h"
 #include <dlfcn.h>
 #include <link.h>
@@ -39,6 +41,14 @@ static bool at_exit(void) {
   return leak_check_at_exit();
 }
 
+/* Only a library that came with the executable can come before libc. */
+static bool was_loaded_late(void) {
+  const struct link_map *map = _r_debug.r_map;
+  while (map && map->l_ld != _DYNAMIC && !slice_contains(slice_of(map->l_name), "/libc.so"))
+    map = map->l_next;
+  return !map || map->l_ld != _DYNAMIC;
+}
+
 void heap_library_start(void) {
   heap_library_has_started = true;
   cache_start(thread_arrange_cleanup);
@@ -48,14 +58,8 @@ void heap_library_start(void) {
   core_set_hooks((struct core_hooks){on_tuning, at_exit});
   statistics_start();
   watchers_start();
-}
-
-/* Only a library that came with the executable can come before libc. */
-static bool was_loaded_late(void) {
-  const struct link_map *map = _r_debug.r_map;
-  while (map && map->l_ld != _DYNAMIC && !slice_contains(slice_of(map->l_name), "/libc.so"))
-    map = map->l_next;
-  return !map || map->l_ld != _DYNAMIC;
+  if (!was_loaded_late())
+    precedence_take();
 }
 
 bool heap_library_provides(const char *name) {
@@ -71,10 +75,36 @@ bool heap_library_provides(const char *name) {
          symbol->st_shndx == SHN_UNDEF && !was_loaded_late();
 }
 
+const char *heap_library_definer_of(const char *name) {
+  struct module definer;
+  return modules_find((uintptr_t)dlsym(RTLD_DEFAULT, name), &definer) && definer.path[0]
+             ? definer.path
+             : "the program";
+}
+
+static void tell_heap_is_unchecked(void) {
+  static bool has_told;
+  struct module self = {.path = ""};
+  modules_find((uintptr_t)&has_told, &self);
+  if (was_loaded_late())
+    output_unchecked(
+        &has_told,
+        "heap overflows, uses after free and leaks are not checked, because the program was not "
+        "linked with vptrsan. To check them, run it with LD_PRELOAD=%s",
+        self.path);
+  else
+    output_unchecked(&has_told,
+                     "heap overflows, uses after free and leaks are not checked, because %s has "
+                     "its own malloc. To check them, link without that allocator or sanitizer.",
+                     heap_library_definer_of(heap_library_provides("malloc") ? "free" : "malloc"));
+}
+
 __attribute__((constructor)) static void construct(void) {
   heap_library_ensure_started();
   intercept_resolve_all();
   heap_library_owns_malloc = heap_library_provides("malloc") && heap_library_provides("free");
+  if (!heap_library_owns_malloc)
+    tell_heap_is_unchecked();
   new_delete_start();
   fork_start();
   side_stack_start(thread_arrange_cleanup);

@@ -22,7 +22,9 @@ static int install(struct hooks pair) {
   const int index = __atomic_fetch_add(&hook_count, 1, __ATOMIC_RELAXED);
   if (index >= MAX_HOOKS)
     return 0;
-  hooks[index] = pair;
+  /* Other threads already count this entry. None may see a block's malloc and miss its free. */
+  __atomic_store_n(&hooks[index].on_free, pair.on_free, __ATOMIC_RELAXED);
+  __atomic_store_n(&hooks[index].on_malloc, pair.on_malloc, __ATOMIC_RELEASE);
   heap_is_watched = true;
   return index + 1;
 }
@@ -81,9 +83,10 @@ bool watchers_release(void *pointer, block_state state, size_t size,
   if (!heap_find_small((uintptr_t)pointer, state, size, &slot))
     return false;
   const struct block block = slab_block(slab_of((uintptr_t)pointer), slot);
-  watchers_freeing(&block);
   const trace_id trace = depot_capture(frame, EVENT_FREE, 0);
-  if (!heap_free_slot(block.begin, slot, trace))
-    heap_free(&block, trace);
+  if (!slab_claim(slab_of(block.begin), slot, trace))
+    return false;
+  watchers_freeing(&block);
+  heap_free_claimed(&block, trace);
   return true;
 }

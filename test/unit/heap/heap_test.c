@@ -228,6 +228,35 @@ TEST(frees_quickly_only_what_is_in_order) {
   assert_false(heap_free_quickly(model.begin, model.state, SIZE_MAX, THIS_FRAME()));
 }
 
+static const size_t sizes_of_each_kind[] = {40, 100 * KB, MB};
+
+TEST(grants_one_claim_on_a_block) {
+  for (size_t i = 0; i < COUNT_OF(sizes_of_each_kind); i++) {
+    const struct block block = block_at(allocate(sizes_of_each_kind[i], 0, FAMILY_MALLOC));
+    assert_true(heap_claim(&block, 1));
+    assert_false(heap_free_quickly(block.begin, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME()));
+    assert_false(heap_free(&block, 2));
+    heap_free_claimed(&block, 1);
+    assert_false(heap_claim(&block, 2));
+    assert_int_equal(block_at(block.begin).freed, 1);
+    assert_int_equal(block_at(block.begin).size, block.size);
+  }
+}
+
+/* It runs first, while no place has been used. */
+TEST(knows_a_reused_place) {
+  for (size_t i = 0; i < COUNT_OF(sizes_of_each_kind); i++) {
+    const uintptr_t first = allocate(sizes_of_each_kind[i], 0, FAMILY_MALLOC);
+    release(first);
+    assert_false(block_at(first).was_reused);
+    uintptr_t next = 0;
+    for (size_t tries = 0; tries < 1000000 && next != first; tries++)
+      release(next = allocate(sizes_of_each_kind[i], 0, FAMILY_MALLOC));
+    assert_int_equal(next, first);
+    assert_true(block_at(first).was_reused);
+  }
+}
+
 TEST(refuses_impossible_requests) {
   static const size_t sizes[] = {SIZE_MAX, SIZE_MAX - PAGE_BYTES, SIZE_MAX / 2 + 1, HEAP_BYTES};
   for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -249,6 +278,8 @@ TEST(finds_no_block_at_a_wild_address) {
 int main(int argc, char **argv) {
   start_heap(argc > 1 ? argv[1] : "", BUDGET);
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(knows_a_reused_place),
+      cmocka_unit_test(grants_one_claim_on_a_block),
       cmocka_unit_test(keeps_small_blocks_apart),
       cmocka_unit_test(keeps_blocks_of_any_size_apart),
       cmocka_unit_test(aligns_blocks),
