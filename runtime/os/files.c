@@ -2,6 +2,7 @@
 #include "os/files.h"
 #include "base/options.h"
 #include "os/output.h"
+#include "os/process.h"
 #include "os/syscall.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -26,17 +27,32 @@ bool files_write(int descriptor, struct slice bytes) {
   return true;
 }
 
-static int open_to_append(const char *path) {
+int files_open_to_append(const char *path) {
   return (int)SYSCALL(SYS_open, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 }
 
+struct addition {
+  const char *path;
+  struct slice bytes;
+  int file;
+  bool is_written;
+};
+
+static void append(void *context) {
+  struct addition *addition = context;
+  addition->file = files_open_to_append(addition->path);
+  if (addition->file < 0)
+    return;
+  addition->is_written = files_write(addition->file, addition->bytes);
+  files_close(addition->file);
+}
+
 bool files_append(const char *path, struct slice bytes) {
-  const int file = open_to_append(path);
-  if (file < 0)
-    return false;
-  const bool is_written = files_write(file, bytes);
-  files_close(file);
-  return is_written;
+  struct addition addition = {.path = path, .bytes = bytes};
+  append(&addition);
+  if (addition.file == -EMFILE)
+    process_run_aside(append, &addition);
+  return addition.is_written;
 }
 
 static long read_some(int file, char *to, size_t size) {
@@ -61,10 +77,24 @@ int files_read(const char *path, struct text *out) {
 
 const char *files_error(long negative_errno) { return strerrordesc_np((int)-negative_errno); }
 
-static void require_writable(long result, const char *path, const char *option) {
+void files_require_output(long result, const char *path, const char *option) {
   if (result < 0)
-    output_die("cannot write %s=%s: %s. Name a file in a folder that exists and is writable.",
-               option, path, files_error(result));
+    output_die("cannot write %s=%s: %s. Name a file in a folder that is writable.", option, path,
+               files_error(result));
+}
+
+/* Makes each missing folder that `path` names before a slash. Returns 0 or a negative errno. */
+static long make_folders(char *path) {
+  long error = 0;
+  for (char *at = path + 1; *at && !error; at++)
+    if (*at == '/') {
+      *at = 0;
+      error = SYSCALL(SYS_access, path, F_OK) ? SYSCALL(SYS_mkdir, path, 0777) : 0;
+      *at = '/';
+      if (error == -EEXIST) /* Another process has just made it. */
+        error = 0;
+    }
+  return error;
 }
 
 void files_prepare_output(struct text *out, const char *path, const char *option) {
@@ -78,16 +108,11 @@ void files_prepare_output(struct text *out, const char *path, const char *option
   TEXT_ON_STACK(name, OPTION_PATH_MAX + 1);
   text_add_raw(&name, folder);
   text_add(&name, "/");
-  long error = SYSCALL(SYS_access, out->data, W_OK);
-  if (error == -ENOENT)
-    error = SYSCALL(SYS_access, name.data, W_OK | X_OK);
-  require_writable(out->size + 1 < out->capacity ? error : -ENAMETOOLONG, path, option);
-}
-
-void files_create_output(const char *path, const char *option) {
-  const int file = open_to_append(path);
-  require_writable(file, path, option);
-  files_close(file);
+  files_require_output(out->size + 1 < out->capacity ? 0 : -ENAMETOOLONG, path, option);
+  files_require_output(make_folders(name.data), path, option);
+  const long error = SYSCALL(SYS_access, out->data, W_OK);
+  files_require_output(error == -ENOENT ? SYSCALL(SYS_access, name.data, W_OK | X_OK) : error, path,
+                       option);
 }
 
 bool files_for_each_line(const char *path, bool (*visit)(struct slice line, void *context),

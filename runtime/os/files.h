@@ -4,20 +4,22 @@
 
 /* Returns a descriptor or a negative errno. */
 int files_open(const char *path);
+/* The same for writing at the end. The file is created if need be. */
+int files_open_to_append(const char *path);
 void files_close(int descriptor);
 bool files_write(int descriptor, struct slice bytes);
-/* One write to the end of the file, which is created if need be. Processes may share the file. */
+/* One write to the end of the file, which is created if need be. Processes may share the file.
+ * It works even if the process has no descriptor to spare. */
 bool files_append(const char *path, struct slice bytes);
 /* Reads as much of the file as `out` holds. Returns 0 or a negative errno. */
 int files_read(const char *path, struct text *out);
 const char *files_error(long negative_errno);
 
-/* Makes `path` absolute, since the program may change directory. Ends the process, naming
- * `option`, if the folder cannot be written. */
+/* Makes `path` absolute, since the program may change directory, and creates its missing folders.
+ * Ends the process, naming `option`, if the folder cannot be written. */
 void files_prepare_output(struct text *out, const char *path, const char *option);
-/* Creates the file, unless it exists. Ends the process, naming `option`, if it cannot be written.
- */
-void files_create_output(const char *path, const char *option);
+/* Ends the process, naming `option`, if `result` is a negative errno. */
+void files_require_output(long result, const char *path, const char *option);
 
 /* Calls `visit` with each line, less its newline, until that returns false. A line longer than
  * 4 KB is cut short. Returns false if the file cannot be opened. */

@@ -2,6 +2,7 @@
 #include "os/output.h"
 #include "base/options.h"
 #include "os/files.h"
+#include "os/logs.h"
 #include "os/syscall.h"
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -11,30 +12,19 @@
 enum { MESSAGE_BYTES = OPTION_PATH_MAX + 512 };
 
 static int stream = STDERR_FILENO;
-static char prefix[OPTION_PATH_MAX];
 static struct stat first_stdout, first_stderr;
 static struct text *capture;
 
 void output_set_descriptor(int descriptor) {
   stream = descriptor;
-  prefix[0] = 0;
+  logs_set_path(LOG_TEXT, "");
 }
 
 void output_set_path(const char *path) {
   const struct slice name = slice_of(path);
   output_set_descriptor(slice_is(name, "stdout") ? STDOUT_FILENO : STDERR_FILENO);
   if (name.size && !slice_is(name, "stdout") && !slice_is(name, "stderr"))
-    files_prepare_output(&(struct text){prefix, 0, sizeof prefix}, path, "log_path");
-}
-
-const char *output_path(void) {
-  static char path[sizeof prefix + 16];
-  if (!prefix[0])
-    return NULL;
-  struct text name = {path, 0, sizeof path};
-  text_add_raw(&name, slice_of(prefix));
-  text_add(&name, ".%ld", SYSCALL(SYS_getpid));
-  return path;
+    logs_set_path(LOG_TEXT, path);
 }
 
 void output_start(void) {
@@ -44,17 +34,16 @@ void output_start(void) {
 
 void output_capture(struct text *text) { capture = text; }
 
-/* The log is opened for each write, since programs close descriptors that they do not know. */
 void output_write(struct slice bytes) {
   if (capture)
     text_add_raw(capture, bytes);
-  else if (!prefix[0] || !files_append(output_path(), bytes))
+  else if (!logs_append(LOG_TEXT, bytes))
     files_write(stream, bytes);
 }
 
 bool output_is_terminal(void) {
   char attributes[64];
-  return !capture && !prefix[0] && SYSCALL(SYS_ioctl, stream, TCGETS, attributes) == 0;
+  return !capture && !logs_path(LOG_TEXT) && SYSCALL(SYS_ioctl, stream, TCGETS, attributes) == 0;
 }
 
 static void format_line(struct text *line, const char *format, va_list arguments) {
@@ -77,7 +66,7 @@ static bool stderr_is_for_messages(void) {
 }
 
 static void write_notice(const char *format, va_list arguments) {
-  if (!prefix[0] && stream == STDERR_FILENO && !stderr_is_for_messages())
+  if (!logs_path(LOG_TEXT) && stream == STDERR_FILENO && !stderr_is_for_messages())
     return;
   TEXT_ON_STACK(line, MESSAGE_BYTES);
   format_line(&line, format, arguments);

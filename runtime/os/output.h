@@ -7,8 +7,6 @@ void output_start(void);
 /* Ends the process if the path cannot be written. */
 void output_set_path(const char *path);
 void output_set_descriptor(int descriptor);
-/* The log's path, or null for a stream. */
-const char *output_path(void);
 
 /* Until it is called with null, all output is added to `text` instead. */
 void output_capture(struct text *text);
@@ -19,7 +17,7 @@ bool output_is_terminal(void);
 PRINTF_LIKE(1) void output_notice(const char *format, ...) CORE_API(output_notice);
 /* Tells the user that a check is off or has become weaker, unless warn_unchecked=0. It prints only
  * while `*has_told` is false, and then sets it, so each cause gets one line. */
-PRINTF_LIKE(2) void output_unchecked(bool *has_told, const char *format, ...)
-    CORE_API(output_unchecked);
+PRINTF_LIKE(2)
+void output_unchecked(bool *has_told, const char *format, ...) CORE_API(output_unchecked);
 /* For when the runtime cannot work. It needs nothing to have been set up. */
 PRINTF_LIKE(1) _Noreturn void output_die(const char *format, ...) CORE_API(output_die);

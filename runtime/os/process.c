@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 extern void *__libc_stack_end;
@@ -36,6 +38,12 @@ const char *process_executable(void) {
       (!path[0] && SYSCALL(SYS_readlink, "/proc/thread-self/exe", path, sizeof path - 1) <= 0))
     return (const char *)getauxval(AT_EXECFN);
   return path;
+}
+
+uint64_t process_set_signal_mask(uint64_t mask) {
+  uint64_t before = 0;
+  SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &before, sizeof mask);
+  return before;
 }
 
 void process_die_by(int signal_number) {
@@ -73,19 +81,21 @@ static int keep_off_standard_streams(int descriptor) {
   return (int)copy;
 }
 
-bool process_spawn(struct child *child, const char *const arguments[]) {
+int process_spawn(struct child *child, const char *const arguments[]) {
   int ends[2] = {-1, -1};
-  if (SYSCALL(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-    return false;
+  const long error = SYSCALL(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+  if (error)
+    return (int)error;
   for (size_t i = 0; i < COUNT_OF(ends); i++)
     ends[i] = keep_off_standard_streams(ends[i]);
-  const long pid = ends[0] < 0 || ends[1] < 0 ? -1 : start(arguments, ends[1]);
+  const long pid = ends[0] < 0 || ends[1] < 0 ? -EMFILE : start(arguments, ends[1]);
   files_close(ends[1]);
-  if (pid < 0)
+  if (pid < 0) {
     files_close(ends[0]);
-  else
-    *child = (struct child){(int)pid, ends[0]};
-  return pid > 0;
+    return (int)pid;
+  }
+  *child = (struct child){(int)pid, ends[0]};
+  return 0;
 }
 
 bool process_ask(struct child *child, struct slice question, struct text *answer, int timeout_ms) {
@@ -116,4 +126,20 @@ void process_stop(struct child *child) {
   while (SYSCALL(SYS_wait4, child->pid, NULL, 0, NULL) == -EINTR) {
   }
   *child = (struct child){0};
+}
+
+void process_run_aside(void (*work)(void *context), void *context) {
+  enum { FREED_DESCRIPTORS = 16 };
+  /* The program's handlers must not run in the child, which is on this thread's stack. */
+  const uint64_t blocked = process_set_signal_mask(UINT64_MAX);
+  const long pid = SYSCALL(SYS_clone, CLONE_VM | CLONE_VFORK);
+  if (pid == 0) {
+    for (int i = 1; i <= FREED_DESCRIPTORS; i++)
+      SYSCALL(SYS_close, STDERR_FILENO + i);
+    work(context);
+    syscall_exit(0);
+  }
+  if (pid > 0)
+    SYSCALL(SYS_wait4, pid, NULL, __WALL, NULL);
+  process_set_signal_mask(blocked);
 }

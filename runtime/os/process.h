@@ -6,6 +6,9 @@
 const char *process_getenv(const char *name);
 /* The path of the running executable. */
 const char *process_executable(void);
+/* Sets the signals that this thread blocks, as SIGNAL_BITs. Returns those that it blocked before.
+ */
+uint64_t process_set_signal_mask(uint64_t mask);
 /* Ends the process by the signal's default action. */
 _Noreturn void process_die_by(int signal_number);
 
@@ -13,9 +16,15 @@ _Noreturn void process_die_by(int signal_number);
 struct child {
   int pid, socket;
 };
-/* It runs no fork handlers, and gives the child an empty environment. */
-MUST_USE bool process_spawn(struct child *child, const char *const arguments[]);
+/* It runs no fork handlers, and gives the child an empty environment. Returns 0 or a negative
+ * errno. */
+MUST_USE int process_spawn(struct child *child, const char *const arguments[]);
 /* Sends `question` and reads until a blank line. False if the child dies or takes too long. */
 MUST_USE bool process_ask(struct child *child, struct slice question, struct text *answer,
                           int timeout_ms);
 void process_stop(struct child *child);
+
+/* Runs `work` in a child that shares this process's memory, and waits for it. The child has its own
+ * descriptors and user ids, and some descriptors are free even if this process has none to spare.
+ * The program gets no SIGCHLD. If no child can be made, `work` does not run. */
+void process_run_aside(void (*work)(void *context), void *context);

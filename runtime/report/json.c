@@ -1,7 +1,6 @@
 /* report/json.c: logs findings as lines of JSON. */
 #include "report/json.h"
-#include "base/options.h"
-#include "os/files.h"
+#include "os/logs.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/process.h"
@@ -10,16 +9,6 @@
 #include "report/json_format.h"
 
 enum { MAX_STRING = 4096 };
-
-static char path[OPTION_PATH_MAX];
-
-void json_start(void) {
-  if (!options.json_path.text[0])
-    return;
-  files_prepare_output(&(struct text){path, 0, sizeof path}, options.json_path.text, "json_path");
-  /* A run with no report leaves an empty log, which tells it from no run. */
-  files_create_output(path, "json_path");
-}
 
 static void add_string(struct text *out, const char *key, struct slice value) {
   if (value.size) {
@@ -75,7 +64,7 @@ static void add_events(struct text *out, const struct finding *f) {
 
 void json_log(const struct finding *f, size_t leaked_bytes) {
   static void *buffer;
-  if (!path[0])
+  if (!logs_path(LOG_JSON))
     return;
   struct text out = {pages_reserve_once(&buffer, JSON_LINE_BYTES, "JSON"), 0, JSON_LINE_BYTES};
   text_add(&out, JSON_LINE_START "%d,\"kind\":\"%s\",\"pid\":%ld", JSON_FORMAT_VERSION,
@@ -94,6 +83,6 @@ void json_log(const struct finding *f, size_t leaked_bytes) {
   add_stack(&out, f->frames, f->depth, blame_fault(f->frames, f->depth));
   add_events(&out, f);
   text_add(&out, "}\n");
-  if (!files_append(path, text_slice(&out)))
-    output_notice("cannot write json_path=%s", path);
+  if (!logs_append(LOG_JSON, text_slice(&out)))
+    output_notice("cannot write json_path=%s", logs_path(LOG_JSON));
 }

@@ -2,7 +2,5 @@
 #pragma once
 #include "report/finding.h"
 
-/* Ends the process if json_path cannot be written. */
-void json_start(void);
 /* The caller holds the report lock. `leaked_bytes` is 0 unless it is a leak. */
 void json_log(const struct finding *f, size_t leaked_bytes);

@@ -1,11 +1,13 @@
 /* trace/symbolize.c: turns addresses into functions and lines. */
 #include "trace/symbolize.h"
 #include "base/options.h"
+#include "os/files.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/pages.h"
 #include "os/process.h"
 #include "os/syscall.h"
+#include <errno.h>
 #include <unistd.h>
 
 enum { CACHED_ANSWERS = 4096 };
@@ -50,19 +52,48 @@ static void give_up(const char *why) {
                 chosen[0] ? chosen : "llvm-symbolizer", why);
 }
 
-static bool start_symbolizer(void) {
+struct exchange {
+  const char *const *arguments;
+  struct slice question;
+  struct text *answer;
+  int spawn_error;
+  bool is_answered;
+};
+
+static void ask_child(struct child *child, struct exchange *exchange) {
+  const int timeout_ms = (int)min_size(options.symbolizer_timeout_s * 1000, INT32_MAX);
+  exchange->spawn_error = child->pid ? 0 : process_spawn(child, exchange->arguments);
+  exchange->is_answered = !exchange->spawn_error &&
+                          process_ask(child, exchange->question, exchange->answer, timeout_ms);
+}
+
+static void ask_new_child(void *exchange) {
+  struct child child = {0};
+  ask_child(&child, exchange);
+  process_stop(&child);
+}
+
+static bool get_answer(struct slice question, struct text *answer) {
   TEXT_ON_STACK(found, OPTION_PATH_MAX);
-  const char *const arguments[] = {find_symbolizer(&found), "--no-debuginfod", "--inlines",
-                                   "--demangle", NULL};
-  if (!is_program(arguments[0]))
+  const char *const arguments[] = {symbolizer.pid ? NULL : find_symbolizer(&found),
+                                   "--no-debuginfod", "--inlines", "--demangle", NULL};
+  if (!symbolizer.pid && !is_program(arguments[0])) {
     give_up("was not found");
-  else if (!process_spawn(&symbolizer, arguments))
-    give_up("could not be started");
-  return !has_failed;
+    return false;
+  }
+  struct exchange exchange = {arguments, question, answer, 0, false};
+  ask_child(&symbolizer, &exchange);
+  /* With no descriptor for a lasting symbolizer, each question gets one of its own. */
+  if (exchange.spawn_error == -EMFILE)
+    process_run_aside(ask_new_child, &exchange);
+  if (!exchange.is_answered)
+    give_up(exchange.spawn_error ? "could not be started"
+                                 : "died, or did not answer within symbolizer_timeout_s");
+  return exchange.is_answered;
 }
 
 static struct slice ask(const struct location *where) {
-  if (has_failed || slice_contains(where->module, "\n") || (!symbolizer.pid && !start_symbolizer()))
+  if (has_failed || slice_contains(where->module, "\n"))
     return (struct slice){0};
   pages_reserve_once((void **)&memory, sizeof *memory, "symbols");
   struct answer *cached = &memory->cache[where->pc * HASH_MULTIPLIER >> 52];
@@ -75,11 +106,8 @@ static struct slice ask(const struct location *where) {
   text_add_raw(&question, where->module);
   text_add(&question, "%c 0x%zx\n", quote, where->module_offset);
   struct text answer = {memory->answers + answers_used, 0, ANSWER_BYTES - answers_used};
-  const int timeout_ms = (int)min_size(options.symbolizer_timeout_s * 1000, INT32_MAX);
-  if (!process_ask(&symbolizer, text_slice(&question), &answer, timeout_ms)) {
-    give_up("died, or did not answer within symbolizer_timeout_s");
+  if (!get_answer(text_slice(&question), &answer))
     return (struct slice){0};
-  }
   answers_used += answer.size;
   *cached = (struct answer){where->pc, text_slice(&answer)};
   return cached->text;
@@ -132,4 +160,10 @@ void symbolize_finish(void) {
   if (answers_used)
     pages_clear((uintptr_t)memory, sizeof memory->cache + answers_used);
   answers_used = 0;
+}
+
+void symbolize_after_fork(void) {
+  if (symbolizer.pid)
+    files_close(symbolizer.socket);
+  symbolizer = (struct child){0};
 }

@@ -27,3 +27,5 @@ bool symbolize_next(struct symbols *symbols);
 struct slice symbolize_function(uintptr_t pc);
 /* Stops the child, and forgets its answers, since libraries come and go. */
 void symbolize_finish(void);
+/* In a forked child: leaves the symbolizer to the parent, where another thread may be using it. */
+void symbolize_after_fork(void);

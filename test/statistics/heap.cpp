@@ -17,7 +17,7 @@
 // PLOT: % (1,000,000B) 0x{{[0-9a-f]+}}: load_level() (heap.cpp:[[@LINE+19]])
 // PLOT-NEXT: % (1,000,000B) 0x{{[0-9a-f]+}}: main (heap.cpp:
 // RUN: env VPTRSAN_OPTIONS=heap_profile=each-%%p.out sh -c '%t; %t' && ls | grep -cx 'each-[0-9]*.out' | grep -x 2
-// RUN: env VPTRSAN_OPTIONS=heap_profile=missing/massif.out not %t 2>&1 | grep 'cannot write heap_profile=missing/massif.out'
+// RUN: env VPTRSAN_OPTIONS=heap_profile=/dev/null/massif.out not %t 2>&1 | grep 'cannot write heap_profile=/dev/null/massif.out'
 #include <cstdlib>
 #include <unistd.h>
 

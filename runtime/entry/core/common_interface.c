@@ -1,5 +1,6 @@
 /* entry/core/common_interface.c: <sanitizer/common_interface_defs.h>, and vptrsan_describe. */
 #include "base/bits.h"
+#include "os/logs.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/process.h"
@@ -19,7 +20,7 @@ void __sanitizer_set_death_callback(void (*callback)(void)) { report_set_death_c
 int __sanitizer_acquire_crash_state(void) { return report_acquire_crash_state(); }
 void __sanitizer_set_report_path(const char *path) { output_set_path(path); }
 void __sanitizer_set_report_fd(void *fd) { output_set_descriptor((int)(intptr_t)fd); }
-const char *__sanitizer_get_report_path(void) { return output_path(); }
+const char *__sanitizer_get_report_path(void) { return logs_path(LOG_TEXT); }
 /* Nothing is opened ahead of a report, so there is nothing to prepare. */
 void __sanitizer_sandbox_on_notify(__sanitizer_sandbox_arguments *args) { (void)args; }
 

@@ -1,9 +1,9 @@
 /* entry/core/start.c: the core library's start and end. */
 #include "entry/core/start.h"
 #include "base/options.h"
+#include "os/logs.h"
 #include "os/output.h"
 #include "os/process.h"
-#include "report/json.h"
 #include "report/print.h"
 #include "report/report.h"
 #include "report/suppressions.h"
@@ -82,7 +82,7 @@ void core_start(void) {
   output_start();
   read_options();
   output_set_path(options.log_path.text);
-  json_start();
+  logs_set_path(LOG_JSON, options.json_path.text);
   suppressions_load_programs_own();
   tune();
   if (options.help) {
