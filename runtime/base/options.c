@@ -48,6 +48,20 @@ static const char *parse_count(const struct option *option, struct slice value, 
   return NULL;
 }
 
+static const char *parse_handling(const struct option *option, struct slice value, void *field) {
+  option_handling *handling = field;
+  option_flag is_on = false;
+  if (slice_is(value, "auto"))
+    *handling = OPTION_AUTO;
+  else if (slice_is(value, "2") || slice_is(value, "exclusive"))
+    *handling = HANDLE_ALWAYS;
+  else if (parse_flag(option, value, &is_on))
+    return "0, 1 or 2";
+  else
+    *handling = is_on ? HANDLE_UNLESS_HANDLED : HANDLE_NEVER;
+  return NULL;
+}
+
 static const char *parse_choice(const struct option *option, struct slice value, void *field) {
   struct slice help = slice_of(option->help), choices = slice_next(&help, ':');
   for (size_t index = 0; choices.size; index++)
@@ -139,6 +153,11 @@ static bool apply_pair(struct options *o, struct slice *pairs, bool is_foreign,
 }
 
 bool options_parse(struct options *o, struct slice pairs, bool is_foreign, struct text *error) {
+  return options_parse_each(o, pairs, is_foreign, error, NULL);
+}
+
+bool options_parse_each(struct options *o, struct slice pairs, bool is_foreign, struct text *error,
+                        void (*after_pair)(bool is_foreign)) {
   if (pairs.size > OPTIONS_TEXT_MAX) {
     text_add(error, "longer than the limit of %d bytes", OPTIONS_TEXT_MAX);
     return false;
@@ -150,6 +169,8 @@ bool options_parse(struct options *o, struct slice pairs, bool is_foreign, struc
       take(&pairs, 1);
     else if (!apply_pair(o, &pairs, is_foreign, is_good ? error : &nowhere))
       is_good = false;
+    else if (after_pair)
+      after_pair(is_foreign);
   }
   return is_good;
 }

@@ -8,12 +8,14 @@ enum { OPTION_PATH_MAX = 4096, OPTIONS_TEXT_MAX = 64 * 1024 };
 typedef bool option_flag;
 typedef size_t option_byte;
 typedef size_t option_size;
-typedef size_t option_count;  /* A size or OPTION_AUTO. */
-typedef size_t option_choice; /* The position in the list that starts its help. */
+typedef size_t option_count;    /* A size or OPTION_AUTO. */
+typedef size_t option_choice;   /* The position in the list that starts its help. */
+typedef size_t option_handling; /* One of the HANDLE constants, or OPTION_AUTO. */
 typedef struct {
   char text[OPTION_PATH_MAX];
 } option_path;
 
+enum { HANDLE_NEVER, HANDLE_UNLESS_HANDLED, HANDLE_ALWAYS };
 enum { STYLE_VPTRSAN, STYLE_ASAN };
 enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 enum { GUARD_RIGHT, GUARD_LEFT, GUARD_RANDOM };
@@ -32,4 +34,7 @@ void options_set_defaults(struct options *o);
  * unknown names are no error, and the pairs after a bad one still apply. */
 MUST_USE bool options_parse(struct options *o, struct slice pairs, bool is_foreign,
                             struct text *error);
+/* The same, but calls `after_pair` once each pair is applied, so that it can follow an include. */
+MUST_USE bool options_parse_each(struct options *o, struct slice pairs, bool is_foreign,
+                                 struct text *error, void (*after_pair)(bool is_foreign));
 void options_print_help(struct text *out);

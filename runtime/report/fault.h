@@ -29,7 +29,8 @@ struct fault {
   const struct vptrsan_site *site; /* Null if uninstrumented code used the object. */
 };
 
-/* Returns only if the fault is suppressed, or if halt_on_error=0 and it is not fatal. */
+/* Returns only if the fault is suppressed or its check is off, or if halt_on_error=0 and it is not
+ * fatal. */
 void report_fault(const struct fault *fault) CORE_API(report_fault);
 
 /* What the heap library knows about memory. All are null without it. */

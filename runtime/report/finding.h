@@ -18,6 +18,7 @@ struct finding {
   uintptr_t frames[FINDING_MAX_FRAMES];
   volatile size_t depth;
   struct slice class_name, sentence;
+  struct slice allocator; /* The function that made a leaked block, if a leak rule needs it. */
   struct section sections[FINDING_MAX_SECTIONS];
   size_t section_count;
   struct text words; /* Holds all the text above. */

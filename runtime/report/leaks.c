@@ -4,12 +4,44 @@
 #include "report/json.h"
 #include "report/print.h"
 #include "report/suppressions.h"
+#include "trace/unwind.h"
 
 struct leak_list {
   struct leak *leaks;
   size_t count;
   bool any_is_suppressed;
 };
+
+/* For each allocation stack, a return address in the allocator that was called; or null. */
+static uintptr_t *allocators;
+
+bool report_start_noting_allocators(void) {
+  if (suppressions_name_an_allocator())
+    allocators = pages_reserve((TRACE_ID_MASK + 1) * sizeof *allocators, "suppressions");
+  return allocators;
+}
+
+/* The runtime keeps all its frames, so they lead to the allocator's, where the recorded stack
+ * starts. */
+void report_note_allocator(trace_id allocation) {
+  enum { MAX_OWN_FRAMES = 12 };
+  if (!allocators || !allocation || __atomic_load_n(&allocators[allocation], __ATOMIC_RELAXED))
+    return;
+  const struct trace *trace = depot_get(allocation);
+  uintptr_t frames[MAX_OWN_FRAMES];
+  const size_t depth = trace->depth ? unwind_by_links(THIS_FRAME(), frames, COUNT_OF(frames)) : 0;
+  for (size_t i = 1; i < depth; i++)
+    if (frames[i] == trace->frames[0])
+      return __atomic_store_n(&allocators[allocation], frames[i - 1], __ATOMIC_RELAXED);
+}
+
+static struct slice allocator_of(trace_id allocation) {
+  struct symbols s = {0};
+  if (allocators && allocators[allocation])
+    for (s = symbolize_if(true, allocators[allocation] - 1); symbolize_next(&s);) {
+    }
+  return s.location.function;
+}
 
 void report_add_class_name(struct text *out, uintptr_t vptr_at) {
   const struct row *row = cell_row(registry_get(vptr_at));
@@ -94,7 +126,9 @@ void report_leaks(struct leak *leaks, size_t count) {
 static void match_leaks(void *context) {
   struct leak_list *list = context;
   for (struct leak *leak = list->leaks; leak < list->leaks + list->count; leak++) {
-    leak->is_suppressed = suppressions_match(describe_leak(leak));
+    struct finding *f = describe_leak(leak);
+    f->allocator = allocator_of(leak->allocation);
+    leak->is_suppressed = suppressions_match(f);
     list->any_is_suppressed |= leak->is_suppressed;
   }
 }

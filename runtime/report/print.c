@@ -39,6 +39,11 @@ void print_flush(void) {
   out.size = 0;
 }
 
+void print_discard(void) {
+  out.size = 0;
+  is_transcribing = false;
+}
+
 static void color(const char *code) {
   if (options.color == COLOR_ALWAYS || (options.color == COLOR_AUTO && output_is_terminal()))
     text_add_raw(&out, slice_of(code));

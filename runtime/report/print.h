@@ -9,6 +9,8 @@ void print_sections(const struct finding *f);
 /* The pieces, for output of another shape. It is buffered until print_flush. */
 struct text *print_buffer(void) CORE_API(print_buffer);
 void print_flush(void) CORE_API(print_flush);
+/* Drops what has not been flushed. */
+void print_discard(void);
 void print_error_start(const char *tool);
 void print_plain(void);
 void print_stack(const uintptr_t *frames, size_t depth) CORE_API(print_stack);

@@ -7,9 +7,12 @@
 #include "os/process.h"
 #include "os/stack_switch.h"
 #include "report/describe.h"
+#include "report/handover.h"
 #include "report/json.h"
 #include "report/print.h"
+#include "report/repeats.h"
 #include "report/suppressions.h"
+#include "report/switches.h"
 #include "trace/unwind.h"
 #include <sanitizer/asan_interface.h>
 #include <signal.h>
@@ -18,37 +21,26 @@
 #pragma weak __asan_on_error
 
 #define REPORT_STACK_BYTES (256 * KB)
-enum { SEEN_SLOTS = 1 << 14 };
+enum { WHOLE_STACK_FRAMES = 1 << 18 };
 
 struct memory_oracle memory_oracle;
 
 static struct lock lock; /* Guards the report stack, and all of this folder's state. */
 static void *unwinder_escape[5];
 static bool is_unwinding, has_failed, has_crashed;
+static long reporting_process; /* The id of the process that is reporting a fault, or 0. */
 static void (*death_callback)(void);
 static void (*text_callback)(const char *text);
 static struct report_facts latest;
 
-/* Faults that are dealt with, by a hash of their site or their stack. */
-static uint64_t seen[SEEN_SLOTS];
-
-static uint64_t *seen_slot(uint64_t key) {
-  size_t at = key * HASH_MULTIPLIER >> 50;
-  for (size_t probes = 0; probes < 8 && seen[at] && seen[at] != key; probes++)
-    at = (at + 1) % SEEN_SLOTS;
-  return &seen[at];
-}
-
-static bool is_seen(uint64_t key) { return *seen_slot(key) == key; }
-static void set_seen(uint64_t key) { *seen_slot(key) = key; }
-
 bool report_is_running(void) { return lock.owner == __builtin_thread_pointer(); }
-bool report_has_failed(void) { return has_failed; }
+bool report_has_failed(void) { return __atomic_load_n(&has_failed, __ATOMIC_RELAXED); }
 void report_set_death_callback(void (*callback)(void)) { death_callback = callback; }
-bool report_has_death_callback(void) { return death_callback; }
 void report_set_text_callback(void (*callback)(const char *text)) { text_callback = callback; }
 const struct report_facts *report_latest(void) { return &latest; }
 bool report_acquire_crash_state(void) {
+  if (!report_is_running())
+    handover_declare_crash();
   return !__atomic_exchange_n(&has_crashed, true, __ATOMIC_RELAXED);
 }
 
@@ -57,12 +49,28 @@ void report_wait(void) {
     lock_release(&lock);
 }
 
-/* A child answers for its own faults, even at a site that its parent has reported. */
+/* A child of vfork sees its parent's report, which it must not wait for. */
+void report_wait_briefly(void) {
+  enum { LOOKS_PER_SECOND = 100, SPARE_SECONDS = 5 };
+  for (size_t left = (options.symbolizer_timeout_s + SPARE_SECONDS) * LOOKS_PER_SECOND; left;
+       left--) {
+    const long process = __atomic_load_n(&reporting_process, __ATOMIC_RELAXED);
+    if (!process || report_is_running() || process != SYSCALL(SYS_getpid))
+      return;
+    SYSCALL(SYS_nanosleep, ((const long[]){0, 1000000000 / LOOKS_PER_SECOND}));
+  }
+}
+
+/* A child answers for its own faults, even for one that its parent has reported. Another thread may
+ * have been in the middle of a report, which is the parent's to finish. */
 void report_after_fork(void) {
   lock_release(&lock);
+  symbolize_after_fork();
+  print_discard();
   if (has_failed)
-    bytes_fill(seen, 0, sizeof seen);
-  has_failed = false;
+    repeats_forget_all();
+  is_unwinding = has_failed = has_crashed = false;
+  reporting_process = 0;
 }
 
 void report_die(int signal_number) {
@@ -98,11 +106,8 @@ void report_check_for_own_fault(void) {
 /* A handler that ran now might report, or leave by longjmp with the lock held. Faults must still
  * get through, even if this is itself their handler. Returns the mask that was in force. */
 static uint64_t admit_only_faults(void) {
-  const uint64_t mask = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) |
-                          SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGABRT));
-  uint64_t before = 0;
-  SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &before, sizeof mask);
-  return before;
+  return process_set_signal_mask(~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) |
+                                   SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGABRT)));
 }
 
 struct job {
@@ -116,7 +121,7 @@ static void with_lock(struct job job) {
   job.work(job.context);
   if (is_outermost)
     lock_release(&lock);
-  SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
+  process_set_signal_mask(blocked);
 }
 
 /* Seeing this thread off its signal stack, the kernel would put a second fault's handler over the
@@ -147,76 +152,91 @@ void report_exclusively(void (*work)(void *context), void *context) {
   with_lock((struct job){run_on_report_stack, &(struct job){work, context}});
 }
 
-static NOINLINE void unwind_guarded(struct finding *f, uintptr_t pc) {
+struct stack {
+  uintptr_t *frames;
+  size_t capacity;
+  volatile size_t depth;
+};
+
+static NOINLINE void unwind_guarded(struct stack *stack, uintptr_t pc) {
   is_unwinding = true;
   if (!__builtin_setjmp(unwinder_escape))
-    unwind_by_tables(pc, f->frames, COUNT_OF(f->frames), &f->depth);
+    unwind_by_tables(pc, stack->frames, stack->capacity, &stack->depth);
   is_unwinding = false;
   admit_only_faults(); /* A fault's handler was left by a jump, with its signal blocked. */
 }
 
-static void find_stack(struct finding *f) {
-  const struct fault *fault = f->fault;
-  unwind_guarded(f, fault->interrupted_pc ? fault->interrupted_pc : fault->frame->return_address);
+static size_t find_stack(const struct fault *fault, uintptr_t *frames, size_t capacity) {
+  struct stack stack = {frames, capacity, 0};
+  unwind_guarded(&stack,
+                 fault->interrupted_pc ? fault->interrupted_pc : fault->frame->return_address);
   if (fault->interrupted_pc) {
-    f->frames[0] = fault->interrupted_pc + 1;
-    f->depth = max_size(f->depth, 1);
-  } else if (f->depth < 2) { /* Built without unwind tables. */
-    f->depth = unwind_by_links(fault->frame, f->frames, COUNT_OF(f->frames));
+    frames[0] = fault->interrupted_pc + 1;
+    return max_size(stack.depth, 1);
   }
+  /* Code that was built without unwind tables may still have frame pointers. */
+  return stack.depth < 2 ? unwind_by_links(fault->frame, frames, capacity) : stack.depth;
 }
 
-static uint64_t site_key(const struct fault *fault) {
-  return fault->interrupted_pc ? fault->interrupted_pc : fault->frame->return_address;
+/* The whole stack is needed, to see past a deep recursion to the calls that began it. */
+static void find_path(const struct fault *fault, struct call_path *path) {
+  static uintptr_t *frames;
+  pages_reserve_once((void **)&frames, WHOLE_STACK_FRAMES * sizeof *frames, "reports");
+  repeats_find_path(path, fault, frames, find_stack(fault, frames, WHOLE_STACK_FRAMES));
 }
 
-/* A suppression may match any frame, so it is remembered for the whole stack and the object's. */
-static uint64_t stack_key(const struct fault *fault) {
-  struct place place = {0};
-  if (memory_oracle.locate && fault->address < ADDRESS_LIMIT)
-    memory_oracle.locate(fault->address, fault->frame, &place);
-  uint64_t key = depot_hash_frame(depot_hash_frame(DEPOT_NO_CALLERS, fault->kind), place.began);
-  key = depot_hash_frame(key, place.ended);
-  const struct frame_link *link = fault->frame;
-  for (size_t left = FINDING_MAX_FRAMES; link && left; left--, link = unwind_step(link))
-    key = depot_hash_frame(key, link->return_address);
-  return fault->verdict ? depot_hash_frame(key, fault->verdict->cell + fault->verdict->state) : key;
-}
-
-static bool is_dealt_with(const struct fault *fault) {
-  return (!fault->is_fatal && is_seen(site_key(fault))) ||
-         (!fault->signal_number && is_seen(stack_key(fault)));
+static const char *why_it_must_stop(const struct finding *f) {
+  if (f->fault->signal_number)
+    return "the instruction would only fault again";
+  if (f->kind == KIND_PURE_VIRTUAL_CALL)
+    return "a pure virtual function has no code to run";
+  if (f->kind == KIND_OUT_OF_MEMORY)
+    return "this allocation may not fail";
+  return f->fault->verdict ? "the object has no class left that this use could safely go on with"
+                           : "an access of this length would crash it";
 }
 
 struct incident {
   const struct fault *fault;
+  uint64_t key; /* 0 for a signal, which is never let pass. */
   bool halts;
   int final_signal;      /* That of a plain crash. */
-  uintptr_t reported_pc; /* 0 if the fault was suppressed. */
+  uintptr_t reported_pc; /* 0 if the fault was suppressed, or is a known bug's. */
   bool has_debugger;
 };
 
 static void diagnose_and_print(void *context) {
   struct incident *incident = context;
   const struct fault *fault = incident->fault;
+  struct call_path path;
+  if (!incident->halts) {
+    find_path(fault, &path);
+    if (repeats_knows_path(&path))
+      return;
+  }
   struct finding *f = finding_start();
   f->fault = fault;
   f->kind = fault->kind;
-  find_stack(f);
+  f->depth = find_stack(fault, f->frames, COUNT_OF(f->frames));
   if (fault->verdict)
     describe_object(f);
   else
     describe_access(f);
   /* After a signal, the instruction would only fault again. */
-  if (!fault->signal_number && f->kind != KIND_PURE_VIRTUAL_CALL && suppressions_match(f))
-    return set_seen(stack_key(fault));
-
+  if (!fault->signal_number && f->kind != KIND_PURE_VIRTUAL_CALL &&
+      (switches_turn_off(f->kind, fault) || suppressions_match(f)))
+    return;
   if (incident->halts)
     report_acquire_crash_state();
-  has_failed = true;
-  set_seen(site_key(fault));
+  else if (!repeats_add_path(&path))
+    return;
+
+  __atomic_store_n(&has_failed, true, __ATOMIC_RELAXED);
   print_finding(f);
   json_log(f, 0);
+  if (incident->halts && !options.halt_on_error)
+    output_notice("the program stops here despite halt_on_error=0, because %s.",
+                  why_it_must_stop(f));
   latest = (struct report_facts){f->kind, f->frames[0] - 1, fault->address, fault->size,
                                  fault->is_write};
   incident->final_signal = f->kind >= KIND_STACK_OVERFLOW ? fault->signal_number : 0;
@@ -226,25 +246,33 @@ static void diagnose_and_print(void *context) {
 
 /* It ends on the program's own stack, where a debugger or a core file finds the faulting frame. */
 static void handle_fault(void *context) {
-  const struct fault *fault = context;
-  struct incident incident = {.fault = fault, .halts = options.halt_on_error || fault->is_fatal};
-  if (is_dealt_with(fault)) /* By the thread that had the lock. */
+  struct incident *incident = context;
+  if (incident->key && repeats_is_settled(incident->key)) /* By the thread that had the lock. */
     return;
-  run_on_report_stack(&(struct job){diagnose_and_print, &incident});
-  if (incident.has_debugger)
-    debugger_stop_at(incident.reported_pc);
-  if (incident.reported_pc && __asan_on_error)
+  __atomic_store_n(&reporting_process, SYSCALL(SYS_getpid), __ATOMIC_RELAXED);
+  run_on_report_stack(&(struct job){diagnose_and_print, incident});
+  if (incident->has_debugger)
+    debugger_stop_at(incident->reported_pc);
+  if (incident->reported_pc && __asan_on_error)
     __asan_on_error();
-  if (incident.reported_pc && text_callback)
+  if (incident->reported_pc && text_callback)
     text_callback(print_transcript());
   /* The lock stays held, so that other threads' reports do not follow this one. */
-  if (incident.reported_pc && incident.halts)
-    report_die(incident.final_signal);
+  if (incident->reported_pc && incident->halts)
+    report_die(incident->final_signal);
+  /* Only now may another thread run past the same fault, since it might end the process. */
+  repeats_settle(incident->key);
+  __atomic_store_n(&reporting_process, 0, __ATOMIC_RELAXED);
 }
 
 void report_fault(const struct fault *fault) {
+  if (!fault->signal_number && !fault->verdict && switches_turn_off(fault->kind, fault))
+    return;
   if (report_is_running())
     die_of_second_fault();
-  if (!is_dealt_with(fault))
-    with_lock((struct job){handle_fault, (void *)fault});
+  struct incident incident = {.fault = fault,
+                              .key = fault->signal_number ? 0 : repeats_key(fault),
+                              .halts = options.halt_on_error || fault->is_fatal};
+  if (!incident.key || !repeats_is_settled(incident.key))
+    with_lock((struct job){handle_fault, &incident});
 }

@@ -75,12 +75,59 @@ static struct slice without_comment(struct slice line) {
   return line;
 }
 
+/* Characters that come along when a rule is copied from a web page, and that no editor shows. */
+static const char *invisible_in(struct slice line) {
+  static const struct {
+    const char *bytes, *name;
+  } invisibles[] = {
+      {"\xc2\xa0", "a no-break space (U+00A0)"},
+      {"\xe2\x80\xaf", "a narrow no-break space (U+202F)"},
+      {"\xe2\x80\x87", "a figure space (U+2007)"},
+      {"\xe2\x80\x89", "a thin space (U+2009)"},
+      {"\xe3\x80\x80", "an ideographic space (U+3000)"},
+      {"\xe2\x80\x8b", "a zero-width space (U+200B)"},
+      {"\xe2\x80\x8e", "a left-to-right mark (U+200E)"},
+      {"\xe2\x81\xa0", "a word joiner (U+2060)"},
+      {"\xc2\xad", "a soft hyphen (U+00AD)"},
+      {"\xef\xbb\xbf", "a byte order mark (U+FEFF)"},
+  };
+  for (size_t i = 0; i < COUNT_OF(invisibles); i++)
+    if (slice_contains(line, invisibles[i].bytes))
+      return invisibles[i].name;
+  return NULL;
+}
+
+/* The start of the pattern if that looks meant as a field, like "Fun:" or "source_file:". */
+static struct slice false_field(struct slice pattern) {
+  struct slice rest = pattern;
+  const struct slice word = slice_next(&rest, ':');
+  bool is_field = word.size < pattern.size && !slice_consume(&rest, ":");
+  for (size_t i = 0; i < word.size; i++)
+    is_field &=
+        word.data[i] != '[' && word.data[i] != '(' && word.data[i] != '/' && word.data[i] != '*';
+  return is_field ? slice_trim(word) : slice_of("");
+}
+
+bool rules_find_doubt(const struct rule *rule, struct text *doubt) {
+  const char *const invisible = invisible_in(rule->pattern);
+  const struct slice field = false_field(rule->pattern);
+  if (invisible)
+    text_add(doubt, "the pattern has %s, which it must match too; retype the line", invisible);
+  else if (field.size)
+    text_add(
+        doubt,
+        "'%.*s' is no field, so it is read as part of the pattern; use fun, src, module or class",
+        SLICE_ARGS(field));
+  return invisible || field.size;
+}
+
 bool rules_parse(struct rules *rules, struct slice text, const char *origin, struct text *error) {
   slice_consume(&text, "\xef\xbb\xbf");
   for (unsigned number = 1; text.size; number++) {
     struct slice line = slice_trim(without_comment(slice_trim(take_line(&text))));
     if (!line.size)
       continue;
+    const char *const invisible = invisible_in(line);
     struct rule rule = {.origin = origin, .line = number};
     const struct slice word = slice_trim(slice_next(&line, ':'));
     const bool is_known = parse_kind(word, &rule);
@@ -92,7 +139,9 @@ bool rules_parse(struct rules *rules, struct slice text, const char *origin, str
       continue;
     }
     text_add(error, "%s:%u: ", origin, number);
-    if (!rule.pattern.size)
+    if (invisible && rules->count < rules->capacity)
+      text_add(error, "the line has %s; retype it", invisible);
+    else if (!rule.pattern.size)
       text_add(error, "expected KIND:PATTERN, such as 'heap-use-after-free:Parser::next'");
     else if (!is_known)
       text_add(error, "'%.*s' is no report kind; use one, 'leak' or '*'", SLICE_ARGS(word));

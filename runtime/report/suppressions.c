@@ -16,8 +16,14 @@ static void add_rules(struct slice text, const char *origin) {
   rules.capacity = SUPPRESSIONS_MAX_RULES;
   pages_reserve_once((void **)&rules.rules, rules.capacity * sizeof *rules.rules, "suppressions");
   TEXT_ON_STACK(error, 512);
+  const size_t first = rules.count;
   if (!rules_parse(&rules, text, origin, &error))
     output_die("%s", error.data);
+  for (const struct rule *rule = rules.rules + first; rule < rules.rules + rules.count; rule++) {
+    error.size = 0;
+    if (rules_find_doubt(rule, &error))
+      output_notice("%s:%u: %s", origin, rule->line, error.data);
+  }
 }
 
 void suppressions_load_programs_own(void) {
@@ -73,12 +79,38 @@ static bool stack_matches(const struct rule *rule, const uintptr_t *frames, size
   return false;
 }
 
+bool suppressions_have_leak_rule(void) {
+  for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
+    if (rule->kind == KIND_MEMORY_LEAK && rule->field != FIELD_CLASS)
+      return true;
+  return false;
+}
+
+static bool names_allocator(const struct rule *rule, struct slice allocator) {
+  return rule->kind == KIND_MEMORY_LEAK && field_matches(rule, FIELD_FUNCTION, allocator);
+}
+
+bool suppressions_name_an_allocator(void) {
+#define NEW_FORMS(name)                                                                            \
+  name "(unsigned long);" name "(unsigned long, std::nothrow_t const&);" name                      \
+       "(unsigned long, std::align_val_t);" name                                                   \
+       "(unsigned long, std::align_val_t, std::nothrow_t const&);"
+  static const char allocators[] =
+      "malloc;calloc;realloc;reallocarray;memalign;aligned_alloc;posix_memalign;valloc;pvalloc;"
+      "strdup;strndup;" NEW_FORMS("operator new") NEW_FORMS("operator new[]");
+  for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
+    for (struct slice list = slice_of(allocators); list.size;)
+      if (names_allocator(rule, slice_next(&list, ';')))
+        return true;
+  return false;
+}
+
 static bool rule_matches(const struct rule *rule, const struct finding *f) {
   if (rule->kind != KIND_COUNT && rule->kind != f->kind)
     return false;
   if (field_matches(rule, FIELD_CLASS, f->class_name) ||
       (f->fault && field_matches(rule, FIELD_FUNCTION, slice_of(f->fault->function))) ||
-      stack_matches(rule, f->frames, f->depth))
+      names_allocator(rule, f->allocator) || stack_matches(rule, f->frames, f->depth))
     return true;
   for (const struct section *section = f->sections; section < f->sections + f->section_count;
        section++)

@@ -7,9 +7,13 @@
 #include "heap/heap.h"
 #include "heap/stomp.h"
 #include "os/instructions.h"
+#include "os/lock.h"
+#include "os/modules.h"
 #include "os/process.h"
 #include "os/syscall.h"
+#include "report/handover.h"
 #include "report/report.h"
+#include <dlfcn.h>
 #include <signal.h>
 #include <ucontext.h>
 
@@ -19,7 +23,13 @@ enum { PAGE_FAULT = 14, FAULT_WAS_WRITE = 2 };
 DECLARE_REAL(int, sigaction, (int, const struct sigaction *, struct sigaction *));
 
 static bool is_taken[NSIG];
-static struct sigaction programs_actions[NSIG];
+/* A change is written to the copy that is not in use, and then counted. A handler can so read an
+ * action without a lock, and a forked child never inherits half of one. */
+static struct programs_action {
+  struct sigaction copies[2];
+  size_t changes;
+} programs_actions[NSIG];
+static struct lock changing;
 static long actions_owner; /* A child of vfork shares the table, but not the handlers. */
 
 /* The last fault that the program's handler got. A test framework raises the signal again. */
@@ -31,26 +41,49 @@ static bool has_handler(const struct sigaction *action) {
   return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
-static void on_signal(int signal_number, siginfo_t *info, void *context);
-
-/* The program's handler runs inside ours, so ours takes on its stack and its mask. */
-static void install(int signal_number) {
-  const struct sigaction *programs = &programs_actions[signal_number];
-  struct sigaction ours = {.sa_flags = SA_ONSTACK};
-  if (has_handler(programs))
-    ours = *programs;
-  ours.sa_sigaction = on_signal;
-  ours.sa_flags = (ours.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
-  REAL(sigaction)(signal_number, &ours, NULL);
+static option_handling handling_of(int signal_number) {
+  option_handling handling = signal_number == SIGBUS   ? options.handle_sigbus
+                             : signal_number == SIGILL ? options.handle_sigill
+                             : signal_number == SIGFPE ? options.handle_sigfpe
+                                                       : options.handle_segv;
+  if (handling == OPTION_AUTO)
+    handling = options.handle_segv ? HANDLE_UNLESS_HANDLED : HANDLE_NEVER;
+  return handling && !options.allow_user_segv_handler ? HANDLE_ALWAYS : handling;
 }
 
-static void forward(int signal_number, siginfo_t *info, void *context) {
-  const struct sigaction action = programs_actions[signal_number];
-  if (action.sa_flags & SA_RESETHAND) {
-    programs_actions[signal_number] = (struct sigaction){0};
-    install(signal_number);
+static struct sigaction programs_action(int signal_number) {
+  const struct programs_action *entry = &programs_actions[signal_number];
+  for (;;) {
+    const size_t changes = __atomic_load_n(&entry->changes, __ATOMIC_ACQUIRE);
+    const struct sigaction action = entry->copies[changes % 2];
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    if (changes == __atomic_load_n(&entry->changes, __ATOMIC_RELAXED))
+      return action;
   }
-  action.sa_sigaction(signal_number, info, context);
+}
+
+static void on_signal(int signal_number, siginfo_t *info, void *context);
+
+/* Records the program's action, and returns the one before. The program's handler runs inside ours,
+ * so ours takes on its stack and its mask. */
+static struct sigaction install(int signal_number, struct sigaction programs) {
+  struct sigaction ours = {.sa_flags = SA_ONSTACK};
+  if (has_handler(&programs) && handling_of(signal_number) != HANDLE_ALWAYS)
+    ours = programs;
+  ours.sa_sigaction = on_signal;
+  ours.sa_flags = (ours.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
+
+  struct programs_action *entry = &programs_actions[signal_number];
+  const uint64_t blocked = process_set_signal_mask(UINT64_MAX);
+  const bool is_locked = lock_acquire(&changing);
+  const struct sigaction before = entry->copies[entry->changes % 2];
+  entry->copies[(entry->changes + 1) % 2] = programs;
+  __atomic_add_fetch(&entry->changes, 1, __ATOMIC_ACQ_REL);
+  REAL(sigaction)(signal_number, &ours, NULL);
+  if (is_locked)
+    lock_release(&changing);
+  process_set_signal_mask(blocked);
+  return before;
 }
 
 static struct fault fault_at(int signal_number, uintptr_t address, const greg_t *registers) {
@@ -142,39 +175,80 @@ static void report_crash(struct fault *fault, greg_t *registers) {
   report_fault(fault);
 }
 
+struct delivery {
+  struct fault fault;
+  struct sigaction action;
+  siginfo_t *info;
+  ucontext_t *context;
+};
+
+static void run_handler(void *context) {
+  const struct delivery *delivery = context;
+  if (delivery->action.sa_flags & SA_RESETHAND)
+    install(delivery->fault.signal_number, (struct sigaction){0});
+  delivery->action.sa_sigaction(delivery->fault.signal_number, delivery->info, delivery->context);
+}
+
+static void report_delivery(void *context) {
+  struct delivery *delivery = context;
+  report_crash(&delivery->fault, delivery->context->uc_mcontext.gregs);
+}
+
 static void on_signal(int signal_number, siginfo_t *info, void *context) {
-  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-  const struct sigaction *programs = &programs_actions[signal_number];
+  const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  const option_handling handling = handling_of(signal_number);
   const bool was_sent = info->si_code <= 0;
-  struct fault fault =
-      fault_at(signal_number, was_sent ? forwarded.address : (uintptr_t)info->si_addr, registers);
-  fault.frame = THIS_FRAME();
+  struct delivery delivery = {
+      fault_at(signal_number, was_sent ? forwarded.address : (uintptr_t)info->si_addr, registers),
+      programs_action(signal_number), info, context};
+  struct fault *fault = &delivery.fault;
+  fault->frame = THIS_FRAME();
   if (!was_sent)
     report_check_for_own_fault();
-  if (!was_sent && signal_number == SIGSEGV && is_guard(fault.address))
-    report_guard(fault);
-  /* A fuzzer's handlers would only say "deadly signal". */
-  if (has_handler(programs) && (was_sent || !report_has_death_callback() || !options.handle_segv)) {
-    forwarded.pc = was_sent ? 0 : fault.interrupted_pc;
-    forwarded.address = fault.address;
-    return forward(signal_number, info, context);
+  if (!was_sent && signal_number == SIGSEGV && is_guard(fault->address))
+    report_guard(*fault);
+  if (has_handler(&delivery.action) && (was_sent || handling != HANDLE_ALWAYS)) {
+    forwarded.pc = was_sent ? 0 : fault->interrupted_pc;
+    forwarded.address = fault->address;
+    return was_sent || !handling
+               ? run_handler(&delivery)
+               : handover_run((struct handover){run_handler, report_delivery, &delivery});
   }
-  if (was_sent && programs->sa_handler == SIG_IGN)
+  if (was_sent && delivery.action.sa_handler == SIG_IGN)
     return;
-  if (options.handle_segv && (!was_sent || forwarded.pc == fault.interrupted_pc))
-    report_crash(&fault, registers);
+  if (handling && (!was_sent || forwarded.pc == fault->interrupted_pc))
+    report_delivery(&delivery);
+  if (!report_is_running()) /* A handler that gives up may raise the signal from within. */
+    handover_declare_crash();
+  report_wait_briefly();
   process_die_by(signal_number);
 }
 
-void signals_in_new_process(void) { actions_owner = SYSCALL(SYS_getpid); }
+void signals_in_new_process(void) {
+  actions_owner = SYSCALL(SYS_getpid);
+  lock_release(&changing);
+}
+
+/* UBSan's runtime, which libFuzzer brings, sets its handlers before any constructor runs. They are
+ * not the program's, and would only print a crash report of their own. */
+static bool is_another_sanitizers(const struct sigaction *action) {
+  struct module module;
+  return has_handler(action) && modules_find((uintptr_t)action->sa_handler, &module) &&
+         is_within((uintptr_t)dlsym(RTLD_DEFAULT, "__sanitizer_set_death_callback"), module.begin,
+                   module.end - module.begin);
+}
 
 void signals_start(void) {
   signals_in_new_process();
   const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
-  for (size_t i = 0; i < (options.handle_segv ? COUNT_OF(signals) : 1); i++) {
-    REAL(sigaction)(signals[i], NULL, &programs_actions[signals[i]]);
-    is_taken[signals[i]] = true;
-    install(signals[i]);
+  for (const int *number = signals; number < signals + COUNT_OF(signals); number++) {
+    const bool is_handled = handling_of(*number);
+    if (!is_handled && *number != SIGSEGV) /* Page guards need SIGSEGV in any case. */
+      continue;
+    struct sigaction action = {0};
+    REAL(sigaction)(*number, NULL, &action);
+    is_taken[*number] = true;
+    install(*number, is_handled && is_another_sanitizers(&action) ? (struct sigaction){0} : action);
   }
 }
 
@@ -182,13 +256,12 @@ static int set_action(int signal_number, const struct sigaction *action,
                       struct sigaction *previous) {
   if (signal_number <= 0 || signal_number >= NSIG || !is_taken[signal_number])
     return REAL(sigaction)(signal_number, action, previous);
-  struct sigaction before = programs_actions[signal_number], installed;
+  struct sigaction before = programs_action(signal_number), installed;
   if (SYSCALL(SYS_getpid) != actions_owner) {
     REAL(sigaction)(signal_number, action, &installed);
     before = installed.sa_sigaction == on_signal ? before : installed;
   } else if (action) {
-    programs_actions[signal_number] = *action;
-    install(signal_number);
+    before = install(signal_number, *action);
   }
   if (previous)
     *previous = before;

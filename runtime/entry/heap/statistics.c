@@ -28,7 +28,8 @@ static uint64_t now_ms(void) {
 }
 
 void statistics_start(void) {
-  statistics_are_kept = options.print_stats || options.heap_profile.text[0];
+  statistics_are_kept =
+      report_start_noting_allocators() || options.print_stats || options.heap_profile.text[0];
   heap_is_watched |= statistics_are_kept;
   start_ms = options.print_stats ? now_ms() : 0;
   profile_start();
@@ -39,6 +40,8 @@ static size_t add(size_t *counter, size_t amount) {
 }
 
 void statistics_count(trace_id allocation, size_t size, bool is_freed) {
+  if (!is_freed)
+    report_note_allocator(allocation);
   if (options.heap_profile.text[0])
     profile_count(allocation, size, is_freed);
   if (!options.print_stats)

@@ -42,6 +42,7 @@ TEST(names_the_bad_line) {
   assert_non_null(strstr(parse("leak:fun: "), "file:1: expected KIND:PATTERN"));
   assert_non_null(strstr(parse("leek:a"), "file:1: 'leek' is no report kind"));
   assert_string_equal(parse("leak:function:parse"), "file:1: 'function' is no field; use fun, src, module or class");
+  assert_string_equal(parse("leak\xc2\xa0:a"), "file:1: the line has a no-break space (U+00A0); retype it");
   assert_string_equal(parse("leak:a\nleak:b\nleak:c"), "file:3: more than the limit of 2 rules");
 }
 
