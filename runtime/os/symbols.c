@@ -65,11 +65,11 @@ static struct exports exports_of(const symbols_module *module) {
     uint32_t bucket_count, first_symbol, filter_words, filter_shift;
     uint64_t filter[];
   } *table = dynamic_table(module, DT_GNU_HASH);
-  if (!table)
+  const Elf64_Sym *symbols = dynamic_table(module, DT_SYMTAB);
+  if (!table || !symbols)
     return (struct exports){0};
   const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
-  return (struct exports){dynamic_table(module, DT_SYMTAB), dynamic_table(module, DT_STRTAB),
-                          table->bucket_count, buckets,
+  return (struct exports){symbols, dynamic_table(module, DT_STRTAB), table->bucket_count, buckets,
                           buckets + table->bucket_count - table->first_symbol};
 }
 
@@ -109,7 +109,7 @@ void symbols_for_each_export(const symbols_module *module,
                              void (*visit)(const char *name, uintptr_t address, void *context),
                              void *context) {
   const struct exports exports = exports_of(module);
-  for (uint32_t bucket = 0; exports.symbols && bucket < exports.bucket_count; bucket++)
+  for (uint32_t bucket = 0; bucket < exports.bucket_count; bucket++)
     for (uint32_t i = exports.buckets[bucket]; i; i = next_in_chain(&exports, i))
       if (is_defined_function(&exports.symbols[i]))
         visit(exports.names + exports.symbols[i].st_name,
