@@ -1,31 +1,45 @@
-/* os/lock.h: a lock for short work. All zeroes is unlocked. */
+/* os/lock.h: a lock for short work, whose waiters sleep on a futex. All zeroes is unlocked.
+ * Any thread may release it, as a forked child does for a thread that it has lost. */
 #pragma once
 #include "os/syscall.h"
+#include <linux/futex.h>
 
 struct lock {
-  void *owner; /* A thread pointer. */
+  void *owner;      /* A thread pointer. */
+  int has_sleepers; /* The futex. While it is 1, the next release must wake a thread. */
 };
+
+static inline bool lock_try(struct lock *lock) {
+  void *none = NULL;
+  return __atomic_compare_exchange_n(&lock->owner, &none, __builtin_thread_pointer(), false,
+                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+}
 
 /* Fails, rather than deadlock, if a signal handler has interrupted this thread's own hold. */
 static inline bool lock_acquire(struct lock *lock) {
-  void *const self = __builtin_thread_pointer();
-  for (unsigned tries = 0;; tries++) {
-    void *owner = __atomic_load_n(&lock->owner, __ATOMIC_RELAXED);
-    /* Pairs with the store in lock_release. */
-    if (!owner && __atomic_compare_exchange_n(&lock->owner, &owner, self, true, __ATOMIC_ACQUIRE,
-                                              __ATOMIC_RELAXED))
+  enum { SPINS = 100 };
+  for (int spins = 0; spins < SPINS; spins++) {
+    const void *const owner = __atomic_load_n(&lock->owner, __ATOMIC_RELAXED);
+    if (!owner && lock_try(lock))
       return true;
-    if (owner == self)
+    if (owner == __builtin_thread_pointer())
       return false;
-    if (tries < 100)
-      __builtin_ia32_pause();
-    else if (tries < 200)
-      SYSCALL(SYS_sched_yield);
-    else /* A real-time thread's yield would never let the owner run. */
-      SYSCALL(SYS_nanosleep, ((const long[]){0, 100000}));
+    __builtin_ia32_pause();
+  }
+  for (;;) {
+    /* Either lock_release sees this store, or lock_try sees the release. A thread that was woken
+     * makes the store again, on behalf of those that still sleep. */
+    __atomic_store_n(&lock->has_sleepers, 1, __ATOMIC_SEQ_CST);
+    if (lock_try(lock))
+      return true;
+    /* The sleep has a limit, because a signal handler may take the woken thread away for good. */
+    SYSCALL(SYS_futex, &lock->has_sleepers, FUTEX_WAIT_PRIVATE, 1, ((const long[]){1, 0}));
   }
 }
 
 static inline void lock_release(struct lock *lock) {
-  __atomic_store_n(&lock->owner, NULL, __ATOMIC_RELEASE);
+  __atomic_store_n(&lock->owner, NULL, __ATOMIC_SEQ_CST);
+  if (__atomic_load_n(&lock->has_sleepers, __ATOMIC_SEQ_CST) &&
+      __atomic_exchange_n(&lock->has_sleepers, 0, __ATOMIC_SEQ_CST))
+    SYSCALL(SYS_futex, &lock->has_sleepers, FUTEX_WAKE_PRIVATE, 1);
 }
