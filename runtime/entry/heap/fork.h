@@ -1,5 +1,5 @@
 /* entry/heap/fork.h: keeps the heap library's state consistent across fork. */
 #pragma once
 
-/* Registers the fork handlers. The library's constructor calls it once. */
+/* Registers the fork handlers, unless that has been done. */
 void fork_start(void);
