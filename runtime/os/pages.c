@@ -85,7 +85,8 @@ bool pages_next_reserved(uintptr_t address, uintptr_t *begin, uintptr_t *end) {
 void pages_clear(uintptr_t address, size_t size) {
   const uintptr_t end = address + size;
   const uintptr_t first = round_up(address, PAGE_BYTES), last = round_down(end, PAGE_BYTES);
-  if (first >= last || SYSCALL(SYS_madvise, first, last - first, MADV_DONTNEED) != 0) {
+  if (first >= last || (SYSCALL(SYS_madvise, first, last - first, MADV_DONTNEED) != 0 &&
+                        SYSCALL(SYS_madvise, first, last - first, MADV_DONTNEED_LOCKED) != 0)) {
     bytes_fill((void *)address, 0, size);
     return;
   }

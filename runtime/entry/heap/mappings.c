@@ -1,9 +1,13 @@
 /* entry/heap/mappings.c: memory and libraries are mapped and unmapped. */
+#include "base/options.h"
+#include "entry/heap/deep_binding.h"
 #include "entry/heap/intercept.h"
 #include "heap/heap.h"
 #include "os/modules.h"
+#include "os/syscall.h"
 #include "trace/unwind.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <sys/mman.h>
 
 /* Whatever lived there is gone. The heap's ranges keep their poison, even if a block is remapped.
@@ -88,16 +92,40 @@ INTERCEPT(int, mprotect, (void *pages, size_t size, int protection)) {
   return REAL(mprotect)(pages, size, protection);
 }
 
-/* Locking would commit terabytes of reserved addresses. */
-REPLACE(int, mlockall, (int flags)) {
-  (void)flags;
-  return 0;
+static bool fault_in_unless_reserved(const struct mapping *mapping, void *context) {
+  (void)context;
+  for (uintptr_t at = mapping->begin, begin, end; mapping->is_readable && at < mapping->end;
+       at = end) {
+    pages_next_reserved(at, &begin, &end);
+    if (begin > at)
+      SYSCALL(SYS_mlock, at, min_size(begin, mapping->end) - at);
+  }
+  return true;
 }
 
-/* A library bound deeply would free our blocks with libc's free. This must be a tail call, since
- * dlopen searches the run path of whichever file its return address is in. */
+/* The runtime has reserved terabytes, so its pages, the heap's among them, are locked only as they
+ * are touched. MCL_CURRENT makes the kernel refuse now if the limit is too low for the runtime's
+ * later mappings. Page guards cannot be put in locked memory, and before Linux 5.18 locked pages
+ * cannot be given back. */
+INTERCEPT(int, mlockall, (int flags)) {
+  if (!(flags & (MCL_CURRENT | MCL_FUTURE)))
+    return REAL(mlockall)(flags);
+  if (options.guard || SYSCALL(SYS_madvise, 0, 0, MADV_DONTNEED_LOCKED) != 0) {
+    errno = ENOMEM;
+    return -1;
+  }
+  const int result = REAL(mlockall)(flags | MCL_CURRENT | MCL_ONFAULT);
+  if (result == 0 && flags & MCL_CURRENT && !(flags & MCL_ONFAULT))
+    modules_for_each_mapping(fault_in_unless_reserved, NULL);
+  return result;
+}
+
+/* This must be a tail call, since dlopen searches the run path of whichever file its return address
+ * is in. */
 INTERCEPT(void *, dlopen, (const char *path, int flags)) {
-  TAIL_CALL REAL(dlopen)(path, flags & ~RTLD_DEEPBIND);
+  if (flags & RTLD_DEEPBIND)
+    deep_binding_prepare();
+  TAIL_CALL REAL(dlopen)(path, flags);
 }
 
 INTERCEPT(int, dlclose, (void *library)) {
