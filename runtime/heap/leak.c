@@ -4,6 +4,7 @@
 #include "heap/heap.h"
 #include "heap/roots.h"
 #include "heap/world.h"
+#include "trace/live_calls.h"
 
 enum { TRACES = TRACE_ID_MASK + 1, GROUP_SLOTS = 4 * TRACES };
 #define MAX_BLOCKS ((size_t)1 << 32)
@@ -16,11 +17,13 @@ struct workspace {
 struct results {
   bool is_suppressed[TRACES]; /* A rule that has matched a stack always will. */
   struct leak leaks[2 * TRACES];
+  _Alignas(16) char stack[MB];
 };
 
 /* They end the heap's metadata: by exit, the program may have left no room for a new mapping. */
 #define WORKSPACE (LARGE_ZONE - 64 * GB)
 static_assert(SLAB_RECORDS + SLAB_ZONE_BYTES + GB <= WORKSPACE, "see block.h");
+static_assert(sizeof(struct results) <= GB, "the workspace follows");
 static struct workspace *const work = (struct workspace *)(WORKSPACE + GB);
 static struct results *const results = (struct results *)WORKSPACE;
 static size_t pending_count, leak_count;
@@ -63,12 +66,14 @@ static struct block scan_block(uintptr_t begin) {
   heap_find(begin, &block);
   /* A block with a whole page in it may be sparse, or have a guard page of the program's. */
   if (block.size >= 16 * PAGE_BYTES)
-    roots_for_each_resident(begin, begin + block.size, scan);
+    resident_for_each(begin, begin + block.size, scan);
   else
     for (uintptr_t at = begin, next; at < begin + block.size; at = next) {
       next = min_size(round_up(at + 1, PAGE_BYTES), begin + block.size);
-      if (next - at < PAGE_BYTES || pages_are_readable(at))
+      if (next - at < PAGE_BYTES)
         scan(at, next);
+      else
+        resident_visit_page(at, next, scan);
     }
   return block;
 }
@@ -141,6 +146,8 @@ static const char *mark_reachable(const struct caller_state *caller) {
   pending_count = 0;
   scan((uintptr_t)caller, (uintptr_t)(caller + 1));
   const char *problem = roots_for_each(scan, caller->stack_pointer);
+  if (is_thorough)
+    roots_for_each_sealed_or_shared(scan);
   heap_for_each_live(mark_if_excused, NULL);
   while (pending_count)
     scan_block(work->pending[--pending_count]);
@@ -166,24 +173,36 @@ static void note_suppressed(const struct leak_search *search) {
       results->is_suppressed[leak->allocation] = true;
 }
 
+void *leak_stack_top(void) { return results->stack + sizeof results->stack; }
+
+static void ignore(const struct block *block, void *context) {
+  (void)context;
+  *block->state |= STATE_IGNORED;
+}
+
+void leak_ignore_live_blocks(void) { heap_for_each_live(ignore, NULL); }
+
 const char *leak_find(struct leak_search *search) {
   note_suppressed(search);
   leak_count = scanned_block = 0;
-  const char *problem = world_stop();
+  const char *problem = world_stop(search->frame);
   if (!problem) {
+    struct caller_state caller = {.stack_pointer = (uintptr_t)(search->frame + 1)};
+    live_calls_caller_of(search->entry_point, &caller);
+    resident_start();
     is_thorough = false;
-    problem = mark_reachable(&search->caller);
+    problem = mark_reachable(&caller);
     /* The slow search is only to make sure. */
     if (!problem && pending_count) {
       heap_for_each_live(unmark, NULL);
       is_thorough = true;
-      problem = mark_reachable(&search->caller);
+      problem = mark_reachable(&caller);
     }
     if (!problem)
       gather_leaks();
     heap_for_each_live(unmark, NULL);
-    roots_finish();
-    world_resume(search->is_final);
+    resident_finish();
+    world_resume();
   }
   if (leak_count || !search->is_final)
     pages_clear((uintptr_t)work, sizeof *work);

@@ -2,7 +2,6 @@
  * linear in the size of the heap. Only one thread may use it at a time. */
 #pragma once
 #include "trace/depot.h"
-#include "trace/live_calls.h"
 
 /* The leaked blocks that one stack allocated. */
 struct leak {
@@ -14,7 +13,11 @@ struct leak {
 };
 
 struct leak_search {
-  struct caller_state caller; /* This thread's roots. A stack pointer of 0 scans all its stack. */
+  /* The function that the program called. Only its caller's registers and frames are roots: the
+   * later frames have gaps, where old pointers would hide leaks. */
+  uintptr_t entry_point;
+  /* The last frame on the program's stack. Its caller has saved the registers in its own. */
+  const struct frame_link *frame;
   bool is_final;
   /* Blocks from the stacks of suppressed entries here count as roots. The results replace them:
    * direct leaks first, and the largest first. They last until the next search. */
@@ -22,5 +25,9 @@ struct leak_search {
   size_t count;
 };
 
-/* Returns null, or why it could not look. */
+/* The top of a stack that is no root, and has room for a search. */
+void *leak_stack_top(void);
+/* Makes a root of every block that is now live. No other thread may be running. */
+void leak_ignore_live_blocks(void);
+/* Returns null, or why it could not look. It must run on that stack, with signals blocked. */
 const char *leak_find(struct leak_search *search);

@@ -1,56 +1,61 @@
 /* heap/world.c: stops every other thread, without ptrace. */
 #include "heap/world.h"
+#include "heap/waits.h"
 #include "os/files.h"
 #include "os/pages.h"
 #include "os/syscall.h"
-#include "os/threads.h"
+#include "trace/live_calls.h"
 #include <dirent.h>
 #include <errno.h>
 #include <linux/futex.h>
 #include <signal.h>
 #include <sys/single_threaded.h>
-#include <ucontext.h>
+#include <time.h>
 
-/* glibc keeps this signal for setuid, so it lets no program block it, and debuggers pass it on. */
-enum { STOP_SIGNAL = 33, MAX_THREADS = 1 << 17, PATIENCE_MS = 5000, HAS_RESTORER = 0x04000000 };
+enum { MAX_THREADS = 1 << 17, PATIENCE_MS = 5000, NO_TIMER = -1 };
 
+/* The first is the thread that stops the others. */
 static struct stopped {
-  int id;
-  bool has_stopped;
-  uintptr_t stack_pointer; /* 0 if it was not on its own stack. */
+  int id, timer;
+  bool was_signalled, has_stopped, has_gone;
+  struct wait_sample wait;
+  const struct frame_link *frame; /* Its innermost. */
+  struct stack_base base;
   uintptr_t control_block;
 } threads[MAX_THREADS];
 static size_t thread_count;
 static int generation; /* Odd while the world is stopped. */
-static bool is_final_stop;
 static struct kernel_sigaction glibc_action;
 
+/* Unwinders know a signal frame by these very instructions, if no table covers the byte before. */
 void world_signal_return(void);
-__asm__(".hidden world_signal_return\nworld_signal_return: mov $15, %eax\nsyscall");
+__asm__(".pushsection .text\nnop\n.hidden world_signal_return\n"
+        "world_signal_return: movq $15, %rax\nsyscall\n.popsection");
 
-static bool interrupted_a_sleep(const ucontext_t *context) {
-  const greg_t *registers = context->uc_mcontext.gregs;
-  return registers[REG_RAX] == -EINTR && *(const loose_u16 *)(registers[REG_RIP] - 2) == 0x050f;
+static void describe_self(struct stopped *self, const struct frame_link *frame) {
+  self->frame = frame;
+  self->base = threads_stack_base();
+  self->control_block = (uintptr_t)__builtin_thread_pointer();
+  __atomic_store_n(&self->has_stopped, true, __ATOMIC_RELEASE); /* Pairs with is_still. */
 }
 
 static void on_stop_signal(int signal_number, siginfo_t *info, void *context) {
-  if (info->si_code != SI_QUEUE) {
+  if (info->si_code != SI_QUEUE && info->si_code != SI_TIMER) {
     if (glibc_action.handler)
       ((void (*)(int, siginfo_t *, void *))glibc_action.handler)(signal_number, info, context);
     return;
   }
+  struct stopped *self = &threads[(unsigned)info->si_value.sival_int % MAX_THREADS];
+  struct wait_sample wait = {0};
   const int stop = __atomic_load_n(&generation, __ATOMIC_ACQUIRE);
-  if (stop % 2 == 0)
-    return;
-  struct stopped *self = &threads[info->si_value.sival_int];
-  if (threads_runs_on_own_stack())
-    self->stack_pointer = (uintptr_t)THIS_FRAME();
-  self->control_block = (uintptr_t)__builtin_thread_pointer();
-  __atomic_store_n(&self->has_stopped, true, __ATOMIC_RELEASE); /* Pairs with wait_for. */
-  while (__atomic_load_n(&generation, __ATOMIC_ACQUIRE) == stop)
-    SYSCALL(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, stop);
-  while (is_final_stop && interrupted_a_sleep(context))
-    SYSCALL(SYS_pause);
+  /* The signal may be left over from an earlier stop. */
+  if (stop % 2 && self->id == SYSCALL(SYS_gettid)) {
+    wait = self->wait;
+    describe_self(self, THIS_FRAME());
+    while (__atomic_load_n(&generation, __ATOMIC_ACQUIRE) == stop)
+      SYSCALL(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, stop);
+  }
+  waits_resume(context, &wait);
 }
 
 static bool is_listed(int id) {
@@ -60,18 +65,43 @@ static bool is_listed(int id) {
   return false;
 }
 
-static void signal_thread(int id) {
+static void send_signal(struct stopped *thread) {
   siginfo_t info;
   bytes_fill(&info, 0, sizeof info);
   info.si_code = SI_QUEUE;
-  info.si_value.sival_int = (int)thread_count;
-  threads[thread_count] = (struct stopped){.id = id};
-  threads[thread_count++].has_stopped = id == SYSCALL(SYS_gettid);
-  if (id != SYSCALL(SYS_gettid))
-    SYSCALL(SYS_rt_tgsigqueueinfo, SYSCALL(SYS_getpid), id, STOP_SIGNAL, &info);
+  info.si_value.sival_int = (int)(thread - threads);
+  thread->was_signalled =
+      SYSCALL(SYS_rt_tgsigqueueinfo, SYSCALL(SYS_getpid), thread->id, STOP_SIGNAL, &info) == 0;
 }
 
-static bool signal_new_threads(void) {
+/* The kernel raises the signal of a timer on a thread's CPU time only as the thread goes back to its
+ * own code, so that signal interrupts no system call. */
+static bool start_timer(struct stopped *thread) {
+  enum { THREAD_CPU_CLOCK = 6 };
+  struct sigevent event = {.sigev_value.sival_int = (int)(thread - threads),
+                           .sigev_signo = STOP_SIGNAL,
+                           .sigev_notify = SIGEV_THREAD_ID,
+                           ._sigev_un._tid = thread->id};
+  const clockid_t clock = (clockid_t)(~(unsigned)thread->id << 3 | THREAD_CPU_CLOCK);
+  /* A timer that is due when it is set would fire at once, wherever the thread is. */
+  const struct itimerspec soon = {.it_value.tv_nsec = 100000};
+  return SYSCALL(SYS_timer_create, clock, &event, &thread->timer) == 0 &&
+         SYSCALL(SYS_timer_settime, thread->timer, 0, &soon, NULL) == 0;
+}
+
+/* A running thread is not signalled, since it might enter a wait that no sample describes. Its timer
+ * stops it, unless a later attempt finds it asleep. */
+static void try_to_stop(struct stopped *thread) {
+  if (!thread->was_signalled && (waits_sample(thread->id, &thread->wait) ||
+                                 (thread->timer == NO_TIMER && !start_timer(thread))))
+    send_signal(thread);
+}
+
+static void list_thread(int id) {
+  threads[thread_count++] = (struct stopped){.id = id, .timer = NO_TIMER};
+}
+
+static bool list_new_threads(void) {
   const int folder = files_open("/proc/self/task");
   if (folder < 0)
     return false;
@@ -81,7 +111,7 @@ static bool signal_new_threads(void) {
       uint64_t id;
       if (slice_to_number(slice_of(((const struct dirent64 *)(entries + at))->d_name), 10, &id) &&
           !is_listed((int)id) && thread_count < MAX_THREADS)
-        signal_thread((int)id);
+        list_thread((int)id);
     }
   files_close(folder);
   return true;
@@ -92,25 +122,43 @@ static bool runs_no_code(int id) {
   TEXT_ON_STACK(path, 64);
   TEXT_ON_STACK(status, 128);
   text_add(&path, "/proc/self/task/%d/stat", id);
-  if (files_read(path.data, &status) || slice_contains(text_slice(&status), "(iou-"))
+  const int error = files_read(path.data, &status);
+  if (error == -ENOENT || error == -ESRCH || slice_contains(text_slice(&status), "(iou-"))
     return true;
   struct slice line = text_slice(&status), after_name = slice_last(&line, ')');
   return slice_consume(&after_name, " Z") || slice_consume(&after_name, " X");
 }
 
-static bool wait_for(const struct stopped *thread) {
+static bool is_still(const struct stopped *thread) {
+  return thread->has_gone || __atomic_load_n(&thread->has_stopped, __ATOMIC_ACQUIRE);
+}
+
+/* Stops the listed threads from `first` on. It gives up when none has stopped for too long. */
+static bool stop_listed(size_t first) {
   enum { STEP_US = 100 };
+  size_t fewest = SIZE_MAX;
   for (int waited = 0; waited < PATIENCE_MS * 1000 / STEP_US; waited++) {
-    if (__atomic_load_n(&thread->has_stopped, __ATOMIC_ACQUIRE) ||
-        (waited % 8 == 1 && runs_no_code(thread->id)))
+    size_t running = 0;
+    for (struct stopped *thread = threads + first; thread < threads + thread_count; thread++) {
+      if (is_still(thread))
+        continue;
+      running++;
+      thread->has_gone = waited % 8 == 7 && runs_no_code(thread->id);
+      try_to_stop(thread);
+    }
+    if (!running)
       return true;
+    if (running < fewest) {
+      fewest = running;
+      waited = 0;
+    }
     SYSCALL(SYS_nanosleep, ((const long[]){0, STEP_US * 1000L}));
   }
   return false;
 }
 
 static void install_handler(void) {
-  const struct kernel_sigaction ours = {on_stop_signal, SA_SIGINFO | SA_RESTART | HAS_RESTORER,
+  const struct kernel_sigaction ours = {on_stop_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER,
                                         world_signal_return, UINT64_MAX};
   struct kernel_sigaction before = {0};
   SYSCALL(SYS_rt_sigaction, STOP_SIGNAL, &ours, &before, sizeof ours.mask);
@@ -118,50 +166,54 @@ static void install_handler(void) {
     glibc_action = before;
 }
 
-const char *world_stop(void) {
+const char *world_stop(const struct frame_link *frame) {
   thread_count = 0;
+  list_thread((int)SYSCALL(SYS_gettid));
+  describe_self(threads, frame);
   if (__libc_single_threaded)
     return NULL;
   install_handler();
-  __atomic_add_fetch(&generation, 1, __ATOMIC_RELEASE);
+  /* It is odd already in a child that was forked during a stop. */
+  __atomic_store_n(&generation, (generation + 1) | 1, __ATOMIC_RELEASE);
   /* A thread may start another before it stops. */
   const char *problem = NULL;
-  for (size_t waited = 0; !problem;) {
-    if (!signal_new_threads())
-      problem = "/proc/self/task cannot be read";
-    else if (waited == thread_count)
+  for (size_t stopped = 1; !problem; stopped = thread_count) {
+    if (!list_new_threads())
+      problem = "/proc/self/task cannot be read (is /proc mounted, and a descriptor free?)";
+    else if (stopped == thread_count)
       return NULL;
-    for (; waited < thread_count && !problem; waited++)
-      problem = wait_for(&threads[waited]) ? NULL : "a thread would not stop";
+    else if (!stop_listed(stopped))
+      problem = "a thread would not stop";
   }
-  world_resume(false);
+  world_resume();
   return problem;
 }
 
-void world_resume(bool is_final) {
+void world_resume(void) {
   if (generation % 2 == 0)
     return;
-  is_final_stop = is_final;
+  for (size_t i = 0; i < thread_count; i++)
+    if (threads[i].timer != NO_TIMER)
+      SYSCALL(SYS_timer_delete, threads[i].timer);
   __atomic_add_fetch(&generation, 1, __ATOMIC_RELEASE);
   SYSCALL(SYS_futex, &generation, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
-/* Stacks without guards may share a mapping. Each has its thread's control block at the top. */
-static bool has_thread_between(uintptr_t begin, uintptr_t end) {
-  for (size_t i = 0; i < thread_count; i++)
-    if (is_within(threads[i].control_block, begin, end - begin))
-      return true;
-  return is_within((uintptr_t)__builtin_thread_pointer(), begin, end - begin);
-}
-
 bool world_has_thread(uintptr_t control_block) {
-  return has_thread_between(control_block, control_block + 1);
+  for (size_t i = 0; i < thread_count; i++)
+    if (threads[i].control_block == control_block)
+      return true;
+  return false;
 }
 
-uintptr_t world_live_stack_start(uintptr_t begin, uintptr_t end, uintptr_t own_stack_pointer) {
-  uintptr_t lowest = is_within(own_stack_pointer, begin, end - begin) ? own_stack_pointer : end;
-  for (size_t i = 0; i < thread_count; i++)
-    if (is_within(threads[i].stack_pointer, begin, lowest - begin))
-      lowest = threads[i].stack_pointer;
-  return lowest == end || has_thread_between(begin, lowest) ? begin : lowest;
+uintptr_t world_live_stack_start(uintptr_t begin, uintptr_t end, bool *is_own) {
+  /* Stacks without guards may share a mapping. Only the lowest one's dead part is skipped. */
+  const struct stopped *lowest = NULL;
+  for (const struct stopped *thread = threads; thread < threads + thread_count; thread++)
+    if (is_within(thread->base.end, begin, end - begin) &&
+        (!lowest || thread->base.end < lowest->base.end))
+      lowest = thread;
+  *is_own = lowest == threads;
+  return lowest ? max_size(begin, live_calls_lowest_address(lowest->frame, begin, lowest->base))
+                : begin;
 }

@@ -1,11 +1,21 @@
-/* os/stack_switch.S: runs a function on another stack. */
+/* os/stack_switch.S: calls a function with a stack, or with callers, other than the present ones. */
 #include "os/arch_x86_64.inc"
 
-.hidden stack_switch
-FUNCTION stack_switch
+FUNCTION __vptrsan_core_stack_switch
   OPEN_FRAME
   mov %rdx, %rsp
   call *%rsi
   CLOSE_FRAME
   ret
-END stack_switch
+END __vptrsan_core_stack_switch
+
+.hidden stack_switch_callers
+FUNCTION stack_switch_callers
+  OPEN_FRAME
+  mov %rdx, %rbp
+  call *%rsi
+  pop %rbp
+  .cfi_def_cfa %rsp, 8
+  .cfi_restore %rbp
+  ret
+END stack_switch_callers

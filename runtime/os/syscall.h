@@ -32,6 +32,9 @@ ALWAYS_INLINE _Noreturn void syscall_exit(int status) {
 /* In the kernel's signal sets. */
 #define SIGNAL_BIT(signal_number) ((uint64_t)1 << ((signal_number) - 1))
 
+/* A flag that every action needs on x86-64. libc sets it by itself. */
+enum { KERNEL_SA_RESTORER = 0x04000000 };
+
 /* The kernel's own struct sigaction, which libc's differs from. */
 struct kernel_sigaction {
   void *handler;

@@ -3,7 +3,6 @@
 #include "os/files.h"
 #include "os/pages.h"
 #include "os/syscall.h"
-#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 
@@ -20,7 +19,7 @@ static struct record {
   char name[NAME_BYTES];
 } records[REMEMBERED_THREADS];
 static uint32_t last_number;
-static bool has_nested_stacks;
+static size_t first_frame_depth; /* Below the control block. It is the same on every thread. */
 
 static struct record *record_of(uint32_t number) {
   struct record *record = &records[number % REMEMBERED_THREADS];
@@ -84,17 +83,15 @@ bool threads_stack_holds(uintptr_t address) {
   return true;
 }
 
-void threads_note_fiber_stack(uintptr_t address) {
-  if (threads_stack_holds((uintptr_t)THIS_FRAME()) && address > (uintptr_t)THIS_FRAME() &&
-      address < this_thread.stack_top)
-    has_nested_stacks = true;
+void threads_note_first_frame(const struct frame_link *frame) {
+  __atomic_store_n(&first_frame_depth, this_thread.stack_top - (uintptr_t)frame, __ATOMIC_RELAXED);
 }
 
-bool threads_runs_on_own_stack(void) {
-  stack_t signal_stack = {0};
-  SYSCALL(SYS_sigaltstack, NULL, &signal_stack);
-  return !has_nested_stacks && !(signal_stack.ss_flags & SS_ONSTACK) &&
-         threads_stack_holds((uintptr_t)THIS_FRAME());
+struct stack_base threads_stack_base(void) {
+  enum { MAIN_FIRST_FRAME_BYTES = 64 };
+  const size_t depth = threads_number() ? __atomic_load_n(&first_frame_depth, __ATOMIC_RELAXED)
+                                        : MAIN_FIRST_FRAME_BYTES;
+  return (struct stack_base){this_thread.stack_top - depth, this_thread.stack_top};
 }
 
 /* A thread that was never named bears the start of the program's name. */

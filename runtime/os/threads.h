@@ -31,11 +31,14 @@ bool threads_stack_holds(uintptr_t address) CORE_API(threads_stack_holds);
 ALWAYS_INLINE bool threads_known_stack_holds(uintptr_t address) {
   return likely(address >= this_thread.stack_low) && likely(address < this_thread.stack_top);
 }
-/* A fiber is to run at `address`, which may be in a local array. */
-void threads_note_fiber_stack(uintptr_t address) CORE_API(threads_note_fiber_stack);
-/* False if the caller may be on a signal stack or a fiber's. Then its stack pointer says nothing of
- * how much of the thread's stack is in use. */
-bool threads_runs_on_own_stack(void) CORE_API(threads_runs_on_own_stack);
+/* The part of a thread's stack where only the frames that started the thread lie. */
+struct stack_base {
+  uintptr_t begin, end;
+};
+struct stack_base threads_stack_base(void) CORE_API(threads_stack_base);
+/* `frame` belongs to the function that libc has called to run this new thread. */
+void threads_note_first_frame(const struct frame_link *frame) CORE_API(threads_note_first_frame);
+static inline void threads_note_fiber_stack(uintptr_t address) { (void)address; }
 /* Prints, say, `T2 "loader"`. Only the last 4096 threads' names are kept. */
 void threads_describe(struct text *out, uint32_t number);
 uint32_t threads_creation_trace(uint32_t number);

@@ -1,16 +1,46 @@
-/* trace/live_calls.c: what the unwind tables say of the calls that this thread is in. */
+/* trace/live_calls.c: what the unwind tables say of the calls that a thread is in. */
 #include "trace/live_calls.h"
-#include "os/threads.h"
+#include "os/stack_switch.h"
+#include "os/syscall.h"
+#include <signal.h>
 #include <unwind.h>
 
+/* The unwinder's own calls of libc are checked, and may come here. */
+static THREAD_LOCAL bool is_walking;
+
 static void walk(_Unwind_Trace_Fn visit, void *search) {
-  /* The unwinder's own calls of libc are checked, and may come here. */
-  static THREAD_LOCAL bool is_walking;
   if (is_walking)
     return;
   is_walking = true;
   _Unwind_Backtrace(visit, search);
   is_walking = false;
+}
+
+static void *fault_escape[5];
+
+static void escape_from_fault(void) { __builtin_longjmp(fault_escape, 1); }
+
+static NOINLINE void walk_until_fault(_Unwind_Trace_Fn visit, void *search) {
+  const bool was_walking = is_walking;
+  if (!__builtin_setjmp(fault_escape))
+    walk(visit, search);
+  is_walking = was_walking;
+}
+
+/* After a switch of stacks that the tables do not describe, the unwinder follows garbage. */
+static void walk_guarded(_Unwind_Trace_Fn visit, void *search) {
+  const struct kernel_sigaction guard = {escape_from_fault, SA_NODEFER | KERNEL_SA_RESTORER,
+                                         escape_from_fault, 0};
+  const uint64_t faults = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS);
+  struct kernel_sigaction on_segv = {0}, on_bus = {0};
+  uint64_t blocked = 0;
+  SYSCALL(SYS_rt_sigaction, SIGSEGV, &guard, &on_segv, sizeof faults);
+  SYSCALL(SYS_rt_sigaction, SIGBUS, &guard, &on_bus, sizeof faults);
+  SYSCALL(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, &blocked, sizeof faults);
+  walk_until_fault(visit, search);
+  SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof faults);
+  SYSCALL(SYS_rt_sigaction, SIGSEGV, &on_segv, NULL, sizeof faults);
+  SYSCALL(SYS_rt_sigaction, SIGBUS, &on_bus, NULL, sizeof faults);
 }
 
 struct frame_search {
@@ -39,9 +69,13 @@ bool live_calls_holding(uintptr_t address, const struct frame_link *entry, struc
   return call->link;
 }
 
+/* Garbage may lead the unwinder round in a circle. */
+enum { MAX_STEPS = 1 << 20 };
+
 struct caller_search {
   uintptr_t function;
   bool is_next;
+  size_t steps;
   struct caller_state *state;
 };
 
@@ -50,7 +84,7 @@ static _Unwind_Reason_Code look_for_caller(struct _Unwind_Context *context, void
   struct caller_search *search = argument;
   if (!search->is_next) {
     search->is_next = _Unwind_GetRegionStart(context) == search->function;
-    return _URC_NO_REASON;
+    return ++search->steps < MAX_STEPS ? _URC_NO_REASON : _URC_END_OF_STACK;
   }
   search->state->stack_pointer = _Unwind_GetCFA(context);
   for (size_t i = 0; i < COUNT_OF(preserved); i++)
@@ -59,23 +93,47 @@ static _Unwind_Reason_Code look_for_caller(struct _Unwind_Context *context, void
 }
 
 void live_calls_caller_of(uintptr_t function, struct caller_state *state) {
-  if (threads_stack_holds((uintptr_t)THIS_FRAME()))
-    walk(look_for_caller, &(struct caller_search){function, false, state});
+  walk_guarded(look_for_caller, &(struct caller_search){.function = function, .state = state});
 }
 
-static _Unwind_Reason_Code note_stack_pointer(struct _Unwind_Context *context, void *outermost) {
-  *(uintptr_t *)outermost = _Unwind_GetCFA(context);
-  return _URC_NO_REASON;
+struct chain {
+  uintptr_t low;
+  struct stack_base base;
+  uintptr_t start;          /* The stack pointer of the first frame that is the thread's. */
+  uintptr_t lowest, latest; /* Of the frames on the thread's stack. */
+  size_t steps;
+  bool has_started, was_on_stack, is_complete;
+};
+
+/* The chain may enter the stack only at its own start or at a frame that a signal interrupted. For
+ * any other frame, the stack pointer is that of a callee that ran elsewhere. */
+static _Unwind_Reason_Code follow_chain(struct _Unwind_Context *context, void *argument) {
+  enum { RED_ZONE = 128 };
+  struct chain *chain = argument;
+  const uintptr_t stack_pointer = _Unwind_GetCFA(context);
+  int was_interrupted;
+  _Unwind_GetIPInfo(context, &was_interrupted);
+  const bool is_start = !chain->has_started && stack_pointer == chain->start;
+  chain->has_started |= is_start;
+  const bool is_on_stack =
+      chain->has_started && stack_pointer >= chain->low && stack_pointer < chain->base.end;
+  if (is_on_stack) {
+    if (stack_pointer < chain->latest || !(chain->was_on_stack || is_start || was_interrupted))
+      return _URC_END_OF_STACK;
+    chain->latest = stack_pointer;
+    if (!chain->lowest)
+      chain->lowest = stack_pointer - (was_interrupted ? RED_ZONE : 0);
+    chain->is_complete = stack_pointer >= chain->base.begin;
+  }
+  chain->was_on_stack = is_on_stack;
+  return chain->is_complete || ++chain->steps == MAX_STEPS ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-/* Only the main thread's first frame is at a known place: the top of its stack. */
-bool live_calls_are_threads_own(void) {
-  enum { FIRST_FRAME_BYTES = 64 };
-  if (!threads_runs_on_own_stack())
-    return false;
-  if (threads_number())
-    return true;
-  uintptr_t outermost = 0;
-  walk(note_stack_pointer, &outermost);
-  return outermost + FIRST_FRAME_BYTES >= this_thread.stack_top;
+static void walk_chain(void *chain) { walk_guarded(follow_chain, chain); }
+
+uintptr_t live_calls_lowest_address(const struct frame_link *frame, uintptr_t low,
+                                    struct stack_base base) {
+  struct chain chain = {.low = low, .base = base, .start = (uintptr_t)(frame + 1)};
+  stack_switch_callers(&chain, walk_chain, frame);
+  return chain.is_complete ? chain.lowest : 0;
 }

@@ -1,8 +1,7 @@
-/* trace/live_calls.h: what the unwind tables say of the calls that this thread is in. Each answer
- * takes microseconds, and there is none unless the program was running on the thread's own stack.
- */
+/* trace/live_calls.h: what the unwind tables say of the calls that a thread is in. Each answer takes
+ * microseconds, and there is none unless the program was running on the thread's own stack. */
 #pragma once
-#include "base/compiler.h"
+#include "os/threads.h"
 
 struct live_call {
   uintptr_t pc;   /* Where it will resume. */
@@ -19,10 +18,18 @@ struct caller_state {
   uintptr_t registers[6];
 };
 
-/* The state of whoever made the innermost call of `function`. Without one, `*state` is untouched.
- */
+/* The next two survive tables that lead astray, by handling faults themselves. So all other threads
+ * must be stopped. */
+
+/* The state of whoever made this thread's innermost call of `function`. Without one, `*state` is
+ * untouched. */
 void live_calls_caller_of(uintptr_t function, struct caller_state *state)
     CORE_API(live_calls_caller_of);
 
-/* Like threads_runs_on_own_stack. On the main thread, it also finds a fiber that was not noted. */
-bool live_calls_are_threads_own(void) CORE_API(live_calls_are_threads_own);
+/* Returns the address below which a thread's stack is dead, or 0 if all of it may be live. `frame`
+ * is the thread's innermost, and its stack is [low, base.end).
+ *
+ * A stack pointer alone proves nothing: a fiber or a signal handler may be running in a local
+ * array, with live frames below it. The proof is a chain of calls that climbs to the base. */
+uintptr_t live_calls_lowest_address(const struct frame_link *frame, uintptr_t low,
+                                    struct stack_base base) CORE_API(live_calls_lowest_address);

@@ -1,4 +1,4 @@
-/* entry/heap/thread.c: threads and fibers start and end. */
+/* entry/heap/thread.c: threads start and end. */
 #include "base/options.h"
 #include "entry/heap/entries.h"
 #include "entry/heap/intercept.h"
@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <ucontext.h>
 
 /* glibc gives back all of a finished thread's stack but this much, and keeps it for the next. */
 #define KEPT_STACK (16 * KB)
@@ -81,6 +80,7 @@ struct start {
 static void *run_thread(void *context) {
   const struct start start = *(struct start *)context;
   threads_begin(start.number);
+  threads_note_first_frame(THIS_FRAME());
   struct block block;
   heap_find((uintptr_t)context, &block);
   heap_free(&block, 0);
@@ -105,11 +105,4 @@ INTERCEPT(int, pthread_create,
   if (error && heap_find((uintptr_t)start, &block))
     heap_free(&block, 0);
   return error;
-}
-
-/* It is variadic. A tail call leaves the arguments that are on the stack in place. */
-INTERCEPT(void, makecontext,
-          (ucontext_t * context, void (*body)(void), int count, long a, long b, long c)) {
-  threads_note_fiber_stack((uintptr_t)context->uc_stack.ss_sp);
-  TAIL_CALL REAL(makecontext)(context, body, count, a, b, c);
 }
