@@ -120,8 +120,10 @@ void flags_for_link(const struct toolchain *toolchain, const struct settings *se
   if (!command->heap_owner) {
     list_add(out, "-Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,"
                   "--wrap=__sanitizer_acquire_crash_state");
-    /* Our operator new throws by this, which a static C++ library would otherwise leave out. */
-    list_add(out, "-Wl,--undefined=_ZSt17__throw_bad_allocv");
+    /* Our operator new throws by this, which a static C++ library would otherwise leave out. A C
+     * library would be left needing the name, and printed flags may be used to link one. */
+    if (!command->shared && (!settings->print || command->static_cxx_library))
+      list_add(out, "-Wl,--undefined=_ZSt17__throw_bad_allocv");
     /* LeakSanitizer would take the heap, and the runtime has a leak check of its own. */
     list_add(out, "-fno-sanitize=leak");
   }

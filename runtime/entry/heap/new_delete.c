@@ -107,7 +107,7 @@ static NOINLINE void *new_or_throw(size_t size, size_t alignment, unsigned famil
     return block;
   new_handler *thrower =
       (new_handler *)from_cxx_library((void *)throw_bad_alloc, "_ZSt17__throw_bad_allocv", frame);
-  /* A static C++ library that the link has hidden still catches what the shared one throws. */
+  /* A static C++ library that hides or lacks the function catches what the shared one throws. */
   void *shared = thrower ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
   if (shared)
     thrower = (new_handler *)dlsym(shared, "_ZSt17__throw_bad_allocv");

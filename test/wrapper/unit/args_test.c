@@ -26,10 +26,11 @@
         "-Wl,--pop-state -Wl,-rpath=/p/lib -Wl,--wrap=__sanitizer_set_death_callback,"     \
         "--wrap=__sanitizer_set_report_fd,--wrap=__sanitizer_set_report_path" heap_hooks)
 #define CORE LINK("", "")
-#define RUNTIME                                                                                       \
-  LINK("-Wl,/p/lib/libvptrsan_heap.so ",                                                              \
-       " -Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,--wrap=__sanitizer_acquire_crash_state" \
-       " -Wl,--undefined=_ZSt17__throw_bad_allocv -fno-sanitize=leak")
+#define WITH_HEAP(thrower)                                                                        \
+  LINK("-Wl,/p/lib/libvptrsan_heap.so ", " -Wl,--wrap=__sanitizer_install_malloc_and_free_hooks," \
+                                         "--wrap=__sanitizer_acquire_crash_state" thrower " -fno-sanitize=leak")
+#define RUNTIME WITH_HEAP(" -Wl,--undefined=_ZSt17__throw_bad_allocv")
+#define LIBRARY_RUNTIME WITH_HEAP("")
 
 /* Returns the new command, or "error: " and the reason, until the next call. */
 static const char *rewrite_for(struct toolchain toolchain, const char *command) {
@@ -59,6 +60,7 @@ static const char *rewrite(const char *command) {
 #define EXPECT_UNCHANGED(command) EXPECT(command, command)
 #define EXPECT_COMPILE(command) EXPECT(command, FULL " " command)
 #define EXPECT_LINK(command) EXPECT(command, command " " RUNTIME)
+#define EXPECT_SHARED(command) EXPECT(command, command " " LIBRARY_RUNTIME)
 #define EXPECT_BOTH(command) EXPECT(command, FULL " " command " " RUNTIME)
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
@@ -98,9 +100,9 @@ TEST(headers_are_not_linked) {
 TEST(links_get_the_runtime) {
   EXPECT_BOTH("a.c");
   EXPECT_BOTH("-v -MD -x c++ -");
-  EXPECT_LINK("-shared a.o libb.so.1 -o liba.so");
+  EXPECT_SHARED("-shared a.o libb.so.1 -o liba.so");
   EXPECT_LINK("-lmain");
-  EXPECT_LINK("-shared -Wl,--whole-archive,liba.a,--no-whole-archive");
+  EXPECT_SHARED("-shared -Wl,--whole-archive,liba.a,--no-whole-archive");
   EXPECT_LINK("-static-libstdc++ a.o");
   EXPECT("-- a.o -c", "a.o ./-c " RUNTIME);
 }
@@ -137,7 +139,7 @@ TEST(runtime_precedes_libfuzzers_static_cxx_library) {
   EXPECT_LINK("-fsanitize=fuzzer a.o");
   EXPECT_LINK("-fsanitize=fuzzer-no-link -static-libstdc++ a.o");
   EXPECT_LINK("-fsanitize=fuzzer -fno-sanitize=all -static-libstdc++ a.o");
-  EXPECT_LINK("-fsanitize=fuzzer -shared -static-libstdc++ a.o");
+  EXPECT_SHARED("-fsanitize=fuzzer -shared -static-libstdc++ a.o");
   EXPECT_LINK("-fsanitize=fuzzer -nostdlib++ -static-libstdc++ a.o");
   EXPECT("-fsanitize=fuzzer,address a.o", "-fsanitize=fuzzer,address a.o " CORE);
 }
@@ -173,13 +175,14 @@ TEST(another_sanitizer_owns_the_heap) {
 
 TEST(printed_flags_leave_out_the_rest) {
   EXPECT("-fvptrsan-print=compile", FULL);
-  EXPECT("-fvptrsan-print=link -O2 -lc", RUNTIME);
+  EXPECT("-fvptrsan-print=link -O2 -lc", LIBRARY_RUNTIME);
+  EXPECT("-fvptrsan-print=link -static-libstdc++", RUNTIME);
   EXPECT("-fsanitize=thread -E -fvptrsan-print=compile a.c", OBJECTS);
   EXPECT("-fsanitize=thread -fvptrsan-print=link", CORE);
 }
 
 TEST(afl_runtime_stays_out_of_libraries) {
-  EXPECT("-fvptrsan-afl -shared a.o", "-shared a.o " RUNTIME " -fno-sanitize=fuzzer,fuzzer-no-link");
+  EXPECT("-fvptrsan-afl -shared a.o", "-shared a.o " LIBRARY_RUNTIME " -fno-sanitize=fuzzer,fuzzer-no-link");
   EXPECT("-fvptrsan-afl --version", "--version");
 }
 
