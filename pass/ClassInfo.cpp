@@ -85,6 +85,12 @@ Method structorNamed(StringRef Symbol, std::string &ClassName) {
   return Result;
 }
 
+bool isClassOperatorDelete(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && Callee->getName().starts_with("_ZN") && Callee->getName().contains("dlEPv") &&
+         !Call.arg_empty();
+}
+
 Value *thisOf(Function &F) {
   for (User *U : F.getArg(0)->users())
     if (auto *Spill = dyn_cast<StoreInst>(U); Spill && isa<AllocaInst>(Spill->getPointerOperand()))
@@ -145,7 +151,7 @@ void ClassInfo::findInternalVtables(Function &F) {
 
 const Class *ClassInfo::addClass(Class C, StringRef Text) {
   C.Name = Text.split('\t').second.split('\n').first;
-  C.Header.abi_version = VPTRSAN_ABI_VERSION;
+  C.Header.abi_version = VPTRSAN_CLASS_VERSION;
   C.Header.subobjects = C.Subobjects.size();
   C.Header.record_size = alignTo(
       sizeof C.Header + C.Subobjects.size() * sizeof(vptrsan_identity) + Text.size() + 1, 8);
@@ -159,7 +165,7 @@ const Class *ClassInfo::addClass(Class C, StringRef Text) {
   Bytes.resize(C.Header.record_size);
 
   const std::string Name =
-      "class." + utohexstr(xxh3_64bits(Key)) + ".v" + utostr(VPTRSAN_ABI_VERSION);
+      "class." + utohexstr(xxh3_64bits(Key)) + ".v" + utostr(VPTRSAN_CLASS_VERSION);
   C.Record = M.getNamedGlobal("__vptrsan_" + Name);
   if (!C.Record) {
     Constant *Contents = ConstantDataArray::getString(M.getContext(), Bytes, false);

@@ -37,6 +37,7 @@ GlobalVariable *vtableOf(Value *V);
 GlobalVariable *recordOf(const GlobalVariable &Vtable);
 // The constructor or destructor that a symbol names; the role is None if it is neither.
 Method structorNamed(StringRef Symbol, std::string &ClassName);
+bool isClassOperatorDelete(const CallBase &Call);
 // A structor's `this`, as clang holds it before any optimisation.
 Value *thisOf(Function &F);
 // Sees through the barriers that -fstrict-vtable-pointers adds.

@@ -1,4 +1,4 @@
-// FindLocals.cpp: decides which of a function's locals need guards, and on which stack.
+// FindLocals.cpp: decides which of a function's locals need guards.
 #include "FindLocals.h"
 #include "RuntimeCalls.h"
 #include "Scopes.h"
@@ -6,66 +6,48 @@
 namespace vptrsan {
 namespace {
 
-constexpr StringLiteral HoldsValue = "vptrsan.holds.value", IsKept = "vptrsan.is.kept";
-
-// Perhaps with a tag in its spare bits.
-bool keepsNumber(const User *U) {
-  if (is_contained({Instruction::Or, Instruction::Add}, Operator::getOpcode(U)))
-    return any_of(U->users(), keepsNumber);
-  return isa<StoreInst, ReturnInst, CallBase, InsertValueInst, InsertElementInst>(U);
-}
-
-// Follows a local's address through a function, and a little way into its callees.
+// Follows a local's address through its function.
 class UseWalker {
 public:
   UseWalker(const DataLayout &DL, uint64_t Size) : DL(DL), Size(Size) {}
 
-  void walk(const Value *Pointer, std::optional<int64_t> Offset, unsigned Depth) {
+  void walk(const Value *Pointer, std::optional<int64_t> Offset) {
     if (Seen.insert(Pointer).second)
       for (const Use &U : Pointer->uses())
-        visit(U, Offset, Depth);
+        visit(U, Offset);
   }
 
-  bool IsUnsafe = false, IsCaptured = false, IsAccessed = false, IsMeasured = false,
-       IsKeptAsNumber = false, HoldsObject = false;
-  SmallVector<const Instruction *> Accesses; // Those in the local's own function.
+  bool IsUnsafe = false, IsCaptured = false, HoldsObject = false;
+  SmallVector<const Instruction *> Accesses;
 
 private:
-  static constexpr unsigned MaxDepth = 2, MaxValues = 200;
-
   void access(std::optional<int64_t> Offset, std::optional<uint64_t> Bytes) {
-    IsAccessed = true;
     IsUnsafe |= !Offset || !Bytes || *Offset < 0 || *Bytes > Size ||
                 static_cast<uint64_t>(*Offset) > Size - *Bytes;
   }
 
-  void visit(const Use &U, std::optional<int64_t> Offset, unsigned Depth) {
+  void visit(const Use &U, std::optional<int64_t> Offset) {
     const auto *I = cast<Instruction>(U.getUser());
-    if (Depth == 0 && isa<LoadInst, StoreInst, MemIntrinsic>(I))
+    if (isa<LoadInst, StoreInst, MemIntrinsic>(I))
       Accesses.push_back(I);
     if (const auto *Step = dyn_cast<GetElementPtrInst>(I)) {
       APInt Distance(64, 0);
       const bool IsKnown = Offset && Step->accumulateConstantOffset(DL, Distance);
-      walk(Step, IsKnown ? std::optional(*Offset + Distance.getSExtValue()) : std::nullopt, Depth);
+      walk(Step, IsKnown ? std::optional(*Offset + Distance.getSExtValue()) : std::nullopt);
     } else if (isa<PHINode, SelectInst>(I)) {
-      walk(I, std::nullopt, Depth);
+      walk(I, std::nullopt);
     } else if (isa<LoadInst>(I)) {
       access(Offset, DL.getTypeStoreSize(I->getType()));
     } else if (isa<StoreInst>(I) && U.getOperandNo() == StoreInst::getPointerOperandIndex()) {
       access(Offset, DL.getTypeStoreSize(I->getOperand(0)->getType()));
-    } else if (isa<ICmpInst, PtrToIntInst>(I)) {
-      IsMeasured = true;
-      IsUnsafe |= isa<PtrToIntInst>(I);
-      IsKeptAsNumber |= isa<PtrToIntInst>(I) && any_of(I->users(), keepsNumber);
     } else if (const auto *Call = dyn_cast<CallBase>(I); Call && Call->isArgOperand(&U)) {
-      visitCall(*Call, Call->getArgOperandNo(&U), Offset, Depth);
-    } else {
+      visitCall(*Call, Call->getArgOperandNo(&U), Offset);
+    } else if (!isa<ICmpInst>(I)) {
       IsUnsafe = IsCaptured = true;
     }
   }
 
-  void visitCall(const CallBase &Call, unsigned Argument, std::optional<int64_t> Offset,
-                 unsigned Depth) {
+  void visitCall(const CallBase &Call, unsigned Argument, std::optional<int64_t> Offset) {
     if (Call.isLifetimeStartOrEnd() || Call.isDroppable())
       return;
     if (const auto *Memory = dyn_cast<MemIntrinsic>(&Call)) {
@@ -75,16 +57,8 @@ private:
     if (Call.isByValArgument(Argument))
       return access(Offset, DL.getTypeAllocSize(Call.getParamByValType(Argument)));
     IsUnsafe = true;
-    HoldsObject |= Depth == 0 && markerOf(&Call) != Marker::None;
-    const Function *Callee = Call.getCalledFunction();
-    const bool IsVisible = Callee && !Callee->isDeclaration() && !Callee->hasOptNone() &&
-                           Argument < Callee->arg_size() && Depth < MaxDepth &&
-                           Seen.size() < MaxValues;
-    // Only a scalar can be a landmark, which is what a look inside the callee may show.
-    if (IsVisible && Size <= sizeof(void *) && !Callee->getReturnType()->isPointerTy())
-      walk(Callee->getArg(Argument), Offset, Depth + 1);
-    else
-      IsCaptured |= !Call.doesNotCapture(Argument);
+    HoldsObject |= markerOf(&Call) != Marker::None;
+    IsCaptured |= !Call.doesNotCapture(Argument);
   }
 
   const DataLayout &DL;
@@ -106,7 +80,7 @@ void copyUnsafeArguments(Function &F) {
       continue;
     const uint64_t Size = Parameter.getPassPointeeByValueCopySize(F.getDataLayout());
     UseWalker Uses(F.getDataLayout(), Size);
-    Uses.walk(&Parameter, 0, 0);
+    Uses.walk(&Parameter, 0);
     if (!Uses.IsUnsafe ||
         any_of(F, [](const BasicBlock &Block) { return Block.getTerminatingMustTailCall(); }))
       continue;
@@ -124,10 +98,11 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
   const DataLayout &DL = Alloca.getDataLayout();
   const uint64_t Size =
       Alloca.getAllocationSize(DL).value_or(TypeSize::getFixed(0)).getFixedValue();
+  Result.HasUnguardable |= Size > MaxSize;
   if (Size == 0 || Size > MaxSize)
     return;
   UseWalker Uses(DL, Size);
-  Uses.walk(&Alloca, 0, 0);
+  Uses.walk(&Alloca, 0);
   // Unoptimised code reaches a variable directly only by its name, and so in its scope.
   const bool MayBeUsedLate =
       !Alloca.getFunction()->hasOptNone() && mayFollowEndOfScope(Alloca, Uses.Accesses);
@@ -137,12 +112,7 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
   Variable.MayBeUsedLate = MayBeUsedLate;
   Variable.Alloca = &Alloca;
   Variable.Size = Size;
-  Uses.IsCaptured |= Uses.IsMeasured && Alloca.hasMetadata(IsKept);
-  Uses.IsAccessed |= Alloca.hasMetadata(HoldsValue);
-  const bool IsAggregate = Alloca.getAllocatedType()->isAggregateType();
-  Variable.MayOutlive = Uses.IsCaptured || (Uses.IsKeptAsNumber && IsAggregate && Uses.IsAccessed);
-  Variable.IsLandmark = !IsAggregate && !Uses.HoldsObject &&
-                        (!Uses.IsAccessed || (Uses.IsMeasured && !Uses.IsCaptured));
+  Variable.MayOutlive = Uses.IsCaptured;
   Variable.HoldsObject = Uses.HoldsObject;
   Result.Index[&Alloca] = Result.Guarded.size();
   Result.Guarded.push_back(std::move(Variable));
@@ -150,36 +120,25 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
 
 } // namespace
 
-void noteUsesOfLocals(Function &F) {
-  const auto Note = [&](Value *Pointer, StringRef Kind) {
-    if (auto *Alloca = dyn_cast<AllocaInst>(Pointer))
-      Alloca->setMetadata(Kind, MDNode::get(F.getContext(), {}));
-  };
-  for (Instruction &I : instructions(F)) {
-    if (Value *Pointer = getLoadStorePointerOperand(&I))
-      Note(Pointer->stripInBoundsOffsets(), HoldsValue);
-    if (auto *Store = dyn_cast<StoreInst>(&I);
-        Store && !isa<AllocaInst>(Store->getPointerOperand()))
-      Note(Store->getValueOperand(), IsKept);
-  }
-}
-
 Locals findLocals(Function &F) {
   Locals Result;
   if (!F.isPresplitCoroutine())
     copyUnsafeArguments(F);
   gatherStaticAllocas(F.getEntryBlock());
-  if (F.isPresplitCoroutine()) // Its locals have yet to move to its frame on the heap.
+  // A coroutine's locals have yet to move to its frame on the heap.
+  Result.HasUnguardable = F.isPresplitCoroutine();
+  if (Result.HasUnguardable)
     return Result;
   SmallVector<IntrinsicInst *> Markers;
   for (Instruction &I : instructions(F)) {
     if (I.isLifetimeStartOrEnd())
       Markers.push_back(cast<IntrinsicInst>(&I));
     auto *Alloca = dyn_cast<AllocaInst>(&I);
-    if (!Alloca || Alloca->isSwiftError() || Alloca->isUsedWithInAlloca() ||
-        Alloca->getAddressSpace() != 0)
+    if (!Alloca)
       continue;
-    if (Alloca->isStaticAlloca())
+    if (Alloca->isSwiftError() || Alloca->isUsedWithInAlloca() || Alloca->getAddressSpace() != 0)
+      Result.HasUnguardable = true;
+    else if (Alloca->isStaticAlloca())
       addStatic(Result, *Alloca);
     else
       Result.Dynamic.push_back(Alloca);

@@ -1,4 +1,4 @@
-// FindLocals.h: decides which of a function's locals need guards, and on which stack.
+// FindLocals.h: decides which of a function's locals need guards.
 #pragma once
 #include "Compat.h"
 
@@ -8,12 +8,9 @@ struct Local {
   AllocaInst *Alloca = nullptr;
   uint64_t Size = 0;
   bool MayOutlive = false;    // A pointer to it may be kept past the return.
-  bool IsLandmark = false;    // Its address may serve to measure the stack, so it must stay there.
   bool HoldsObject = false;   // A marker names it.
   bool MayBeUsedLate = false; // Even an access within its bounds may come after its scope.
   SmallVector<IntrinsicInst *, 2> Scopes; // Empty if it lives throughout the call.
-
-  [[nodiscard]] bool mayMove() const { return MayOutlive && !IsLandmark; }
 };
 
 struct Locals {
@@ -21,16 +18,13 @@ struct Locals {
   SmallVector<AllocaInst *> Dynamic;
   SmallVector<IntrinsicInst *> Lifetimes; // The lifetime markers of Guarded and Dynamic.
   DenseMap<const Value *, unsigned> Index;
+  bool HasUnguardable = false; // Some local cannot be given a redzone.
 
   [[nodiscard]] const Local *find(const Value *Alloca) const {
     const auto Entry = Index.find(Alloca);
     return Entry == Index.end() ? nullptr : &Guarded[Entry->second];
   }
 };
-
-// Before the optimiser drops a dead store, or turns a kept pointer into an integer, and so makes a
-// variable look like a mere landmark.
-void noteUsesOfLocals(Function &F);
 
 // Also gathers the static allocas at the top of the entry block, where no split can strand them.
 Locals findLocals(Function &F);

@@ -3,6 +3,7 @@
 #include "PlanFrames.h"
 #include "RuntimeCalls.h"
 #include "Tables.h"
+#include "TailCalls.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Support/Path.h"
@@ -91,31 +92,18 @@ void writeShadow(IRBuilder<> &B, Value *Shadow, ArrayRef<uint8_t> Image, size_t 
   }
 }
 
-// Where the frame ends: before each return, each resumed unwind and each tail call that stays one.
-SmallVector<Instruction *> exitsOf(Function &F, const CallSet &Endless) {
-  SmallVector<Instruction *> Exits;
-  for (BasicBlock &Block : F) {
-    if (!isa<ReturnInst, ResumeInst>(Block.getTerminator()))
-      continue;
-    Exits.push_back(&*find_if(Block, [&](const Instruction &I) {
-      const auto *Call = dyn_cast<CallInst>(&I);
-      return I.isTerminator() || Endless.contains(&I) || (Call && Call->isMustTailCall());
-    }));
-  }
-  return Exits;
-}
-
 class Frame {
 public:
   Frame(Function &F, SmallVector<const Local *> Variables) : F(F) {
-    // The most aligned first, and otherwise as they came.
+    // The most aligned come first. Next are those that may be pointed to after the return: later
+    // calls are the least likely to reach the lowest addresses of the frame.
     const auto Rank = [](const Local *V) {
-      return std::pair(~std::max(V->Alloca->getAlign().value(), MinAlignment), V);
+      return std::tuple(~std::max(V->Alloca->getAlign().value(), MinAlignment), !V->MayOutlive, V);
     };
     sort(Variables, [&](const Local *A, const Local *B) { return Rank(A) < Rank(B); });
     for (const Local *Variable : Variables) {
       Alignment = std::max(Alignment, Variable->Alloca->getAlign());
-      MayOutlive |= Variable->mayMove();
+      MayOutlive |= Variable->MayOutlive;
       const uint64_t Offset = alignTo(Size, Variable->Alloca->getAlign());
       Size = Offset + sizeWithRedzone(Variable->Size);
       Places.push_back({Variable->Alloca, Variable, Offset, Variable->Size, Size});
@@ -136,10 +124,8 @@ public:
     DISubprogram *Source = &Start == &Entry ? nullptr : F.getSubprogram();
     B.SetCurrentDebugLocation(Source ? DILocation::get(F.getContext(), Source->getLine(), 0, Source)
                                      : nullptr);
-    const bool MayMove =
-        MayOutlive && Size + Alignment.value() <= VPTRSAN_MAX_SIDE_FRAME + VPTRSAN_FRAME_UNIT;
-    CallInst *Call = emitEntry(B, Block, MayMove);
-    Value *Base = MayMove ? static_cast<Value *>(Call) : Block;
+    CallInst *Call = emitEntry(B, Block);
+    Value *Base = MayOutlive ? static_cast<Value *>(Call) : Block;
     Value *Shadow = shadowOf(B, B.CreatePtrToInt(Base, B.getInt64Ty()));
     writeShadow(B, Shadow, OutOfScope, 0, OutOfScope.size());
 
@@ -164,7 +150,7 @@ public:
       if (Begun != Base)
         B.SetInsertPoint(
             SplitBlockAndInsertIfThen(B.CreateIsNotNull(Begun), Exit->getIterator(), false));
-      emitExit(B, MayMove ? Begun : Block, Block);
+      emitExit(B, MayOutlive ? Begun : Block);
     }
     for (const Placed &Place : Places)
       Place.Alloca->eraseFromParent();
@@ -185,18 +171,18 @@ private:
       }
   }
 
-  CallInst *emitEntry(IRBuilder<> &B, Value *Block, bool MayMove) {
+  CallInst *emitEntry(IRBuilder<> &B, Value *Block) {
     Module &M = *F.getParent();
     SmallVector<Value *, 3> Arguments = {emitDescription(F, Places, Size), Block};
     Function *Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_frame);
-    if (MayMove && Alignment > VPTRSAN_FRAME_UNIT) {
-      Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_aligned_side_frame);
+    if (MayOutlive && Alignment > VPTRSAN_FRAME_UNIT) {
+      Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_aligned_escaping_frame);
       Arguments.push_back(B.getInt64(Alignment.value()));
-    } else if (MayMove && Size <= VPTRSAN_MAX_SIZED_FRAME) {
-      Enter =
-          declareRuntime(M, "__vptrsan_enter_side_frame" + Twine(Size), Enter->getFunctionType());
-    } else if (MayMove) {
-      Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_side_frame);
+    } else if (MayOutlive && Size <= VPTRSAN_MAX_SIZED_FRAME) {
+      Enter = declareRuntime(M, "__vptrsan_enter_escaping_frame" + Twine(Size),
+                             Enter->getFunctionType());
+    } else if (MayOutlive) {
+      Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_escaping_frame);
     }
     return callByConvention(B, CallingConv::PreserveMost, Enter, Arguments);
   }
@@ -219,13 +205,14 @@ private:
     }
   }
 
-  // The real stack is left clean for the next call; the side stack remembers.
-  void emitExit(IRBuilder<> &B, Value *Base, Value *Block) const {
+  // A frame that nothing can point to any more is left clean, so that it slows no later access.
+  void emitExit(IRBuilder<> &B, Value *Base) const {
     constexpr uint64_t Returned = VPTRSAN_SHADOW_FRAME_RETURNED * (UINT64_MAX / 0xff);
+    // The store is volatile because link-time optimisation would take it for a dead one.
+    B.CreateStore(B.getInt64(0),
+                  B.CreateConstGEP1_64(B.getInt8Ty(), Base, VPTRSAN_FRAME_OWNER_OFFSET), true);
     Value *Shadow = shadowOf(B, B.CreatePtrToInt(Base, B.getInt64Ty()));
-    Value *Word = Base == Block ? B.getInt64(0)
-                                : B.CreateSelect(B.CreateICmpEQ(Base, Block), B.getInt64(0),
-                                                 B.getInt64(Returned));
+    Value *Word = B.getInt64(MayOutlive ? Returned : 0);
     if (InScope.size() > 2 * MaxInlineFill)
       return fillShadow(B, Shadow, Word, InScope.size());
     for (size_t At = 0; At < InScope.size(); At += sizeof Returned)
@@ -271,8 +258,9 @@ void guardDynamics(Function &F, ArrayRef<AllocaInst *> Allocas, ArrayRef<Instruc
       Releases.emplace_back(Restore, Restore->getArgOperand(0));
   for (auto [Before, Top] : Releases) {
     B.SetInsertPoint(Before);
-    B.CreateCall(RUNTIME_FUNCTION(*F.getParent(), __vptrsan_leave_allocas),
-                 {B.CreateStackSave(), Top});
+    B.CreateCall(
+        RUNTIME_FUNCTION(*F.getParent(), __vptrsan_leave_allocas),
+        {B.CreateStackSave(), Top, B.getInt32(Top == AtEntry ? VPTRSAN_SHADOW_FRAME_RETURNED : 0)});
   }
   for (AllocaInst *Alloca : Allocas)
     guardDynamic(*Alloca);
@@ -280,9 +268,11 @@ void guardDynamics(Function &F, ArrayRef<AllocaInst *> Allocas, ArrayRef<Instruc
 
 } // namespace
 
-void guardStack(Function &F, const Locals &Variables, const CallSet &Endless) {
+void guardStack(Function &F, const Locals &Variables) {
+  if (Variables.Guarded.empty() && Variables.Dynamic.empty())
+    return;
+  const SmallVector<Instruction *> Exits = isolateExits(F);
   const SmallVector<FramePlan> Plans = planFrames(F, Variables);
-  const SmallVector<Instruction *> Exits = exitsOf(F, Endless);
   if (!Variables.Dynamic.empty())
     guardDynamics(F, Variables.Dynamic, Exits);
   for (const FramePlan &Plan : Plans)

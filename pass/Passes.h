@@ -7,15 +7,15 @@ namespace vptrsan {
 class ClassInfo;
 class TableWriter;
 struct Locals;
-using CallSet = DenseSet<const Instruction *>;
 
 // Before the optimiser, while clang's shapes are intact.
 
 // Returns whether the function is to be checked. Lifetimes are tracked in every function.
 bool prepareFunction(Function &F);
+void connectSanitizerInterface(Function &F);
+void markTypedCopies(Function &F, ClassInfo &Info, bool IsChecked);
 void markObjectUses(Function &F, ClassInfo &Info, bool IsChecked);
 void trackLifetimes(Function &F, ClassInfo &Info);
-void translateDistances(Function &F);
 void bypassPools(Function &F, ClassInfo &Info);
 
 // Between the optimiser's passes.
@@ -31,14 +31,13 @@ bool pruneLocalMarkers(Function &F);
 // Undoes what prepareFunction did for the optimiser's sake.
 void finishFunction(Function &F);
 bool isChecked(const Function &F);
-// Gives each of them a return of its own, so that its frame can end before it.
-CallSet isolateEndlessTailCalls(Module &M);
 void pruneRepeatedMarkers(Function &F);
 void shareStackWalks(Function &F);
 void checkAccesses(Function &F, const Locals &Variables);
 void lowerObjectChecks(Function &F);
-void guardStack(Function &F, const Locals &Variables, const CallSet &Endless);
-void limitTailCalls(Function &F, const CallSet &Endless);
+void guardStack(Function &F, const Locals &Variables);
+void noteAbandonedFrames(Function &F);
+void listIfAllGuarded(Function &F, const Locals &Variables);
 void describeVtables(Module &M, TableWriter &Tables);
 void describeStaticObjects(Module &M, TableWriter &Tables);
 void guardGlobals(Module &M, TableWriter &Tables);

@@ -76,17 +76,10 @@ SmallVector<FramePlan> planFrames(Function &F, const Locals &Variables) {
     OfVariables.push_back(MayRepeat ? &F.getEntryBlock() : Finder.of(*Variable.Alloca));
 
   for (BasicBlock *Start : outermost(Finder, OfVariables)) {
-    SmallVector<const Local *> Members;
+    FramePlan &Plan = Plans.emplace_back(FramePlan{Start, {}});
     for (auto [Variable, Own] : zip(Variables.Guarded, OfVariables))
       if (Finder.precedes(Start, Own))
-        Members.push_back(&Variable);
-    const bool AnyMayMove = any_of(Members, [](const Local *V) { return V->mayMove(); });
-    FramePlan Movable{Start, {}}, Pinned{Start, {}};
-    for (const Local *Variable : Members)
-      (AnyMayMove && !Variable->IsLandmark ? Movable : Pinned).Variables.push_back(Variable);
-    for (const FramePlan &Plan : {Movable, Pinned})
-      if (!Plan.Variables.empty())
-        Plans.push_back(Plan);
+        Plan.Variables.push_back(&Variable);
   }
   return Plans;
 }

@@ -5,6 +5,8 @@
 #include "Passes.h"
 #include "RuntimeCalls.h"
 #include "Tables.h"
+#include "TailCalls.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include VPTRSAN_PASS_PLUGIN_HEADER
 
@@ -40,12 +42,12 @@ struct MarkObjects : PassInfoMixin<MarkObjects> {
       return PreservedAnalyses::all();
     ClassInfo Info(M);
     for (Function *F : definitionsOf(M)) {
-      markObjectUses(*F, Info, prepareFunction(*F));
+      connectSanitizerInterface(*F);
+      const bool IsChecked = prepareFunction(*F);
+      markTypedCopies(*F, Info, IsChecked);
+      markObjectUses(*F, Info, IsChecked);
       trackLifetimes(*F, Info);
-      if (isFullMode()) {
-        noteUsesOfLocals(*F);
-        translateDistances(*F);
-      }
+      keepCallersOfObjectEvents(*F, Info);
       if (bypassesPools())
         bypassPools(*F, Info);
     }
@@ -84,20 +86,25 @@ struct EmitChecks : PassInfoMixin<EmitChecks> {
   explicit EmitChecks(bool IsOptimized) : IsOptimized(IsOptimized) {}
   static bool isRequired() { return true; }
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) const {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const {
     if (!isFirstVisit(M, "vptrsan.checked"))
       return PreservedAnalyses::all();
-    const CallSet Endless = isolateEndlessTailCalls(M);
+    FunctionAnalysisManager &OfFunctions =
+        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     for (Function *F : definitionsOf(M)) {
       pruneRepeatedMarkers(*F);
       shareStackWalks(*F);
+      const TargetLibraryInfo &Library = OfFunctions.getResult<TargetLibraryAnalysis>(*F);
+      keepCallersOfRuntime(*F, Library);
       if (isFullMode() && isChecked(*F)) {
         const Locals Variables = findLocals(*F);
+        listIfAllGuarded(*F, Variables);
         checkAccesses(*F, Variables);
-        guardStack(*F, Variables, Endless);
+        guardStack(*F, Variables);
       }
+      if (isFullMode())
+        noteAbandonedFrames(*F);
       lowerObjectChecks(*F);
-      limitTailCalls(*F, Endless);
     }
     // Link-time optimisation must not act on what was inferred before the checks.
     for (Function *F : definitionsOf(M))

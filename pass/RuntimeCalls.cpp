@@ -53,6 +53,11 @@ Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type) {
   return F;
 }
 
+bool isRuntimeFunction(const Function &F) {
+  return F.getName().starts_with("__vptrsan_") || F.getName().starts_with("vptrsan_") ||
+         F.getName().starts_with("__asan_");
+}
+
 void bindReplacementsEagerly(Module &M) {
   for (const char *Name :
        {"malloc", "calloc", "realloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv",

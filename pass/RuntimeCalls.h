@@ -21,6 +21,8 @@ FunctionType *irType(LLVMContext &Context, Result (* /*Prototype*/)(Parameters..
 
 Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type);
 
+bool isRuntimeFunction(const Function &F);
+
 #define RUNTIME_FUNCTION(M, NAME)                                                                  \
   declareRuntime(M, #NAME, irType((M).getContext(), static_cast<decltype(&(NAME))>(nullptr)))
 

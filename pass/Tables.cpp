@@ -85,8 +85,9 @@ void TableWriter::add(StringRef Section, GlobalVariable &Owner, uint64_t Offset,
 GlobalVariable *TableWriter::emitModule() {
   IRBuilder<> B(M.getContext());
   SmallVector<Constant *> Fields = {B.getInt64(VPTRSAN_ABI_VERSION)};
-  for (const char *Section : {VPTRSAN_CLASS_SECTION, VPTRSAN_VTABLE_SECTION,
-                              VPTRSAN_STATIC_OBJECT_SECTION, VPTRSAN_GLOBAL_SECTION}) {
+  for (const char *Section :
+       {VPTRSAN_CLASS_SECTION, VPTRSAN_VTABLE_SECTION, VPTRSAN_STATIC_OBJECT_SECTION,
+        VPTRSAN_GLOBAL_SECTION, VPTRSAN_FUNCTION_SECTION}) {
     ensureSection(M, Section);
     for (const char *Edge : {"__start_", "__stop_"}) {
       auto *Bound = new GlobalVariable(M, B.getInt8Ty(), true, GlobalValue::ExternalWeakLinkage,

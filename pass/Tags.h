@@ -30,6 +30,7 @@ enum class Role : char {
   OperatorDelete = 'x',
   Other = 'o',
   Downcast = 'k',
+  CopyTarget = 't',
 };
 
 } // namespace vptrsan::tag

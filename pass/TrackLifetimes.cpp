@@ -133,10 +133,21 @@ void markCreations(Function &F, ClassInfo &Info) {
   }
 }
 
-bool isClassOperatorDelete(const CallBase &Call) {
-  const Function *Callee = Call.getCalledFunction();
-  return Callee && Callee->getName().starts_with("_ZN") && Callee->getName().contains("dlEPv") &&
-         !Call.arg_empty();
+// Clang stores no vptr in the destructor of a final class. If its body runs any other code, that
+// may give the storage away, so the runtime must know that the destruction has begun.
+void markSilentBegin(Function &F, ClassInfo &Info) {
+  const auto RunsOtherCode = [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return I.isAtomic() || (Call && !isa<IntrinsicInst>(Call) && markerOf(Call) == Marker::None &&
+                            !Info.methodOf(*Call).isDestructor());
+  };
+  const auto Begins = [](const Instruction &I) { return markerOf(&I) == Marker::DestroyBegin; };
+  if (any_of(instructions(F), Begins) || none_of(instructions(F), RunsOtherCode))
+    return;
+  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  locateAt(B, *B.GetInsertPoint());
+  Constant *Null = ConstantPointerNull::get(B.getPtrTy());
+  emitMarker(B, Marker::DestroyBegin, {F.getArg(0), Null, Null});
 }
 
 } // namespace
@@ -157,8 +168,10 @@ void trackLifetimes(Function &F, ClassInfo &Info) {
   if (F.hasOptNone() && Is.Role != tag::Role::Constructor)
     markCreations(F, Info);
   // A virtual base that is yet to be destroyed may share the vptr of a destructor with a VTT.
-  if (Is.isDestructor() && F.arg_size() == 1 && !isDeletingDestructor(F))
+  if (Is.isDestructor() && F.arg_size() == 1 && !isDeletingDestructor(F)) {
+    markSilentBegin(F, Info);
     markEnds<ReturnInst, ResumeInst>(F, *Is.Owner);
+  }
   if (Is.Role == tag::Role::Constructor && !Vtt && unwindsThroughVtt(F, Info))
     markEnds<ResumeInst>(F, *Is.Owner);
   for (Instruction &I : instructions(F))

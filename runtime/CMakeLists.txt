@@ -9,6 +9,8 @@ target_compile_options(vptrsan_runtime_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:
   -fPIC -fvisibility=hidden -fno-builtin -fno-plt -fno-strict-aliasing -fno-stack-protector
   -fno-omit-frame-pointer -fno-optimize-sibling-calls -fasynchronous-unwind-tables
   -U_FORTIFY_SOURCE -gline-tables-only>)
+# The quick slow paths save only the SSE registers, so CFLAGS must not bring in wider ones.
+target_compile_options(vptrsan_runtime_flags INTERFACE -march=x86-64 -mno-avx)
 
 function(vptrsan_sources list)
   file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${ARGN})
@@ -19,7 +21,7 @@ endfunction()
 set(base_sources
   base/bytes.c base/sort.c base/text.c os/files.c os/modules.c os/process.c os/symbols.c
   objects/layout.c shadow/globals.c)
-vptrsan_sources(heap_sources heap/*.c shadow/frames.c shadow/side_stack.c)
+vptrsan_sources(heap_sources heap/*.c shadow/frames.c shadow/returned.c shadow/side_stack.c)
 vptrsan_sources(core_sources base/*.c os/*.[cS] trace/*.c shadow/*.c objects/*.c report/*.c)
 list(REMOVE_ITEM core_sources ${base_sources} ${heap_sources})
 add_library(vptrsan_base STATIC ${base_sources})

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Every module hands this number to the runtime, which refuses any other. */
-#define VPTRSAN_ABI_VERSION 1
+#define VPTRSAN_ABI_VERSION 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -82,8 +82,10 @@ static inline int vptrsan_layouts_agree(const struct vptrsan_identity *a,
  *   slot     INDEX   SIGNATURE
  *
  * Without the clang plugin there are no subobjects, and only the first line. */
+#define VPTRSAN_CLASS_VERSION                                                                      \
+  1 /* Tools read the records of older binaries, so this stands alone. */
 struct vptrsan_class {
-  uint32_t abi_version;
+  uint32_t abi_version; /* VPTRSAN_CLASS_VERSION */
   uint32_t record_size; /* With all that follows; a multiple of 8. */
   uint32_t data_size;   /* sizeof, less tail padding; 0 if unknown. */
   uint16_t subobjects;
@@ -125,6 +127,13 @@ struct vptrsan_global {
 };
 #define VPTRSAN_GLOBAL_SECTION "vptrsan_globals"
 
+/* A function that lends out no memory of its frame but guarded locals, whose shadow it writes. */
+struct vptrsan_function {
+  int32_t begin; /* The distance from this field to the function. */
+  uint32_t size;
+};
+#define VPTRSAN_FUNCTION_SECTION "vptrsan_functions"
+
 struct vptrsan_span {
   const void *begin, *end;
 };
@@ -132,7 +141,7 @@ struct vptrsan_span {
 /* One for each executable or shared library. `abi_version` stays first in every version. */
 struct vptrsan_module {
   uint64_t abi_version;
-  struct vptrsan_span classes, vtables, static_objects, globals;
+  struct vptrsan_span classes, vtables, static_objects, globals, functions;
   struct vptrsan_module *next; /* For the runtime. */
 };
 void __vptrsan_add_module(struct vptrsan_module *module);
@@ -141,6 +150,10 @@ void __vptrsan_remove_module(struct vptrsan_module *module);
 void __vptrsan_add_full_mode(struct vptrsan_module *module);
 void __vptrsan_remove_full_mode(struct vptrsan_module *module);
 void __vptrsan_add_unoptimized(struct vptrsan_module *module);
+
+/* Returns the runtime's function called `name`, or null. A weak stub of the sanitizer interface
+ * asks this before it runs its own body. `*known` starts as 0 and remembers the answer. */
+void *__vptrsan_find_interface(const char *name, uintptr_t *known);
 
 /* ---- Objects ---- */
 
@@ -178,11 +191,15 @@ uint64_t __vptrsan_construct(void *object, const void *vptr, const struct vptrsa
 /* The same, where a base's constructor has probably begun the object. */
 uint64_t __vptrsan_construct_more(void *object, const void *vptr,
                                   const struct vptrsan_class *builder, uint64_t callers);
+/* With a null `vptr`, the destructor has stored none, and the object keeps its class. */
 uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
                                  const struct vptrsan_class *builder, uint64_t callers);
 uint64_t __vptrsan_destroy_end(void *object, size_t size, uint64_t callers);
 /* Before a class's own operator delete: ends an object that no destructor has ended. */
 void __vptrsan_release(void *object);
+
+/* Before a memcpy or memmove whose destination has the type of a polymorphic class. */
+void __vptrsan_copy_over_object(void *to, const void *from, size_t size);
 
 /* -fvptrsan-bypass-pools. The first returns null, and the second 0, to leave it to the pool. */
 void *__vptrsan_bypass_new(size_t size, size_t alignment);
@@ -205,9 +222,10 @@ void *__vptrsan_memset(void *to, int byte, size_t size);
 
 enum {
   VPTRSAN_FRAME_HEADER_SIZE = 32,
-  VPTRSAN_FRAME_UNIT = 64, /* A block's size is a multiple of this. */
-  VPTRSAN_MAX_SIDE_FRAME = 1 << 16,
-  VPTRSAN_MAX_SIZED_FRAME = 256, /* Each size so far has a faster __vptrsan_enter_side_frameSIZE. */
+  VPTRSAN_FRAME_UNIT = 64,         /* A block's size is a multiple of this. */
+  VPTRSAN_FRAME_OWNER_OFFSET = 24, /* The function clears this word of the header as it returns. */
+  VPTRSAN_MAX_SIZED_FRAME =
+      256, /* Each size so far has a faster __vptrsan_enter_escaping_frameSIZE. */
 };
 
 struct vptrsan_variable {
@@ -222,21 +240,22 @@ struct vptrsan_frame {
 };
 
 /* Each returns the block to use, and leaves that address in the first word of `block`; the caller
- * writes the shadow. The later two move the block to the side stack if they can, where its
- * poison outlives the call. All follow LLVM's preserve_most convention. */
+ * writes the shadow. The later two are for blocks that may be pointed to after the return; with
+ * detect_stack_use_after_return=1, they move the block to the fake stack. All follow LLVM's
+ * preserve_most convention. */
 void *__vptrsan_enter_frame(const struct vptrsan_frame *frame, void *block);
-void *__vptrsan_enter_side_frame(const struct vptrsan_frame *frame, void *block);
-void *__vptrsan_enter_aligned_side_frame(const struct vptrsan_frame *frame, void *block,
-                                         size_t alignment);
-/* Where a byte of a live side frame would be, had its block not moved. Others stay as they are. */
-void *__vptrsan_on_real_stack(void *address);
+void *__vptrsan_enter_escaping_frame(const struct vptrsan_frame *frame, void *block);
+void *__vptrsan_enter_aligned_escaping_frame(const struct vptrsan_frame *frame, void *block,
+                                             size_t alignment);
+/* An exception or a longjmp is about to leave frames without a return, or has just done so. */
+void __vptrsan_abandon_frames(void);
 void __vptrsan_fill_shadow(void *shadow, int byte, size_t count);
 /* `variable` has a header before it, and after it a redzone to the second next multiple of 32. */
 void __vptrsan_enter_alloca(const struct vptrsan_frame *frame, void *variable, size_t size);
-void __vptrsan_leave_allocas(void *low, void *high);
+void __vptrsan_leave_allocas(void *low, void *high, int shadow_code);
 
 static_assert(sizeof(struct vptrsan_identity) == 24 && sizeof(struct vptrsan_class) == 16 &&
-                  sizeof(struct vptrsan_site) == 16 && sizeof(struct vptrsan_module) == 80,
+                  sizeof(struct vptrsan_site) == 16 && sizeof(struct vptrsan_module) == 96,
               "update the pass and VPTRSAN_ABI_VERSION");
 
 #pragma GCC visibility pop

@@ -1,7 +1,7 @@
 // Plugin.cpp: the clang plugin. It tags member functions just before code generation sees them.
 #include "Tags.h"
 #include "frontend/DescribeClass.h"
-#include "frontend/MarkCasts.h"
+#include "frontend/MarkExpressions.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTMutationListener.h"
 #include "clang/AST/DeclTemplate.h"
@@ -96,9 +96,9 @@ public:
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     tagPending();
     llvm::for_each(Group, keepDestructors);
-    if (CheckCasts && !Context->getDiagnostics().hasErrorOccurred())
+    if (!Context->getDiagnostics().hasErrorOccurred())
       for (Decl *D : Group)
-        markCasts(D, *Describer);
+        ExpressionMarker(*Context, *Describer, CheckCasts).mark(D);
     return true;
   }
   void HandleVTable(CXXRecordDecl * /*Class*/) override { tagPending(); }
@@ -177,6 +177,12 @@ class TagAction : public PluginASTAction {
                                                  StringRef /*File*/) override {
     if (!CI.getLangOpts().CPlusPlus || !leadsToCode(CI.getFrontendOpts().ProgramAction))
       return std::make_unique<ASTConsumer>();
+    // The code generator has read the option by now, so it is too late to change it.
+    if (CI.getCodeGenOpts().DiscardValueNames)
+      CI.getDiagnostics().Report(CI.getDiagnostics().getCustomDiagID(
+          DiagnosticsEngine::Warning,
+          "vptrsan cannot check deletes and typeid in full without value names; put its flags "
+          "after -fdiscard-value-names, or compile with vptrsan-clang++"));
     return std::make_unique<Tagger>(CheckCasts);
   }
   bool ParseArgs(const CompilerInstance & /*CI*/, const std::vector<std::string> &Args) override {

@@ -1,10 +1,10 @@
 /* heap/block.h: the heap's address ranges, and what all its allocators know of a block. */
 #pragma once
+#include "os/address_map.h"
 #include "trace/depot.h"
 
 /* Fixed addresses let free find a block's metadata by arithmetic alone. They are clear of the
  * shadow, of executables, and of the kernel's mmap area in both of its layouts. */
-#define HEAP_BEGIN ((uintptr_t)0x3d8000000000)
 #define SLAB_ZONE_BYTES (256 * GB)
 #define SMALL_ZONE HEAP_BEGIN
 #define MEDIUM_ZONE (SMALL_ZONE + SLAB_ZONE_BYTES)
@@ -15,7 +15,6 @@
 #define SLAB_RECORDS (PAGED_RECORDS + 63 * GB)
 #define LARGE_ZONE (HEAP_BEGIN + TB)
 #define GUARDED_ZONE (LARGE_ZONE + 11 * TB)
-#define HEAP_BYTES (15 * TB)
 
 /* A block's state is one byte, and 0 unless the block is live. */
 typedef uint8_t block_state;

@@ -2,14 +2,11 @@
 #include "heap/crowding.h"
 #include "heap/slab.h"
 #include "objects/registry.h"
-#include "shadow/side_stack.h"
 
 bool crowded_classes[SIZE_CLASSES];
 
 static void on_crowding(uintptr_t object) {
-  if (side_stack_holds(object))
-    side_stack_look_ahead(registry_forget_dense);
-  else if (slab_zone_holds(object) && !crowded_classes[slab_of(object)->size_class])
+  if (slab_zone_holds(object) && !crowded_classes[slab_of(object)->size_class])
     crowded_classes[slab_of(object)->size_class] = true;
 }
 

@@ -66,7 +66,8 @@ static uintptr_t start_of_use(struct search *search, const struct mapping *mappi
   bool is_own;
   const uintptr_t begin = world_live_stack_start(mapping->begin, mapping->end, &is_own);
   /* This thread's innermost frames are libc's and the runtime's, which hold only stale pointers. */
-  if (begin != mapping->begin && is_own && is_within(search->stack_pointer, begin, mapping->end - begin)) {
+  if (begin != mapping->begin && is_own &&
+      is_within(search->stack_pointer, begin, mapping->end - begin)) {
     search->is_own_stack_known = true;
     return search->stack_pointer;
   }

@@ -162,8 +162,8 @@ static void finish_wait(void *context) {
 }
 
 /* The program's handlers must run on the stacks that they expect. So if this handler has moved to
- * the signal stack, the wait goes back to the interrupted stack, and the signal stack shrinks to its
- * unused part. The return from this handler restores it. */
+ * the signal stack, the wait goes back to the interrupted stack, and the signal stack shrinks to
+ * its unused part. The return from this handler restores it. */
 static void finish_wait_on_interrupted_stack(struct wait *wait, const ucontext_t *context) {
   const uintptr_t base = (uintptr_t)context->uc_stack.ss_sp, here = (uintptr_t)THIS_FRAME();
   const uintptr_t interrupted = (uintptr_t)context->uc_mcontext.gregs[REG_RSP];

@@ -74,8 +74,8 @@ static void send_signal(struct stopped *thread) {
       SYSCALL(SYS_rt_tgsigqueueinfo, SYSCALL(SYS_getpid), thread->id, STOP_SIGNAL, &info) == 0;
 }
 
-/* The kernel raises the signal of a timer on a thread's CPU time only as the thread goes back to its
- * own code, so that signal interrupts no system call. */
+/* The kernel raises the signal of a timer on a thread's CPU time only as the thread goes back to
+ * its own code, so that signal interrupts no system call. */
 static bool start_timer(struct stopped *thread) {
   enum { THREAD_CPU_CLOCK = 6 };
   struct sigevent event = {.sigev_value.sival_int = (int)(thread - threads),
@@ -89,8 +89,8 @@ static bool start_timer(struct stopped *thread) {
          SYSCALL(SYS_timer_settime, thread->timer, 0, &soon, NULL) == 0;
 }
 
-/* A running thread is not signalled, since it might enter a wait that no sample describes. Its timer
- * stops it, unless a later attempt finds it asleep. */
+/* A running thread is not signalled, since it might enter a wait that no sample describes. Its
+ * timer stops it, unless a later attempt finds it asleep. */
 static void try_to_stop(struct stopped *thread) {
   if (!thread->was_signalled && (waits_sample(thread->id, &thread->wait) ||
                                  (thread->timer == NO_TIMER && !start_timer(thread))))
@@ -158,7 +158,8 @@ static bool stop_listed(size_t first) {
 }
 
 static void install_handler(void) {
-  const struct kernel_sigaction ours = {on_stop_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER,
+  const struct kernel_sigaction ours = {on_stop_signal,
+                                        SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER,
                                         world_signal_return, UINT64_MAX};
   struct kernel_sigaction before = {0};
   SYSCALL(SYS_rt_sigaction, STOP_SIGNAL, &ours, &before, sizeof ours.mask);

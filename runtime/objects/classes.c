@@ -1,27 +1,52 @@
-/* objects/classes.c: the instrumented modules, and the class records in them. */
+/* objects/classes.c: finds class records, and compares the classes that they describe. */
 #include "objects/classes.h"
+#include "base/bytes.h"
+#include "os/output.h"
+#include "os/pages.h"
+#include "shadow/instrumented.h"
 
-static struct vptrsan_module *modules;
+enum { COPY_SLOTS = 1 << 20 };
+#define COPY_BYTES (4 * GB)
 
-void classes_add_module(struct vptrsan_module *module) {
-  module->next = modules;
-  __atomic_store_n(&modules, module, __ATOMIC_RELEASE); /* Pairs with classes_modules. */
+/* The lock of the instrumented modules guards these. */
+static struct copies {
+  const struct vptrsan_class *by_hash[COPY_SLOTS];
+  _Alignas(uint64_t) char bytes[COPY_BYTES];
+} *copies;
+static size_t copied_bytes, copy_count;
+
+static struct slice bytes_of(const struct vptrsan_class *c) {
+  return (struct slice){(const char *)c, c->record_size};
 }
 
-void classes_remove_module(struct vptrsan_module *module) {
-  for (struct vptrsan_module **link = &modules; *link; link = &(*link)->next)
-    if (*link == module) {
-      *link = module->next;
-      return;
-    }
+const struct vptrsan_class *classes_keep(const struct vptrsan_class *c) {
+  if (!c)
+    return NULL;
+  pages_reserve_once((void **)&copies, sizeof *copies, "class records");
+  uint64_t hash = 0;
+  for (size_t at = 0; at < c->record_size; at += sizeof hash)
+    hash = (hash ^ word_at((uintptr_t)c + at)) * HASH_MULTIPLIER;
+  size_t slot = (hash >> 32) % COPY_SLOTS;
+  while (copies->by_hash[slot] && !slice_equals(bytes_of(copies->by_hash[slot]), bytes_of(c)))
+    slot = (slot + 1) % COPY_SLOTS;
+  if (copies->by_hash[slot])
+    return copies->by_hash[slot];
+  const size_t at = __atomic_fetch_add(&copied_bytes, c->record_size, __ATOMIC_RELAXED);
+  if (++copy_count > COPY_SLOTS / 2 || at + c->record_size > COPY_BYTES) {
+    static bool has_told;
+    output_unchecked(&has_told,
+                     "over %d class definitions have been loaded. The class of an object "
+                     "of a further one is not checked.",
+                     COPY_SLOTS / 2);
+    return NULL;
+  }
+  bytes_copy(copies->bytes + at, c, c->record_size);
+  return copies->by_hash[slot] = (const struct vptrsan_class *)(copies->bytes + at);
 }
 
-const struct vptrsan_module *classes_modules(void) {
-  return __atomic_load_n(&modules, __ATOMIC_ACQUIRE);
-}
-
-const struct vptrsan_vtable *classes_find_vtable(uintptr_t vptr) {
-  for (const struct vptrsan_module *module = classes_modules(); module; module = module->next)
+static const struct vptrsan_vtable *find_table(const struct vptrsan_module *module,
+                                               uintptr_t vptr) {
+  for (; module; module = module->next)
     for (const struct vptrsan_vtable *table = module->vtables.begin;
          (const void *)table < module->vtables.end; table++)
       /* An address point follows the offsets and the type_info, and may be the table's end. */
@@ -30,8 +55,21 @@ const struct vptrsan_vtable *classes_find_vtable(uintptr_t vptr) {
   return NULL;
 }
 
-const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity) {
-  for (const struct vptrsan_module *module = classes_modules(); module; module = module->next)
+struct vtable_facts classes_find_vtable(uintptr_t vptr) {
+  bool is_outermost;
+  const struct vptrsan_vtable *table = find_table(instrumented_lock(&is_outermost), vptr);
+  struct vtable_facts facts = {table ? classes_keep(offset_target(&table->definition)) : NULL, -1};
+  if (table && table->destructor >= 0)
+    facts.destructor_slot =
+        (int32_t)(((uintptr_t)offset_target(&table->begin) + (size_t)table->destructor - vptr) /
+                  sizeof vptr);
+  instrumented_unlock(is_outermost);
+  return facts;
+}
+
+static const struct vptrsan_class *find_record(const struct vptrsan_module *module,
+                                               const struct vptrsan_identity *identity) {
+  for (; module; module = module->next)
     for (const char *at = module->classes.begin; at < (const char *)module->classes.end;) {
       const struct vptrsan_class *c = (const struct vptrsan_class *)at;
       const struct vptrsan_identity *own = vptrsan_class_subobjects(c);
@@ -41,6 +79,14 @@ const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity
       at += max_size(c->record_size, sizeof(uint64_t));
     }
   return NULL;
+}
+
+const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity) {
+  bool is_outermost;
+  const struct vptrsan_class *c =
+      classes_keep(find_record(instrumented_lock(&is_outermost), identity));
+  instrumented_unlock(is_outermost);
+  return c;
 }
 
 enum fit classes_fit(const struct vptrsan_class *actual, const struct vptrsan_class *expected,

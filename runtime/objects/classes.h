@@ -1,15 +1,17 @@
-/* objects/classes.h: the instrumented modules, and the class records in them.
- * The loader's lock orders additions and removals; readers take none. */
+/* objects/classes.h: finds class records, and compares the classes that they describe. Another
+ * thread may unload a record's library at any time, so the records that it returns are copies. */
 #pragma once
 #include "shadow/globals.h"
 
-void classes_add_module(struct vptrsan_module *module);
-void classes_remove_module(struct vptrsan_module *module);
-/* The list goes on through `next`. */
-const struct vptrsan_module *classes_modules(void) CORE_API(classes_modules);
+/* Returns a copy that lasts for good; equal records share one. Null stays null. The caller holds
+ * the lock of the instrumented modules. */
+const struct vptrsan_class *classes_keep(const struct vptrsan_class *c);
 
-/* The table that holds an address point, or null if no instrumented file defined it. */
-const struct vptrsan_vtable *classes_find_vtable(uintptr_t vptr);
+struct vtable_facts {
+  const struct vptrsan_class *definition; /* Null if no instrumented file defined the vtable. */
+  int32_t destructor_slot;                /* The first of two, or -1. */
+};
+struct vtable_facts classes_find_vtable(uintptr_t vptr);
 /* A record of exactly this definition, or null. */
 const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity);
 

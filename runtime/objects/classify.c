@@ -50,9 +50,10 @@ static void check_class(struct verdict *verdict, const struct vptrsan_site *site
 /* The inline check sees only the vptr, so every constructor that stores it must agree. */
 static void teach(uintptr_t vptr, const struct vptrsan_site *site) {
   struct verdict other = {.state = OBJECT_USABLE};
-  for (const row_id *id = &vtables.index[row_position(vptr)]; *id; id++) {
+  for (const row_id *id = &vtables.index[row_position(vptr)]; __atomic_load_n(id, __ATOMIC_ACQUIRE);
+       id++) {
     other.cell = cell_make(*id, 0, 0);
-    if (row_vptr(cell_row(other.cell)) == vptr)
+    if (row_vptr(cell_row(other.cell)) == vptr && !row_is_stale(cell_row(other.cell)))
       check_class(&other, site);
   }
   if (other.state == OBJECT_USABLE)
@@ -93,13 +94,14 @@ static void classify_unregistered(struct verdict *verdict, uintptr_t object,
     }
   } else if (cell_proves_damage(found, verdict->vptr) && vtables_is_genuine(verdict->vptr)) {
     verdict->state = OBJECT_OVERWRITTEN;
-  } else if (!callable_is_usable(verdict->vptr, site)) {
+  } else if (registry_was_overrun(object, found, verdict->vptr) ||
+             !callable_is_usable(verdict->vptr, site)) {
     verdict->state = cause_of_failure(found, object, verdict->vptr);
   } else {
     /* A table in a module stays where it is, so the next call need not come here. */
     const bool is_fixed = modules_segment_flags(verdict->vptr - 2 * sizeof object) &&
                           modules_segment_flags(verdict->vptr) &&
-                          !classes_find_vtable(verdict->vptr);
+                          !classes_find_vtable(verdict->vptr).definition;
     verdict->cell = is_fixed ? registry_adopt(object, verdict->vptr) : 0;
   }
 }

@@ -1,6 +1,7 @@
 /* objects/pools.c: the history of the slots that a program's own allocators tell of. */
 #include "objects/pools.h"
 #include "objects/registry.h"
+#include "os/output.h"
 
 enum { MAX_POOLS = 4096, POOL_NAME_BYTES = 64, SIZE_SHIFT = 2 * TRACE_ID_BITS };
 #define MAX_RECORDED_SIZE (MB - 1) /* A larger slot has a record for each part of this size. */
@@ -20,8 +21,13 @@ uint32_t pools_number(const char *name) {
       return pool;
   const uint32_t pool =
       pool_count < MAX_POOLS ? __atomic_fetch_add(&pool_count, 1, __ATOMIC_RELAXED) : MAX_POOLS;
-  if (pool >= MAX_POOLS - 1)
+  if (pool >= MAX_POOLS - 1) {
+    static bool has_told;
+    output_unchecked(&has_told,
+                     "pools have over %d different names. Reports will not name the further ones.",
+                     MAX_POOLS - POOL_POISON - 2);
     return MAX_POOLS - 1;
+  }
   bytes_copy(names[pool], wanted.data, wanted.size);
   return pool;
 }

@@ -1,16 +1,17 @@
 /* objects/registry.c: the state and history of every vptr. */
 #include "objects/registry.h"
 #include "base/options.h"
-#include "objects/layout.h"
+#include "os/address_map.h"
+#include "os/modules.h"
+#include "os/protection.h"
 #include "shadow/side_stack.h"
-
-/* How far back a copy that continues another looks for the object's start. */
-#define MAX_CONTINUED_COPY (64 * KB)
+#include <sys/single_threaded.h>
 
 struct registry registry;
 
 static enum event end_event(uint64_t cell) {
-  return cell_end(cell) ? (enum event)depot_get(cell_end(cell))->event : EVENT_OTHER;
+  const struct trace *end = depot_get(cell_end(cell));
+  return end ? (enum event)end->event : EVENT_OTHER;
 }
 
 bool cell_was_overwritten(uint64_t cell) {
@@ -108,8 +109,25 @@ uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {
   return 0;
 }
 
+/* A destructor that has given its storage to another thread races with that thread's first writes.
+ */
+ALWAYS_INLINE void write_tombstone(uintptr_t object, uintptr_t vptr, const uint64_t *cell,
+                                   bool may_be_shared) {
+  if (likely(!may_be_shared) || object % sizeof object) {
+    *(loose_u64 *)object = TOMBSTONE;
+    return;
+  }
+  uintptr_t *const word = (uintptr_t *)object, tombstone = TOMBSTONE;
+  /* An object of the same class may have been built since the cell was ended. */
+  if (__atomic_compare_exchange_n(word, &vptr, tombstone, false, __ATOMIC_SEQ_CST,
+                                  __ATOMIC_RELAXED) &&
+      cell_is_live(__atomic_load_n(cell, __ATOMIC_RELAXED)))
+    __atomic_compare_exchange_n(word, &tombstone, vptr, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
+}
+
 ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
-                               const struct frame_link *frame, uint64_t *callers) {
+                               const struct frame_link *frame, uint64_t *callers,
+                               bool may_be_shared) {
   FOR_EACH_CANDIDATE(granule, begin, begin + size) {
     uint64_t *cell = registry_find(granule);
     if (!cell || !cell_is_live(*cell))
@@ -121,10 +139,9 @@ ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
     /* Uninstrumented code may have built another object here, or run a base's destructor. Any
      * other change means that the place now holds data. */
     const uintptr_t vptr = word_at(object);
-    if (likely(vptr == row_vptr(row)) ||
-        ((*cell & CELL_DYING || object == begin) && vtables_is_genuine(vptr) &&
-         vtables_intern(object, vptr, NULL)))
-      *(loose_u64 *)object = TOMBSTONE;
+    const bool is_intact = likely(vptr == row_vptr(row)) ||
+                           ((*cell & CELL_DYING || object == begin) && vtables_is_genuine(vptr) &&
+                            vtables_intern(object, vptr, NULL));
     if (*cell & CELL_DYING) {
       *cell ^= CELL_DYING | CELL_ENDED;
     } else {
@@ -133,6 +150,8 @@ ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
       *cell = ended_by(*cell, trace);
     }
     clear_flag(granule);
+    if (likely(is_intact))
+      write_tombstone(object, vptr, cell, may_be_shared);
   }
 }
 
@@ -141,12 +160,35 @@ void registry_end(uintptr_t begin, size_t size, trace_id trace) {
   if (size > KB && shadow_is_mapped &&
       !shadow_scan(shadow_of(begin), size / GRANULE + 1, VPTRSAN_SHADOW_VPTR))
     return;
-  end_objects(begin, size, trace, NULL, NULL);
+  end_objects(begin, size, trace, NULL, NULL, false);
+}
+
+/* Memory that the program has mapped itself can go by a system call that nothing intercepts. */
+static KEEPS_REGISTERS bool is_still_mapped(uintptr_t object) {
+  struct module module;
+  return modules_find(object, &module) || protection_allows_write(object);
 }
 
 uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_link *frame,
                           uint64_t callers) {
-  end_objects(begin, size, 0, frame, &callers);
+  if (threads_known_stack_holds(begin)) {
+    end_objects(begin, size, 0, frame, &callers, false);
+    return callers;
+  }
+  uint64_t *const cell = registry_find(begin);
+  const uint64_t first = cell ? *cell : 0;
+  const bool has_run_code = first & CELL_DYING;
+  if (cell_is_live(first) && !has_run_code && cell_end(first) == DEPOT_OVERLAPPED)
+    return callers;
+  const bool is_ours = is_within(begin, HEAP_BEGIN, HEAP_BYTES) || side_stack_holds(begin);
+  if (has_run_code && !is_ours && !is_still_mapped(begin)) {
+    FOR_EACH_CANDIDATE(granule, begin, begin + size) {
+      *registry_make(granule) = 0;
+      clear_flag(granule);
+    }
+    return callers;
+  }
+  end_objects(begin, size, 0, frame, &callers, has_run_code && !__libc_single_threaded);
   return callers;
 }
 
@@ -161,89 +203,67 @@ static row_id partly_copied_row(uintptr_t vptr_source, uintptr_t source, size_t 
   return taken < row_class(row)->data_size ? cell_row_id(cell) : 0;
 }
 
-/* A queue of messages may copy only as much of a last member, an array, as is in use. */
-static bool leaves_out_only_slack(const struct row *row, uintptr_t vptr_at, uintptr_t end) {
-  struct layout_line last = {0};
-  struct slice text = layout_text(row_class(row));
-  for (struct layout_line line; layout_next(&text, &line);)
-    last = slice_is(line.kind, "member") ? line : last;
-  return last.offset + last.size == row_class(row)->data_size &&
-         (slice_contains(last.type, "[") || slice_consume(&last.type, "std::array<")) &&
-         end > vptr_at - (uintptr_t)row->offset + last.offset;
-}
-
-/* A program that reloads its code gives each object the new library's vtable for the same class.
- * That is safe unless the class has grown. */
-static bool are_twins(const struct row *old, const struct row *fresh) {
-  if (!old->name || old->offset != fresh->offset ||
-      !slice_equals(slice_of(old->name), slice_of(fresh->name)))
-    return false;
-  const struct vptrsan_class *a = row_class(old), *b = row_class(fresh);
-  return !a || !a->subobjects || !b->subobjects || b->data_size <= a->data_size;
-}
-
-/* A move in chunks starts like a partial copy, so a flag is left where the next chunk would land.
- */
-static void watch_for_next_chunk(uintptr_t end) {
-  if (!*shadow_of(end))
-    *shadow_of(end) = VPTRSAN_SHADOW_VPTR;
-}
-
-static void excuse_earlier_chunk(uintptr_t begin, const struct frame_link *frame) {
-  for (uintptr_t at = begin - GRANULE; begin - at < MAX_CONTINUED_COPY; at -= GRANULE) {
-    uint64_t *cell = registry_find(at);
-    if (!cell || !*cell)
+void registry_copy_over_object(uintptr_t to, uintptr_t from, size_t size,
+                               const struct frame_link *frame) {
+  /* A copy of one vptr and nothing else is a hook. A wild size is for the range check to report. */
+  if (size <= sizeof to || size >= TB)
+    return;
+  FOR_EACH_CANDIDATE(granule, to, to + size) {
+    uint64_t *cell = registry_find(granule);
+    if (!cell || !cell_is_live(*cell))
       continue;
-    if (*cell & CELL_ENDED && end_event(*cell) == EVENT_PARTIAL_COPY)
-      *cell = ended_by(*cell, depot_capture(frame, EVENT_OVERWRITE, 0));
-    else if (cell_is_live(*cell))
-      return;
+    const uintptr_t object = granule + row_misalignment(cell_row(*cell));
+    const row_id copied = partly_copied_row(from + (object - to), from, size);
+    const uintptr_t brought = row_vptr(&vtables.rows[copied]);
+    if (copied && brought != row_vptr(cell_row(*cell)) && brought != word_at(object)) {
+      *cell = ended_by(*cell, depot_capture(frame, EVENT_PARTIAL_COPY, copied));
+      clear_flag(granule);
+    }
   }
+}
+
+bool registry_was_overrun(uintptr_t object, uint64_t cell, uintptr_t vptr) {
+  return shadow_is_mapped && *shadow_of(object) == SHADOW_OVERRUN && cell_was_overwritten(cell) &&
+         row_vptr(cell_row(cell)) != vptr;
 }
 
 void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
                         const struct frame_link *frame) {
+  enum { LONGEST_STORE = 64 };
+  if (!shadow_is_mapped)
+    return;
   trace_id trace = 0;
-  bool was_partial = false;
-  FOR_EACH_CANDIDATE(granule, begin, begin + size) {
+  const uint8_t *const end = shadow_of(begin + size - 1) + 1;
+  for (const uint8_t *flags = shadow_of(begin);
+       flags < end && (flags = shadow_scan(flags, (size_t)(end - flags), VPTRSAN_SHADOW_FLAGS));
+       flags++) {
+    const uintptr_t granule = shadow_address(flags);
     uint64_t *cell = registry_find(granule);
     if (!cell || !cell_is_live(*cell)) {
-      if (source && granule <= begin)
-        excuse_earlier_chunk(begin, frame);
-      clear_flag(granule);
+      if (begin <= granule || *flags != SHADOW_OVERRUN)
+        clear_flag(granule);
       continue;
     }
     const uintptr_t object = granule + row_misalignment(cell_row(*cell));
     if (object >= begin + size) /* A packed neighbour. */
       continue;
-    const row_id copied = source ? partly_copied_row(source + (object - begin), source, size) : 0;
-    const uintptr_t brought = row_vptr(&vtables.rows[copied]);
-    if (copied && brought != row_vptr(cell_row(*cell)) && brought != word_at(object) &&
-        !are_twins(cell_row(*cell), &vtables.rows[copied]) &&
-        !leaves_out_only_slack(&vtables.rows[copied], object, begin + size)) {
-      *cell = ended_by(*cell, depot_capture(frame, EVENT_PARTIAL_COPY, copied));
-      was_partial = true;
-    } else {
-      /* A write that starts before the vptr has run on from something else. */
-      if (!trace)
-        trace = depot_capture(frame, EVENT_OVERWRITE,
-                              begin < object ? (uint32_t)min_size(object - begin, UINT16_MAX) : 0);
-      *cell = ended_by(*cell, trace);
-    }
+    /* A write that starts before the vptr has run on from something else. */
+    if (!trace)
+      trace = depot_capture(frame, EVENT_OVERWRITE,
+                            begin < object ? (uint32_t)min_size(object - begin, UINT16_MAX) : 0);
+    *cell = ended_by(*cell, trace);
     clear_flag(granule);
+    /* A long write with no source that has yet to happen is a memset, which leaves no table. */
+    const bool is_fill =
+        !source && size > LONGEST_STORE && word_at(object) == row_vptr(cell_row(*cell));
+    if ((begin != object || size < sizeof object) && !is_fill && !*flags)
+      *shadow_of(granule) = SHADOW_OVERRUN;
   }
-  if (was_partial)
-    watch_for_next_chunk(begin + size);
 }
 
 void registry_forget(uintptr_t begin, size_t size) {
   cells_clear(registry.dense, begin / CELL_GRANULES, size / CELL_GRANULES);
   cells_clear(registry.sparse, begin, size);
-}
-
-void registry_forget_one(uintptr_t object) {
-  *registry_make(object) = 0;
-  clear_flag(object);
 }
 
 void registry_forget_dense(uintptr_t begin, uintptr_t end) {

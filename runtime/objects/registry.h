@@ -98,9 +98,22 @@ bool registry_adopt_quickly(uintptr_t object, uintptr_t vptr, bool destroys);
 /* Ends each live object whose vptr lies wholly in the range, and puts the tombstone over it. One
  * that no destructor has begun to end is blamed on `trace`. */
 void registry_end(uintptr_t begin, size_t size, trace_id trace) CORE_API(registry_end);
-/* The same, blaming `frame`'s caller. It returns `callers`, as depot_capture_sharing leaves it. */
+/* The same at the end of a destructor, blaming `frame`'s caller. The destructor may have given its
+ * storage away, to another object or back to the kernel, and then nothing is written. It returns
+ * `callers`, as depot_capture_sharing leaves it. */
 uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_link *frame,
                           uint64_t callers);
+
+/* The shadow of a vptr that a write has run over or into, rather than replaced: a hook writes the
+ * whole vptr and nothing before it. The next write to the start of the granule clears this. */
+enum { SHADOW_OVERRUN = VPTRSAN_SHADOW_DYING };
+/* Whether `vptr`, which the object now holds, was left there by such a write. */
+bool registry_was_overrun(uintptr_t object, uint64_t cell, uintptr_t vptr);
+
+/* Before a copy to an object of a polymorphic class: notes the live vptrs that it replaces with
+ * those of an object that it takes only in part. */
+void registry_copy_over_object(uintptr_t to, uintptr_t from, size_t size,
+                               const struct frame_link *frame);
 
 /* Notes a write on the live vptrs that it touches; `source` is 0 unless it is a copy. */
 void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
@@ -108,7 +121,6 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
 
 /* For memory that is being unmapped or divided anew; both ends are multiples of 32. */
 void registry_forget(uintptr_t begin, size_t size) CORE_API(registry_forget);
-void registry_forget_one(uintptr_t object) CORE_API(registry_forget_one);
 /* For memory with no live object that is about to be reused: frees the dense cells that lie wholly
  * in the range. */
 void registry_forget_dense(uintptr_t begin, uintptr_t end) CORE_API(registry_forget_dense);

@@ -3,80 +3,97 @@
 #include "objects/fits.h"
 #include "objects/layout.h"
 #include "os/modules.h"
+#include "os/output.h"
 #include "os/pages.h"
+#include "shadow/instrumented.h"
 #include <elf.h>
 
-#define NAME_BYTES (64 * MB)
 #define MAX_OFFSET_TO_TOP ((int64_t)GB)
 
 struct vtables vtables;
 
 static size_t row_count;
-static char *names;
-static size_t names_used;
-
-static const char *keep_name(struct slice name) {
-  pages_reserve_once((void **)&names, NAME_BYTES, "class names");
-  const size_t at = __atomic_fetch_add(&names_used, name.size + 1, __ATOMIC_RELAXED);
-  if (at + name.size >= NAME_BYTES)
-    return NULL;
-  bytes_copy(names + at, name.data, name.size);
-  return names + at;
-}
 
 static void resolve(struct row *row) {
   const uintptr_t vptr = row_vptr(row);
-  const struct vptrsan_vtable *table = classes_find_vtable(vptr);
-  row->definition = table ? offset_target(&table->definition) : NULL;
+  struct vtable_facts facts = classes_find_vtable(vptr);
   /* A linker that folds identical data may leave two classes one vtable. */
-  if (row->definition && row->definition->subobjects && row->builder && row->builder->subobjects &&
-      vptrsan_class_subobjects(row->definition)->id != vptrsan_class_subobjects(row->builder)->id)
-    row->definition = NULL;
+  if (facts.definition && facts.definition->subobjects && row->builder &&
+      row->builder->subobjects &&
+      vptrsan_class_subobjects(facts.definition)->id != vptrsan_class_subobjects(row->builder)->id)
+    facts.definition = NULL;
+  row->definition = facts.definition;
+  row->destructor_slot = facts.destructor_slot;
   row->offset = (int32_t)-word_at(vptr - 2 * sizeof vptr);
-  row->destructor_slot = -1;
-  if (table && table->destructor >= 0)
-    row->destructor_slot =
-        (int32_t)(((uintptr_t)offset_target(&table->begin) + (size_t)table->destructor - vptr) /
-                  sizeof vptr);
-  if (!row_class(row))
-    row->name = NULL;
-  else if (!slice_is(layout_name(row_class(row)), row->name))
-    row->name = keep_name(layout_name(row_class(row)));
   row->unloaded = 0;
   fits_forget(vptr); /* This row's builder has yet to be heard. */
   __atomic_store_n(&row->is_stale, false, __ATOMIC_RELEASE);
 }
 
-KEEPS_REGISTERS row_id vtables_add(uintptr_t key, const struct vptrsan_class *builder) {
-  row_id made = 0;
-  for (row_id *entry = &vtables.index[row_position(key)];; entry++) {
-    row_id id = __atomic_load_n(entry, __ATOMIC_ACQUIRE);
-    if (!id && !made) {
-      if (row_count >= MAX_ROWS - 1 ||
-          (made = __atomic_add_fetch(&row_count, 1, __ATOMIC_RELAXED)) >= MAX_ROWS)
-        return 0;
-      vtables.rows[made] = (struct row){.key = key, .builder = builder};
-      resolve(&vtables.rows[made]);
-    }
-    if (!id &&
-        __atomic_compare_exchange_n(entry, &id, made, false, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE))
-      return made;
-    struct row *row = &vtables.rows[id];
-    if (row->key != key)
-      continue;
-    /* A library that is loaded over and over reuses its rows. */
-    if (row->is_stale) {
-      row->builder = builder;
-      resolve(row);
-    }
-    if (row->builder == builder)
-      return id;
+static row_id id_at(const row_id *entry) { return __atomic_load_n(entry, __ATOMIC_ACQUIRE); }
+
+/* Returns the entry of the index for the current row, or else the empty one that ends the search.
+ */
+static row_id *find_entry(uintptr_t key, const struct vptrsan_class *builder, row_id *found) {
+  row_id *entry = &vtables.index[row_position(key)];
+  for (; (*found = id_at(entry)); entry++) {
+    const struct row *row = &vtables.rows[*found];
+    if (row->key == key && !row_is_stale(row) && row_given(row) == builder)
+      break;
   }
+  return entry;
+}
+
+static void give_builder(struct row *row, const struct vptrsan_class *builder) {
+  __atomic_store_n(&row->given, builder, __ATOMIC_RELAXED);
+  row->builder = classes_keep(builder);
+  resolve(row);
+}
+
+static row_id add_row(uintptr_t key, const struct vptrsan_class *builder) {
+  row_id id;
+  row_id *const end = find_entry(key, builder, &id);
+  if (id)
+    return id;
+  /* A library that is loaded over and over reuses its rows. */
+  for (const row_id *entry = &vtables.index[row_position(key)]; entry < end; entry++)
+    if (vtables.rows[*entry].key == key && vtables.rows[*entry].is_stale) {
+      give_builder(&vtables.rows[*entry], builder);
+      return *entry;
+    }
+  if (row_count >= MAX_ROWS - 1) {
+    static bool has_told;
+    output_unchecked(&has_told,
+                     "over %d vtables are in use. The lifetimes and classes of objects "
+                     "with further ones are not checked.",
+                     MAX_ROWS - 1);
+    return 0;
+  }
+  id = (row_id)__atomic_add_fetch(&row_count, 1, __ATOMIC_RELAXED);
+  vtables.rows[id].key = key;
+  give_builder(&vtables.rows[id], builder);
+  row_id *entry = end;
+  while (*entry) /* A signal handler may have added a row meanwhile. */
+    entry++;
+  __atomic_store_n(entry, id, __ATOMIC_RELEASE); /* Pairs with id_at and vtables_intern. */
+  return id;
+}
+
+KEEPS_REGISTERS row_id vtables_add(uintptr_t key, const struct vptrsan_class *builder) {
+  row_id id;
+  find_entry(key, builder, &id);
+  if (id)
+    return id;
+  bool is_outermost;
+  instrumented_lock(&is_outermost);
+  id = add_row(key, builder);
+  instrumented_unlock(is_outermost);
+  return id;
 }
 
 static bool is_known(uintptr_t vptr) {
-  for (const row_id *entry = &vtables.index[row_position(vptr)]; *entry; entry++)
-    if (vtables.rows[*entry].key == vptr && !vtables.rows[*entry].is_stale)
+  for (const row_id *entry = &vtables.index[row_position(vptr)]; id_at(entry); entry++)
+    if (vtables.rows[*entry].key == vptr && !row_is_stale(&vtables.rows[*entry]))
       return true;
   return false;
 }
@@ -140,45 +157,59 @@ static void add_demangled(struct text *out, struct slice mangled) {
 void vtables_name(struct text *out, uintptr_t vptr) {
   if (!vtables_is_genuine(vptr))
     return;
-  const struct vptrsan_vtable *table = classes_find_vtable(vptr);
+  const struct vptrsan_class *definition = classes_find_vtable(vptr).definition;
   const uintptr_t type_info = word_at(vptr - sizeof vptr);
-  if (table)
-    text_add(out, "%.*s", SLICE_ARGS(layout_name(offset_target(&table->definition))));
+  if (definition)
+    text_add(out, "%.*s", SLICE_ARGS(layout_name(definition)));
   else if (could_be_type_info(type_info))
     add_demangled(out, slice_of((const char *)word_at(type_info + sizeof type_info)));
 }
 
-static void make_stale(row_id id) {
-  struct row *row = &vtables.rows[id];
-  row->is_stale = true;
-  row->builder = row->definition = NULL;
+static void make_stale(struct row *row) {
+  __atomic_store_n(&row->is_stale, true, __ATOMIC_RELAXED);
   fits_forget(row_vptr(row));
 }
 
-void vtables_meet_module(uintptr_t begin, uintptr_t end) {
-  for (row_id id = 1; id <= min_size(row_count, MAX_ROWS - 1); id++) {
-    struct row *row = &vtables.rows[id];
-    if (!row->is_stale && is_within(row_vptr(row), begin, end - begin))
-      resolve(row);
+struct change {
+  uintptr_t begin, size; /* Of a module. */
+  trace_id trace;
+};
+
+static void for_each_row(void (*visit)(struct row *, struct change), struct change change) {
+  bool is_outermost;
+  instrumented_lock(&is_outermost);
+  for (size_t id = 1; id <= row_count; id++)
+    visit(&vtables.rows[id], change);
+  instrumented_unlock(is_outermost);
+}
+
+static void resolve_if_in(struct row *row, struct change module) {
+  if (!row->is_stale && is_within(row_vptr(row), module.begin, module.size))
+    resolve(row);
+}
+
+static void make_stale_if_in(struct row *row, struct change module) {
+  if (is_within(row_vptr(row), module.begin, module.size) ||
+      is_within((uintptr_t)row->given, module.begin, module.size))
+    make_stale(row);
+}
+
+static void make_stale_if_gone(struct row *row, struct change change) {
+  struct module module;
+  if (row->key && !row->unloaded && !modules_find(row_vptr(row) - 1, &module)) {
+    make_stale(row);
+    row->unloaded = change.trace;
   }
+}
+
+void vtables_meet_module(uintptr_t begin, uintptr_t end) {
+  for_each_row(resolve_if_in, (struct change){begin, end - begin, 0});
 }
 
 void vtables_forget_module(uintptr_t begin, uintptr_t end) {
-  for (row_id id = 1; id <= min_size(row_count, MAX_ROWS - 1); id++) {
-    const struct row *row = &vtables.rows[id];
-    if (is_within(row_vptr(row), begin, end - begin) ||
-        is_within((uintptr_t)row->builder, begin, end - begin))
-      make_stale(id);
-  }
+  for_each_row(make_stale_if_in, (struct change){begin, end - begin, 0});
 }
 
 void vtables_sweep(trace_id trace) {
-  for (row_id id = 1; id <= min_size(row_count, MAX_ROWS - 1); id++) {
-    struct row *row = &vtables.rows[id];
-    struct module module;
-    if (row->key && !row->unloaded && !modules_find(row_vptr(row) - 1, &module)) {
-      make_stale(id);
-      row->unloaded = trace;
-    }
-  }
+  for_each_row(make_stale_if_gone, (struct change){.trace = trace});
 }

@@ -1,5 +1,5 @@
 /* objects/vtables.h: gives a small number, its row, to each vptr that objects are seen to hold.
- * Rows are never removed. It takes no lock; two threads may give one vptr two rows. */
+ * Rows are never removed. Readers take no lock, and writers that of the instrumented modules. */
 #pragma once
 #include "objects/classes.h"
 
@@ -8,9 +8,9 @@ enum { ROW_BITS = 16, MAX_ROWS = 1 << ROW_BITS };
 
 struct row {
   uintptr_t key; /* The vptr, with the object's distance from a granule in the top byte. */
-  const struct vptrsan_class *builder;    /* As the constructor knew the class, or null. */
-  const struct vptrsan_class *definition; /* As the vtable's file knew it, or null. */
-  const char *name;                       /* Outlives the class's library. May be null. */
+  const struct vptrsan_class *given;      /* What the constructor passed. It is only compared. */
+  const struct vptrsan_class *builder;    /* A copy of that, or null. */
+  const struct vptrsan_class *definition; /* As the vtable's file knew the class, or null. */
   int32_t offset;                         /* Of the vptr, in the complete object. */
   int32_t destructor_slot;                /* The first of two, or -1. */
   trace_id unloaded;
@@ -28,8 +28,15 @@ ALWAYS_INLINE size_t row_misalignment(const struct row *row) { return row->key >
 ALWAYS_INLINE uintptr_t row_key(uintptr_t object, uintptr_t vptr) {
   return vptr | object % sizeof vptr << 56;
 }
+/* The load pairs with the store in `resolve`, which may bring a stale row back. */
+ALWAYS_INLINE bool row_is_stale(const struct row *row) {
+  return __atomic_load_n(&row->is_stale, __ATOMIC_ACQUIRE);
+}
+ALWAYS_INLINE const struct vptrsan_class *row_given(const struct row *row) {
+  return __atomic_load_n(&row->given, __ATOMIC_RELAXED);
+}
 ALWAYS_INLINE bool row_is_current(const struct row *row, uintptr_t object, uintptr_t vptr) {
-  return row->key == row_key(object, vptr) && !row->is_stale;
+  return row->key == row_key(object, vptr) && !row_is_stale(row);
 }
 ALWAYS_INLINE size_t row_position(uintptr_t key) {
   return key / sizeof key % (2 * (size_t)MAX_ROWS);
@@ -47,8 +54,8 @@ ALWAYS_INLINE row_id vtables_intern(uintptr_t object, uintptr_t vptr,
   const row_id id =
       __atomic_load_n(&vtables.index[row_position(vptr)], __ATOMIC_ACQUIRE); /* See vtables_add. */
   const struct row *row = &vtables.rows[id];
-  if (likely(object % sizeof vptr == 0) && likely(row->key == vptr) &&
-      likely(row->builder == builder) && likely(!row->is_stale)) {
+  if (likely(object % sizeof vptr == 0) && likely(row->key == vptr) && likely(!row_is_stale(row)) &&
+      likely(row_given(row) == builder)) {
     __builtin_assume(id && id < MAX_ROWS);
     return id;
   }

@@ -31,6 +31,8 @@
 #define VECTOR_STATE 0xe6
 #define VECTOR_STATE_BYTES 2688
 #define XSAVE_HEADER 512
+#define OSXSAVE_BIT 27
+#define HAS_XSAVE 2
 
 #define SSE_REGISTERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define SAVED_BYTES (10 * 8 + 16 * 16)
@@ -59,18 +61,26 @@
 
   sub $VECTOR_STATE_BYTES, %rsp
   and $-64, %rsp
+  cmpb $HAS_XSAVE, xsave_support(%rip)
+  je 6f
+  call ask_for_xsave
+  jne 7f
+6:
   xor %edx, %edx
   .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
   mov %rdx, XSAVE_HEADER + \offset(%rsp)
   .endr
   mov $VECTOR_STATE, %eax
   xsave (%rsp)
+7:
   mov -32(%rbp), %rsi
   mov -40(%rbp), %rdi
   mov -72(%rbp), %rdx
   mov %rbp, %rcx
   call \target
   mov %rax, %r11
+  cmpb $HAS_XSAVE, xsave_support(%rip)
+  jne 9f
   mov $VECTOR_STATE, %eax
   xor %edx, %edx
   xrstor (%rsp)
@@ -86,4 +96,21 @@
 .endm
 
 .section .note.GNU-stack, "", @progbits
+.lcomm xsave_support, 1 /* It is 0 until the processor has been asked. */
 .text
+
+/* Sets the zero flag if XSAVE can be used. Without it, there are no wide registers to save. */
+ask_for_xsave:
+  cmpb $0, xsave_support(%rip)
+  jne 1f
+  push %rbx
+  mov $1, %eax
+  cpuid
+  pop %rbx
+  bt $OSXSAVE_BIT, %ecx
+  mov $HAS_XSAVE - 1, %eax
+  adc $0, %eax
+  mov %al, xsave_support(%rip)
+1:
+  cmpb $HAS_XSAVE, xsave_support(%rip)
+  ret

@@ -1,4 +1,5 @@
-/* os/stack_switch.h: calls a function with a stack, or with callers, other than the present ones. */
+/* os/stack_switch.h: calls a function with a stack, or with callers, other than the present ones.
+ */
 #pragma once
 #include "base/compiler.h"
 

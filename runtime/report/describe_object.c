@@ -4,8 +4,8 @@
 #include "trace/symbolize.h"
 
 static struct slice name_of(struct finding *f, const struct row *row) {
-  if (row->name)
-    return slice_of(row->name);
+  if (row_class(row))
+    return layout_name(row_class(row));
   vtables_name(&f->words, row_vptr(row));
   return finding_take_words(f);
 }
@@ -230,8 +230,7 @@ void describe_object(struct finding *f) {
   const struct fault *fault = f->fault;
   const struct verdict *verdict = fault->verdict;
   const uint64_t cell = verdict->state == OBJECT_ABSENT ? 0 : verdict->cell;
-  const enum kind storage =
-      memory_oracle.judge ? memory_oracle.judge(fault->address, fault->frame) : KIND_COUNT;
+  const enum kind storage = fault->kind;
   f->class_name = name_of(f, classify_row_in_life(cell));
   if (storage == KIND_HEAP_USE_AFTER_FREE && !cell_construction(cell))
     name_deleted_object(f);

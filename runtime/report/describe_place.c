@@ -26,6 +26,11 @@ static void add_history(struct finding *f, const struct place *place, const char
   /* Crash triage tools stop collecting frames at these words. */
   text_add(&f->words, has_end ? "It was previously allocated" : ", allocated");
   finding_add_event(f, "allocated", place->began);
+  if (has_end && place->was_reused) {
+    text_add(&f->words, "An earlier block had this address too, so these stacks may be a later "
+                        "object's. A larger quarantine_size_mb delays such reuse.\n");
+    finding_add_text(f);
+  }
 }
 
 static void describe_local(struct finding *f, const struct place *place) {
@@ -39,6 +44,9 @@ static void describe_local(struct finding *f, const struct place *place) {
   if (place->line)
     text_add(&f->words, ", declared at %s:%u", place->file, place->line);
   text_add(&f->words, ".\n");
+  if (place->was_reused)
+    text_add(&f->words, "That variable was the last at this address, but the pointer may be to an "
+                        "earlier one. detect_stack_use_after_return=1 tells them apart.\n");
   finding_add_text(f);
 }
 

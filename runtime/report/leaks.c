@@ -1,6 +1,7 @@
 /* report/leaks.c: reports the blocks that nothing points to. */
 #include "report/leaks.h"
 #include "base/options.h"
+#include "objects/layout.h"
 #include "report/json.h"
 #include "report/print.h"
 #include "report/suppressions.h"
@@ -45,8 +46,8 @@ static struct slice allocator_of(trace_id allocation) {
 
 void report_add_class_name(struct text *out, uintptr_t vptr_at) {
   const struct row *row = cell_row(registry_get(vptr_at));
-  if (row->name && row_vptr(row) == word_at(vptr_at))
-    text_add(out, "%s", row->name);
+  if (row_class(row) && row_vptr(row) == word_at(vptr_at))
+    text_add(out, "%.*s", SLICE_ARGS(layout_name(row_class(row))));
   else
     vtables_name(out, word_at(vptr_at));
 }

@@ -1,13 +1,21 @@
-/* shadow/frames.c: makes sense of the poison around guarded locals. */
+/* shadow/frames.c: decides whether the poison on a stack is an error to touch. */
 #include "shadow/frames.h"
 #include "os/modules.h"
 #include "os/pages.h"
+#include "shadow/returned.h"
 #include "shadow/side_stack.h"
 #include "trace/live_calls.h"
 #include "trace/unwind.h"
 
-#define MAX_DEPTH (256 * MB) /* An address further up is not on the caller's stack. */
+#define MAX_DEPTH (256 * MB)       /* An address further up is not on the caller's stack. */
+#define MAX_SEALED_BLOCK (16 * MB) /* The search for a header on another stack ends here. */
 #define MAX_LEAP KB
+
+uint32_t frames_abandonments[FRAMES_GROUPS];
+
+void frames_abandon(void) {
+  __atomic_add_fetch(&frames_abandonments[this_thread.number % FRAMES_GROUPS], 1, __ATOMIC_RELAXED);
+}
 
 static bool is_live_around(const struct frame_header *header, uintptr_t address) {
   struct module module;
@@ -43,35 +51,56 @@ static bool find_by_links(uintptr_t address, const struct frame_link *inner,
 }
 
 static bool was_written_by(const struct frame_header *header, struct live_call call) {
-  if (header->owner != call.link)
+  if (frame_header_link(header) != call.link)
     return false;
   const uintptr_t function = unwind_function_of(header->pc);
   /* Without unwind tables, nearness has to stand for sameness. */
   return function ? function == unwind_function_of(call.pc) : call.pc - header->pc < PAGE_BYTES;
 }
 
-/* The header must lie in the frame of a live call, of the function that wrote it. */
-static const struct frame_header *find_real_header(uintptr_t address,
-                                                   const struct frame_link *chain) {
-  const uintptr_t floor = (uintptr_t)chain;
-  struct live_call call;
-  if (!chain || address < floor || address - floor > MAX_DEPTH)
-    return NULL;
-  const bool is_linked = find_by_links(address, chain, &call);
-  if (!is_linked && !threads_stack_holds(address))
-    return NULL;
+/* The nearest header at or below `address`, by the shadow, if its function has not returned. */
+static const struct frame_header *find_open_header(uintptr_t address, uintptr_t floor) {
   uintptr_t at = round_down(address, GRANULE);
   while (at > floor && *shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER)
     at -= GRANULE;
   while (at > floor && *shadow_of(at - GRANULE) == VPTRSAN_SHADOW_FRAME_HEADER)
     at -= GRANULE;
   const struct frame_header *header = (const struct frame_header *)at;
-  if (*shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER || !frame_header_is_intact(header) ||
-      header->owner <= address)
+  return *shadow_of(at) == VPTRSAN_SHADOW_FRAME_HEADER && pages_are_readable(at) &&
+                 pages_are_readable((uintptr_t)&header->owner) && frame_header_is_intact(header) &&
+                 frame_header_link(header) > address
+             ? header
+             : NULL;
+}
+
+/* For another thread's stack, or another fiber's. A sweep over a stack that is no longer in use
+ * meets the start of a header first, so that part of a block proves nothing. */
+static const struct frame_header *find_sealed_header(uintptr_t address) {
+  const struct frame_header *header =
+      find_open_header(address, address - min_size(address, MAX_SEALED_BLOCK));
+  if (!header || address < (uintptr_t)&header->owner)
     return NULL;
+  const struct frame_link *link = (const struct frame_link *)frame_header_link(header);
+  return pages_are_readable((uintptr_t)&link->return_address) &&
+                 header->seal == frames_seal(header->seal, link)
+             ? header
+             : NULL;
+}
+
+/* On the caller's own stack, the header must lie in the frame of a live call of the function that
+ * wrote it. `*is_own` says whether `address` is on that stack. */
+static const struct frame_header *find_real_header(uintptr_t address,
+                                                   const struct frame_link *chain, bool *is_own) {
+  const uintptr_t floor = (uintptr_t)chain;
+  struct live_call call;
+  const bool is_linked = address - floor <= MAX_DEPTH && find_by_links(address, chain, &call);
+  *is_own = is_linked || (threads_stack_holds(floor) && threads_stack_holds(address));
+  if (!*is_own)
+    return find_sealed_header(address);
+  const struct frame_header *header = address > floor ? find_open_header(address, floor) : NULL;
   /* Code in between that keeps no frame pointer, such as qsort, breaks the chain. */
-  return (is_linked && was_written_by(header, call)) ||
-                 (live_calls_holding(address, chain, &call) && was_written_by(header, call))
+  return header && ((is_linked && was_written_by(header, call)) ||
+                    (live_calls_holding(address, chain, &call) && was_written_by(header, call)))
              ? header
              : NULL;
 }
@@ -82,12 +111,13 @@ static size_t distance_to(uintptr_t address, uintptr_t begin, size_t size) {
                                   : address - (begin + size) + 1;
 }
 
-static bool describe(const struct frame_header *header, uintptr_t address, size_t reach,
-                     struct place *place) {
+/* `block` is where the header is or was. */
+static bool describe(const struct frame_header *header, uintptr_t block, uintptr_t address,
+                     size_t reach, struct place *place) {
   const struct vptrsan_frame *frame = header->frame;
   struct module module;
   if (!modules_find((uintptr_t)frame, &module) ||
-      (frame->size && distance_to(address, (uintptr_t)header, frame->size) > reach))
+      (frame->size && distance_to(address, block, frame->size) > reach))
     return false;
   const struct vptrsan_variable *variables = (const struct vptrsan_variable *)(frame + 1);
   const char *strings = (const char *)(variables + frame->variables), *file = "";
@@ -96,7 +126,7 @@ static bool describe(const struct frame_header *header, uintptr_t address, size_
     const char *name = strings, *own_file = name + slice_of(name).size + 1;
     strings = own_file + slice_of(own_file).size + 1;
     file = own_file[0] ? own_file : file;
-    const uintptr_t begin = (uintptr_t)header + variables[i].offset;
+    const uintptr_t begin = block + variables[i].offset;
     const size_t size = frame->size ? variables[i].size : header->dynamic_size;
     if (distance_to(address, begin, size) >= least)
       continue;
@@ -119,17 +149,44 @@ static bool describe_live_neighbour(uintptr_t address, struct place *place) {
     const struct frame_header *below = side_stack_live_frame(address - leap),
                               *header = below ? below : side_stack_live_frame(address + leap);
     if (header)
-      return frame_header_is_intact(header) && describe(header, address, MAX_LEAP, place);
+      return frame_header_is_intact(header) &&
+             describe(header, (uintptr_t)header, address, MAX_LEAP, place);
   }
   return false;
 }
 
+/* Finds the variable that was last at `address` on this thread's real stack. */
+static bool describe_returned(uintptr_t address, struct place *place) {
+  const struct frame_history *history = side_stack.history;
+  const struct past_frame *last = NULL;
+  for (size_t age = 1; history && age <= min_size(history->count, FRAME_HISTORY_LENGTH); age++) {
+    const struct past_frame *past = &history->frames[(history->count - age) % FRAME_HISTORY_LENGTH];
+    struct place found;
+    if (!describe(&(struct frame_header){.frame = past->frame, .pc = past->pc}, past->block,
+                  address, 0, &found))
+      continue;
+    if (!last && (!past->frame->size || !is_within(address, found.begin, found.size)))
+      return false;
+    if (!last) {
+      last = past;
+      *place = found;
+      place->has_ended = true;
+      place->was_reused = history->count > FRAME_HISTORY_LENGTH;
+    }
+    place->was_reused |= past->frame != last->frame || past->block != last->block;
+  }
+  return last;
+}
+
 bool frames_locate(uintptr_t address, const struct frame_link *chain, struct place *place) {
-  const struct frame_header *header = find_real_header(address, chain);
-  if (!header && side_stack_holds(address))
+  if (*shadow_of(address) == VPTRSAN_SHADOW_FRAME_RETURNED && !side_stack_holds(address))
+    return describe_returned(address, place);
+  bool is_own;
+  const struct frame_header *header = find_real_header(address, chain, &is_own);
+  if (side_stack_holds(address) && (!header || !is_own))
     header = find_side_header(address);
   struct place found = {0}, neighbour;
-  const bool is_found = header && describe(header, address, 0, &found);
+  const bool is_found = header && describe(header, (uintptr_t)header, address, 0, &found);
   /* Just outside a returned frame's variable, a stale pointer is the likelier cause. */
   const bool is_explained =
       is_found && (!found.has_ended || distance_to(address, found.begin, found.size) <= GRANULE);
@@ -144,8 +201,8 @@ bool frames_locate(uintptr_t address, const struct frame_link *chain, struct pla
 
 bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_link *chain) {
   struct place place;
-  if (code == VPTRSAN_SHADOW_FRAME_RETURNED && side_stack_holds(address))
-    return true;
+  if (code == VPTRSAN_SHADOW_FRAME_RETURNED)
+    return side_stack_holds(address) || returned_holds_no_variable(address, chain);
   if (!frames_locate(address, chain, &place))
     return side_stack_holds(address);
   /* A frame poisons a local whole or not at all. Anything else was left by frames that ran in it.
@@ -154,8 +211,43 @@ bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_li
          (*shadow_of(place.begin) & SHADOW_FOR_READ) == VPTRSAN_SHADOW_FRAME_SCOPE;
 }
 
+static bool is_in_link(uintptr_t address, const struct frame_link *link) {
+  while (link && (uintptr_t)(link + 1) <= address)
+    link = unwind_step(link);
+  return link && (uintptr_t)link <= address;
+}
+
+bool frames_is_raw_access(uintptr_t begin, size_t size, bool is_write, uintptr_t bad,
+                          const struct frame_link *chain) {
+  const uint8_t code = *shadow_of(bad);
+  if (side_stack_holds(bad) || (!frames_own_code(code) && code >= GRANULE))
+    return false;
+  if (code == VPTRSAN_SHADOW_FRAME_RETURNED)
+    return !is_write && size == sizeof(void *) && begin != (uintptr_t)&chain->return_address &&
+           begin != (uintptr_t)chain && is_in_link(begin, chain);
+  if (size <= VPTRSAN_FRAME_HEADER_SIZE ||
+      (code < GRANULE && !frames_own_code(*shadow_of(bad + GRANULE))))
+    return false;
+  /* A copy of a stack runs past the return address. It starts outside the block, or else a thread
+   * makes it of one of its own suspended coroutines, from the address of a local. */
+  bool is_own;
+  const struct frame_header *header = find_real_header(bad, chain, &is_own);
+  return header && size < MAX_DEPTH && begin + size > frame_header_link(header) &&
+         (begin < (uintptr_t)header ||
+          (!is_own && (header->seal - this_thread.number) % FRAMES_GROUPS == 0));
+}
+
+void frames_heal_range(uintptr_t begin, size_t size) {
+  const uint8_t *const end = shadow_of(begin + size);
+  for (const uint8_t *at = shadow_of(begin);
+       at < end && (at = shadow_scan(at, (size_t)(end - at), VPTRSAN_SHADOW_POISON)); at++)
+    if (frames_own_code(*at))
+      *(uint8_t *)at = 0;
+}
+
 void frames_heal(uintptr_t address) {
   uint8_t *shadow = shadow_of(address);
+  /* A live block starts with its header, which ends the run. */
   do
     *shadow++ = 0;
   while (frames_own_code(*shadow) && *shadow != VPTRSAN_SHADOW_FRAME_HEADER);

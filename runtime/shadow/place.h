@@ -16,7 +16,8 @@ struct place {
   enum place_kind kind;
   uintptr_t begin;
   size_t size;
-  bool has_ended; /* It was freed or released, or its function has returned. */
+  bool has_ended;  /* It was freed or released, or its function has returned. */
+  bool was_reused; /* An earlier one had the address too, and a stale pointer may mean that. */
   trace_id began, ended;
   const char *name; /* Of the variable or the pool. */
   const char *file;

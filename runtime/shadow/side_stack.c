@@ -1,10 +1,10 @@
 /* shadow/side_stack.c: each thread's ring of frames. */
 #include "shadow/side_stack.h"
+#include "os/output.h"
 #include "os/pages.h"
 #include "os/threads.h"
 
 enum { MAX_SKIPS = 16, CROWDED_PAUSE = 16 };
-#define LOOK_AHEAD_BYTES (16 * KB)
 
 THREAD_LOCAL struct side_stack side_stack;
 
@@ -12,9 +12,11 @@ static bool is_enabled;
 static void (*claim_hook)(void);
 static bool is_claimed[SIDE_SLOTS];
 static size_t slots_used;
+static struct frame_history *histories; /* Each slot has one. */
 
 void side_stack_start(void (*on_claim)(void)) {
   pages_reserve_at(SIDE_STACKS_BEGIN, SIDE_SLOTS * SIDE_SLOT_BYTES, "side stacks");
+  histories = pages_reserve(SIDE_SLOTS * sizeof *histories, "side stacks");
   claim_hook = on_claim;
   is_enabled = true;
 }
@@ -37,6 +39,12 @@ static bool claim_slot(void) {
     side_stack.slot = SIDE_STACKS_BEGIN + i * SIDE_SLOT_BYTES;
     claim_hook();
   }
+  static bool has_told;
+  if (!side_stack.slot && !side_stack.has_ended && claim_hook)
+    output_unchecked(&has_told,
+                     "over %d threads run at once. The further ones have no fake stack, and their "
+                     "stack overflows are not reported.",
+                     SIDE_SLOTS);
   return side_stack.slot;
 }
 
@@ -66,7 +74,7 @@ static bool is_abandoned(uintptr_t frame, uintptr_t stack_pointer) {
   const struct frame_header *header = (const struct frame_header *)frame;
   /* Read once: a signal handler may reclaim the frame and reuse it. */
   const uintptr_t owner = __atomic_load_n(&header->owner, __ATOMIC_RELAXED);
-  if (!frame_header_is_intact(header) || owner >= ADDRESS_LIMIT)
+  if (!frame_header_is_intact(header) || !owner || owner >= ADDRESS_LIMIT)
     return false;
   return *shadow_of(owner) == VPTRSAN_SHADOW_HEAP_FREED ||
          (threads_stack_holds(owner) && (owner < stack_pointer || word_at(owner) != frame));
@@ -108,7 +116,14 @@ uintptr_t side_stack_search(size_t size) {
     side_stack.pause--;
     return 0;
   }
-  if (!is_enabled || !claim_slot())
+  if (!claim_slot())
+    return 0;
+  if (!is_enabled) {
+    side_stack.history = &histories[(side_stack.slot - SIDE_STACKS_BEGIN) / SIDE_SLOT_BYTES];
+    side_stack.history->count = 0;
+    return 0;
+  }
+  if (size > SIDE_MAX_FRAME)
     return 0;
   if (!side_stack.low)
     open_ring();
@@ -124,28 +139,12 @@ uintptr_t side_stack_search(size_t size) {
   return 0;
 }
 
-void side_stack_look_ahead(void (*visit)(uintptr_t begin, uintptr_t end)) {
-  const uintptr_t end = side_stack.cursor;
-  if (side_stack.seen_from - end < LOOK_AHEAD_BYTES)
-    return;
-  side_stack.seen_from = end;
-  for (uintptr_t unit = end - min_size(end - side_stack.low, LOOK_AHEAD_BYTES); unit < end;
-       unit += VPTRSAN_FRAME_UNIT) {
-    if (!is_free(unit))
-      continue;
-    const uintptr_t begin = unit;
-    const uint8_t *header = shadow_scan(shadow_of(begin), (end - begin) / GRANULE,
-                                        (uint8_t)~VPTRSAN_SHADOW_FRAME_RETURNED);
-    unit = header ? round_down(shadow_address(header), VPTRSAN_FRAME_UNIT) : end;
-    visit(begin, unit);
-  }
-}
-
 void side_stack_end(void) {
   const struct side_stack ended = side_stack;
   side_stack.has_ended = true;
   side_stack.cursor = ended.low;
   side_stack.slot = 0;
+  side_stack.history = NULL;
   SIGNAL_FENCE();
   if (!ended.slot)
     return;

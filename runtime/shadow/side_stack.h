@@ -4,34 +4,32 @@
  * The shadow is the only record of which frames are live, and a frame ends by writing it. So frames
  * may end in any order and on any thread, as fibers' do. Rings are reused but never unmapped. */
 #pragma once
+#include "shadow/frame_header.h"
 #include "shadow/shadow.h"
 
 /* Below every real stack, so that a callee's locals still compare lower than its caller's. */
 #define SIDE_STACKS_BEGIN ((uintptr_t)0x110000000000)
 #define SIDE_RING_BYTES (256 * KB)
 #define SIDE_SLOT_BYTES (2 * SIDE_RING_BYTES) /* A ring, and a stack for signal handlers. */
-enum { SIDE_SLOTS = 1 << 16, SIDE_PREFETCH_BYTES = 768 };
+enum { SIDE_MAX_FRAME = 1 << 16, SIDE_SLOTS = 1 << 16, SIDE_PREFETCH_BYTES = 768 };
 
-/* The start of every guarded frame, on either stack. */
-struct frame_header {
-  uint32_t self;         /* The low half of its own address, which tells a header from garbage. */
-  uint32_t dynamic_size; /* Of an alloca or a variable-length array. */
-  const struct vptrsan_frame *frame;
-  uintptr_t pc;    /* In the function that owns it. */
-  uintptr_t owner; /* On the real stack: that function's frame pointer. On the side stack: the
-                      unused block on the real stack, whose first word points back here. */
+/* The headers of the last blocks that this thread has entered on the real stack. The next call
+ * overwrites a returned block, so a report finds the name of a dead variable here. */
+enum { FRAME_HISTORY_LENGTH = 128 };
+struct frame_history {
+  struct past_frame {
+    uintptr_t block;
+    const struct vptrsan_frame *frame;
+    uintptr_t pc;
+  } frames[FRAME_HISTORY_LENGTH];
+  size_t count;
 };
-static_assert(sizeof(struct frame_header) == VPTRSAN_FRAME_HEADER_SIZE, "see abi.h");
-
-static inline bool frame_header_is_intact(const struct frame_header *header) {
-  return header->self == (uint32_t)(uintptr_t)header;
-}
 
 struct side_stack {
   uintptr_t low, cursor; /* New frames go just below the cursor. */
   uintptr_t slot;
-  uintptr_t seen_from; /* The cursor at the last look ahead. */
-  unsigned pause;      /* Calls to let pass before searching a crowded ring again. */
+  struct frame_history *history; /* It is null while the fake stack is in use. */
+  unsigned pause;                /* Calls to let pass before searching a crowded ring again. */
   bool has_ended;
 };
 extern THREAD_LOCAL struct side_stack side_stack;
@@ -49,8 +47,6 @@ const struct frame_header *side_stack_live_frame(uintptr_t address);
 /* Calls `visit` with each stretch of live frames. `stack_pointer` is this thread's, or 0. */
 void side_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end),
                               uintptr_t stack_pointer);
-/* Calls `visit` with the free stretches that this thread's next frames will take, once a lap. */
-void side_stack_look_ahead(void (*visit)(uintptr_t begin, uintptr_t end));
 
 /* These return 0 if there is no room. The second tries only the next place. */
 uintptr_t side_stack_search(size_t size);

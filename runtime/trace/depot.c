@@ -1,23 +1,33 @@
 /* trace/depot.c: stores each distinct event once. */
 #include "trace/depot.h"
 #include "base/bytes.h"
+#include "os/output.h"
 #include "os/pages.h"
 #include "trace/unwind.h"
 #include <assert.h>
 
 /* Probes never wrap: they end in the spare entries after the table. */
-enum { FIRST_ENTRIES = 2048, SPARE_ENTRIES = 256, MAX_TRACES = TRACE_ID_MASK };
-#define MAX_FRAMES (64 * MB)
+enum { FIRST_ENTRIES = 2048, SPARE_ENTRIES = 256, MAX_TRACES = DEPOT_OVERLAPPED - 1 };
+#define MAX_FRAMES (128 * MB)
+/* These count distinct stacks. From the second on, each step halves the frames that are kept. */
+enum { FOLDS_FROM = 1 << 17, CUTS_FROM = 1 << 20, CUT_STEP = 1 << 18, FIRST_CUT_DEPTH = 8 };
+/* An alias is an entry of the index that leads from a whole stack to its shortened form. */
+enum { MAX_ALIASES = 1 << 19 };
 
 static uint64_t first_index[1 + FIRST_ENTRIES + SPARE_ENTRIES] = {FIRST_ENTRIES - 1};
 
 struct depot depot = {(struct depot_index *)first_index, 16};
 
 static struct storage {
-  struct trace traces[MAX_TRACES + 1];
+  struct trace traces[TRACE_ID_MASK + 1];
   uintptr_t frames[MAX_FRAMES];
 } *storage;
-static size_t trace_count, frame_count;
+static size_t trace_count, frame_count, stack_count, alias_count, entry_count;
+
+static size_t count_of(const size_t *counter) { return __atomic_load_n(counter, __ATOMIC_RELAXED); }
+static size_t count_up(size_t *counter, size_t amount) {
+  return __atomic_add_fetch(counter, amount, __ATOMIC_RELAXED);
+}
 
 static size_t entries_in(const struct depot_index *index) { return index->mask + 1; }
 
@@ -39,11 +49,22 @@ static void index_grow(const struct depot_index *old, size_t entries) {
   if (bytes >= 2 * HUGE_PAGE_BYTES) /* Probes land all over it. */
     pages_prefer_huge((uintptr_t)index, bytes);
   index->mask = entries - 1;
-  for (size_t at = 0; at < entries_in(old) + SPARE_ENTRIES; at++)
-    if (old->entries[at])
-      index_add(index, old->entries[at], old->entries[at] & TRACE_ID_MASK);
-  if (entries > entries_in(depot.index))
+  for (size_t at = 0; at < entries_in(old) + SPARE_ENTRIES; at++) {
+    const uint64_t entry = __atomic_load_n(&old->entries[at], __ATOMIC_ACQUIRE);
+    if (entry)
+      index_add(index, entry, entry & TRACE_ID_MASK);
+  }
+  if (entries > entries_in(depot_current_index()))
     __atomic_store_n(&depot.index, index, __ATOMIC_RELEASE);
+}
+
+static void publish(uint64_t hash, trace_id id) {
+  struct depot_index *index = depot_current_index();
+  index_add(index, hash, id);
+  const size_t count = count_up(&entry_count, 1);
+  /* If the thread that is growing it stalls, a later one makes up for that. */
+  if (is_power_of_two(count) && count >= entries_in(index) / 2)
+    index_grow(index, 8 * count);
 }
 
 /* Its trace's frames are null until they have been stored. */
@@ -60,39 +81,77 @@ static uint64_t hash_for(const struct sighting *seen, uint32_t thread) {
 
 static trace_id store(struct sighting *seen, uint32_t thread) {
   const uint64_t hash = hash_for(seen, thread);
-  const trace_id known = depot_find(depot.index, hash);
-  const size_t depth = seen->trace.frames ? 0 : seen->trace.depth;
-  if (known || trace_count >= MAX_TRACES || frame_count + depth > MAX_FRAMES)
+  const trace_id known = depot_find(depot_current_index(), hash);
+  if (known)
     return known;
-
-  pages_reserve_once((void **)&storage, sizeof *storage, "recorded stacks");
-  const size_t id = __atomic_add_fetch(&trace_count, 1, __ATOMIC_RELAXED);
-  const size_t first = __atomic_fetch_add(&frame_count, depth, __ATOMIC_RELAXED);
-  if (id > MAX_TRACES || first + depth > MAX_FRAMES)
+  const size_t depth = seen->trace.frames ? 0 : seen->trace.depth;
+  const size_t id = count_up(&trace_count, 1), end = count_up(&frame_count, depth);
+  if (id > MAX_TRACES || end > MAX_FRAMES) {
+    static bool has_told;
+    output_unchecked(&has_told,
+                     "the table of recorded stacks is full, so new events have no history.");
     return 0;
+  }
+  struct storage *all = pages_reserve_once((void **)&storage, sizeof *storage, "recorded stacks");
   if (!seen->trace.frames) {
-    bytes_copy(&storage->frames[first], seen->frames, depth * sizeof *seen->frames);
-    seen->trace.frames = &storage->frames[first];
+    bytes_copy(&all->frames[end - depth], seen->frames, depth * sizeof *seen->frames);
+    seen->trace.frames = &all->frames[end - depth];
+    count_up(&stack_count, 1);
   }
   seen->trace.thread = thread;
-  storage->traces[id] = seen->trace;
-  struct depot_index *index = depot.index;
-  index_add(index, hash, (trace_id)id);
-  /* If the thread that is growing it stalls, a later one makes up for that. */
-  if (is_power_of_two(id) && id >= entries_in(index) / 2)
-    index_grow(index, 8 * id);
+  all->traces[id] = seen->trace;
+  publish(hash, (trace_id)id);
   return (trace_id)id;
 }
 
 /* Threads come and go, so they share the frames of an entry that has no thread. They would still
  * fill the depot, so its second half is kept for such entries. */
 static trace_id store_for_thread(struct sighting *seen, uint32_t thread) {
-  const trace_id known = depot_find(depot.index, hash_for(seen, thread));
+  const trace_id known = depot_find(depot_current_index(), hash_for(seen, thread));
   const trace_id common = known ? 0 : store(seen, THREAD_UNKNOWN);
-  if (!common || trace_count > MAX_TRACES / 2)
+  if (!common || count_of(&trace_count) > MAX_TRACES / 2)
     return known | common;
   seen->trace = *depot_get(common);
   return store(seen, thread);
+}
+
+static void hash_callers(struct sighting *seen, size_t depth) {
+  seen->callers = DEPOT_NO_CALLERS;
+  for (size_t i = 1; i < depth; i++)
+    seen->callers = depot_hash_frame(seen->callers, seen->frames[i]);
+}
+
+/* Drops each frame that repeats an inner one. Returns how many are left. */
+static size_t fold_recursion(uintptr_t *frames, size_t depth) {
+  size_t kept = 0;
+  uint64_t filter = 0; /* It has a bit for each frame that is kept, which saves most searches. */
+  for (size_t i = 0; i < depth; i++) {
+    const uint64_t bit = (uint64_t)1 << (frames[i] * HASH_MULTIPLIER >> 58);
+    size_t earlier = filter & bit ? 0 : kept;
+    while (earlier < kept && frames[earlier] != frames[i])
+      earlier++;
+    filter |= bit;
+    if (earlier == kept)
+      frames[kept++] = frames[i];
+  }
+  return kept;
+}
+
+static void shorten(struct sighting *seen, size_t stacks) {
+  size_t depth = fold_recursion(seen->frames, seen->trace.depth);
+  if (stacks >= CUTS_FROM) {
+    static bool has_told;
+    output_unchecked(&has_told,
+                     "%d distinct stacks have been recorded. New ones keep at most %d "
+                     "frames, so a suppression that names an outer frame may not match.",
+                     CUTS_FROM, FIRST_CUT_DEPTH);
+    depth = min_size(depth, FIRST_CUT_DEPTH >> min_size((stacks - CUTS_FROM) / CUT_STEP, 3));
+  }
+  if (depth < seen->trace.depth) {
+    seen->trace.depth = depth;
+    hash_callers(seen, depth);
+    seen->callers = ~seen->callers; /* The hash of a whole stack must never lead here. */
+  }
 }
 
 /* Fills in the frames and their hash, and returns how many there are. */
@@ -101,9 +160,7 @@ static size_t walk(const struct frame_link *frame, struct sighting *seen) {
   const size_t runs = (max_size(depot.depth, 2) + DEPOT_STRIDE - 2) / DEPOT_STRIDE;
   seen->frames[0] = 0;
   const size_t walked = unwind_by_links(frame, seen->frames, 1 + runs * DEPOT_STRIDE);
-  seen->callers = DEPOT_NO_CALLERS;
-  for (size_t i = 1; i < walked; i++)
-    seen->callers = depot_hash_frame(seen->callers, seen->frames[i]);
+  hash_callers(seen, walked);
   return walked;
 }
 
@@ -119,12 +176,25 @@ KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, en
   const size_t depth = min_size(walk(frame, &seen), depot.depth);
   seen.trace = (struct trace){.tag = tag, .event = event, .depth = depth};
   const uint32_t thread = threads_number();
-  return thread ? store_for_thread(&seen, thread) : store(&seen, 0);
+  const uint64_t whole = hash_for(&seen, thread);
+  const size_t stacks = count_of(&stack_count);
+  if (stacks >= FOLDS_FROM)
+    shorten(&seen, stacks);
+  const trace_id id = thread ? store_for_thread(&seen, thread) : store(&seen, 0);
+  if (id && count_of(&alias_count) < MAX_ALIASES && !depot_find(depot_current_index(), whole)) {
+    count_up(&alias_count, 1);
+    publish(whole, id);
+  }
+  return id;
 }
 
-const struct trace *depot_get(trace_id id) { return id ? &storage->traces[id] : NULL; }
+const struct trace *depot_get(trace_id id) {
+  return id && id != DEPOT_OVERLAPPED ? &__atomic_load_n(&storage, __ATOMIC_RELAXED)->traces[id]
+                                      : NULL;
+}
 
 size_t depot_bytes(void) {
-  return trace_count * sizeof(struct trace) + frame_count * sizeof(uintptr_t) +
-         entries_in(depot.index) * sizeof(uint64_t);
+  return min_size(count_of(&trace_count), MAX_TRACES) * sizeof(struct trace) +
+         min_size(count_of(&frame_count), MAX_FRAMES) * sizeof(uintptr_t) +
+         entries_in(depot_current_index()) * sizeof(uint64_t);
 }

@@ -1,5 +1,8 @@
 /* trace/depot.h: stores each distinct event, with its thread and stack, once and for good.
- * It takes no lock, so signal handlers and forked children may use it. */
+ * It takes no lock, so signal handlers and forked children may use it.
+ *
+ * Recursion makes stacks without number. So as the depot grows, a new stack first loses the frames
+ * that repeat an inner one, which no suppression can miss, and only much later its outer frames. */
 #pragma once
 #include "base/bits.h"
 #include "os/threads.h"
@@ -7,6 +10,10 @@
 /* Names a stored event. 0 is none: the depot is full. */
 typedef uint32_t trace_id;
 enum { TRACE_ID_BITS = 22, TRACE_ID_MASK = (1 << TRACE_ID_BITS) - 1, TRACE_MAX_DEPTH = 64 };
+
+/* No event has this id. A live object has it as its previous object's end if it was built while
+ * that one's destructor was still running. */
+enum { DEPOT_OVERLAPPED = TRACE_ID_MASK };
 
 /* Callers are hashed in runs of this many, so a few more may be hashed than are kept. */
 enum { DEPOT_STRIDE = 3 };
@@ -45,7 +52,7 @@ KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, en
 /* For a stack of unknown extent. */
 KEEPS_REGISTERS uint64_t depot_hash_callers_slowly(const struct frame_link *frame)
     CORE_API(depot_hash_callers_slowly);
-/* Null for 0. */
+/* Null for 0 and for DEPOT_OVERLAPPED. */
 const struct trace *depot_get(trace_id id) CORE_API(depot_get);
 size_t depot_bytes(void) CORE_API(depot_bytes);
 
@@ -60,6 +67,11 @@ ALWAYS_INLINE uint64_t depot_hash_frame(uint64_t hash, uintptr_t return_address)
 ALWAYS_INLINE uint64_t depot_hash_event(enum event event, uint32_t tag, uint64_t thread_salt,
                                         uintptr_t pc, uint64_t callers) {
   return depot_hash_frame(callers, pc ^ thread_salt ^ ((uint64_t)tag << 4 | event) << 40);
+}
+
+/* The load pairs with the store in index_grow. */
+ALWAYS_INLINE struct depot_index *depot_current_index(void) {
+  return __atomic_load_n(&depot.index, __ATOMIC_ACQUIRE);
 }
 
 ALWAYS_INLINE size_t depot_position(const struct depot_index *index, uint64_t hash) {
@@ -104,8 +116,9 @@ ALWAYS_INLINE trace_id depot_capture_sharing(const struct frame_link *frame, uin
     *callers = threads_known_stack_holds((uintptr_t)frame)
                    ? depot_hash_callers(frame, this_thread.stack_top)
                    : depot_hash_callers_slowly(frame);
-  const trace_id id = depot_find(
-      depot.index, depot_hash_event(event, tag, this_thread.salt, frame->return_address, *callers));
+  const trace_id id =
+      depot_find(depot_current_index(),
+                 depot_hash_event(event, tag, this_thread.salt, frame->return_address, *callers));
   return likely(id) ? id : depot_capture_slowly(frame, event, tag);
 }
 

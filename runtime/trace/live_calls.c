@@ -137,3 +137,12 @@ uintptr_t live_calls_lowest_address(const struct frame_link *frame, uintptr_t lo
   stack_switch_callers(&chain, walk_chain, frame);
   return chain.is_complete ? chain.lowest : 0;
 }
+
+bool live_calls_run_on_thread_stack(const struct frame_link *entry) {
+  if (!threads_stack_holds((uintptr_t)entry))
+    return false;
+  struct chain chain = {.base = threads_stack_base(), .start = (uintptr_t)(entry + 1)};
+  chain.low = chain.start;
+  walk(follow_chain, &chain);
+  return chain.is_complete;
+}

@@ -1,5 +1,6 @@
-/* trace/live_calls.h: what the unwind tables say of the calls that a thread is in. Each answer takes
- * microseconds, and there is none unless the program was running on the thread's own stack. */
+/* trace/live_calls.h: what the unwind tables say of the calls that a thread is in. Each answer
+ * takes microseconds, and there is none unless the program was running on the thread's own stack.
+ */
 #pragma once
 #include "os/threads.h"
 
@@ -11,6 +12,11 @@ struct live_call {
 /* The call whose frame holds `address`. `entry` is the frame of the runtime's entry point. */
 bool live_calls_holding(uintptr_t address, const struct frame_link *entry, struct live_call *call)
     CORE_API(live_calls_holding);
+
+/* Returns whether an unbroken chain of calls leads from `entry` to the base of this thread's stack.
+ * If so, no live frame lies below `entry`. A fiber that runs in a local array has no such chain. */
+bool live_calls_run_on_thread_stack(const struct frame_link *entry)
+    CORE_API(live_calls_run_on_thread_stack);
 
 /* All that a caller can count on when its callee returns. */
 struct caller_state {

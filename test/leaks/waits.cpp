@@ -16,7 +16,9 @@
 #include <sys/syscall.h>
 #include <thread>
 
-enum { MS = 100 };
+enum {
+  MS = 100
+};
 static const timespec span = {0, MS * 1000000L};
 
 template <class Wait> static void check_during(Wait wait) {
@@ -30,8 +32,10 @@ template <class Wait> static void check_during(Wait wait) {
   while (!is_over) REQUIRE(!__lsan_do_recoverable_leak_check());
   waiter.join();
 }
-#define WAIT(name, ...) \
-  VALID(name) { check_during([] { __VA_ARGS__; }); }
+#define WAIT(name, ...)                \
+  VALID(name) {                        \
+    check_during([] { __VA_ARGS__; }); \
+  }
 
 WAIT(usleep_call, return usleep(MS * 1000) == 0)
 WAIT(raw_nanosleep, return syscall(SYS_nanosleep, &span, nullptr) == 0)

@@ -4,7 +4,9 @@
 #include <string>
 #include <unistd.h>
 
-enum { THREADS = 1000 };
+enum {
+  THREADS = 1000
+};
 static pthread_barrier_t all_have_allocated;
 
 static void *grow_string(void *) {

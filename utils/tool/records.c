@@ -24,7 +24,7 @@ enum records_status records_find(const void *bytes, size_t size, size_t *offset,
   if (left < sizeof *header)
     return RECORDS_TRUNCATED;
   memcpy(header, record, sizeof *header);
-  if (header->abi_version != VPTRSAN_ABI_VERSION)
+  if (header->abi_version != VPTRSAN_CLASS_VERSION)
     return RECORDS_OTHER_VERSION;
   size_t text = sizeof *header + header->subobjects * sizeof(struct vptrsan_identity);
   if (header->record_size % RECORD_ALIGNMENT != 0 || header->record_size <= text)

@@ -50,7 +50,7 @@ static bool scan_records(struct scan *scan, Elf_Scn *section) {
       return true;
     if (status == RECORDS_OTHER_VERSION)
       return REFUSE(scan, "built for ABI version %u, but this vptrsan reads version %d; rebuild it",
-                    header.abi_version, VPTRSAN_ABI_VERSION);
+                    header.abi_version, VPTRSAN_CLASS_VERSION);
     if (status != RECORDS_FOUND)
       return REFUSE(scan, "damaged: the class record at offset %zu %s", offset, problems[status]);
     catalog_add(scan->catalog, (const char *)data->d_buf + offset, &header, scan->origin);

@@ -87,6 +87,10 @@ static char *assemble(const struct toolchain *toolchain, const struct settings *
     if (i < count)
       list_add(out, arguments->items[i]);
   }
+  /* The compile flags say this too, but the last word counts. */
+  for (size_t i = 0; command.compiles && i < count; i++)
+    if (match_word(arguments->items[i], "-fdiscard-value-names"))
+      list_add(out, "-fno-discard-value-names");
   /* The link flags say this too, but may have come before the flag that it overrides. */
   if (command.links && command.asks_for_leak_check && !command.heap_owner && position < count)
     list_add(out, "-fno-sanitize=leak");

@@ -152,7 +152,6 @@ void __sanitizer_start_switch_fiber(void **fake_stack_save, const void *bottom, 
   if (!current_fiber.size && threads_stack_holds((uintptr_t)THIS_FRAME()))
     current_fiber = (struct fiber_stack){(const void *)this_thread.stack_low,
                                          this_thread.stack_top - this_thread.stack_low};
-  threads_note_fiber_stack((uintptr_t)bottom);
   next_fiber = (struct fiber_stack){bottom, size};
 }
 

@@ -1,6 +1,7 @@
 /* entry/core/interface_stubs.c: leads the program's weak stubs of the sanitizer interface, such as
  * an empty __lsan_ignore_object, to the runtime's functions. The pass makes each stub ask here. */
 #include "os/symbols.h"
+#include "vptrsan/abi.h"
 
 struct search {
   const char *name;
@@ -17,9 +18,8 @@ static int search_runtime(symbols_module *module, size_t size, void *context) {
   return search->address != 0;
 }
 
-/* Returns the runtime's function of that name, or null. `*known` starts as 0 and remembers the
- * answer. dlsym would find the stub itself, and may allocate. */
-EXPORT void *__vptrsan_find_interface(const char *name, uintptr_t *known) {
+/* dlsym would find the stub itself, and may allocate. */
+void *__vptrsan_find_interface(const char *name, uintptr_t *known) {
   enum { ABSENT = 1 };
   struct search search = {name, __atomic_load_n(known, __ATOMIC_RELAXED)};
   if (!search.address) {

@@ -17,8 +17,13 @@ uint64_t __vptrsan_construct(void *object, const void *vptr, const struct vptrsa
   uint64_t *cell = registry_make(at);
   __builtin_prefetch(cell + CELLS_AHEAD, 1);
   /* A vptr from a VTT may follow that of a virtual base, which has noted the last tenant. */
-  const bool keeps_tenant = *cell & (CELL_ENDED | CELL_DYING) || !builder;
-  registry_set_live(cell, at, cell_make(row, construction, keeps_tenant ? cell_end(*cell) : 0));
+  trace_id previous = *cell & CELL_ENDED || !builder ? cell_end(*cell) : 0;
+  if (unlikely(*cell & CELL_DYING))
+    previous = DEPOT_OVERLAPPED;
+  registry_set_live(cell, at, cell_make(row, construction, previous));
+  /* The last object's destructor may have ended on another thread since the vptr was stored. */
+  if (unlikely(word_at(at) == TOMBSTONE))
+    *(loose_u64 *)at = (uintptr_t)vptr;
   return callers;
 }
 
@@ -36,8 +41,10 @@ uint64_t __vptrsan_construct_more(void *object, const void *vptr,
 uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
                                  const struct vptrsan_class *builder, uint64_t callers) {
   const uintptr_t at = (uintptr_t)object;
-  const row_id row = vtables_intern(at, (uintptr_t)vptr, builder);
   uint64_t *cell = registry_make(at);
+  if (!vptr && !cell_is_live(*cell))
+    return callers;
+  const row_id row = vptr ? vtables_intern(at, (uintptr_t)vptr, builder) : cell_row_id(*cell);
   if (*cell & CELL_DYING) {
     registry_set_live(cell, at, with_row(*cell, row));
     return callers;
@@ -64,4 +71,8 @@ void __vptrsan_release(void *object) {
   registry_destroy((uintptr_t)object,
                    max_size(sizeof object, is_whole ? row_class(row)->data_size : 0), THIS_FRAME(),
                    0);
+}
+
+void __vptrsan_copy_over_object(void *to, const void *from, size_t size) {
+  registry_copy_over_object((uintptr_t)to, (uintptr_t)from, size, THIS_FRAME());
 }

@@ -4,6 +4,7 @@
 #include "objects/registry.h"
 #include "os/output.h"
 #include "os/process.h"
+#include "shadow/instrumented.h"
 
 void __vptrsan_add_module(struct vptrsan_module *module) {
   struct module file = {.path = ""};
@@ -15,7 +16,7 @@ void __vptrsan_add_module(struct vptrsan_module *module) {
                VPTRSAN_ABI_VERSION);
   }
   core_note_code(CODE_INSTRUMENTED);
-  classes_add_module(module);
+  instrumented_add(module);
   vtables_meet_module(file.begin, file.end);
   for (const vptrsan_offset *entry = module->static_objects.begin;
        (const void *)entry < module->static_objects.end; entry++) {
@@ -30,7 +31,7 @@ void __vptrsan_remove_module(struct vptrsan_module *module) {
   struct module file;
   if (!modules_find((uintptr_t)module, &file) || !file.path[0])
     return;
-  classes_remove_module(module);
+  instrumented_remove(module);
   vtables_forget_module(file.begin, file.end);
 }
 

@@ -7,6 +7,7 @@
 #include "report/print.h"
 #include "report/report.h"
 #include "report/suppressions.h"
+#include "shadow/instrumented.h"
 #include <pthread.h>
 #include <stdio.h>
 
@@ -83,6 +84,7 @@ static void at_quick_exit_wait(void *unused) {
 
 static void in_forked_child(void) {
   threads_after_fork();
+  instrumented_after_fork();
   report_after_fork();
 }
 

@@ -33,10 +33,12 @@ static bool can_carry_on(const struct verdict *verdict, const struct vptrsan_sit
           vtables_is_genuine(verdict->vptr));
 }
 
-static void report_object(uintptr_t object, const struct verdict *verdict,
+/* `storage` is what is wrong with the object's memory, or KIND_COUNT. */
+static void report_object(uintptr_t object, enum kind storage, const struct verdict *verdict,
                           const struct vptrsan_site *site, bool is_fatal,
                           const struct frame_link *frame) {
-  report_fault(&(struct fault){.address = object,
+  report_fault(&(struct fault){.kind = storage,
+                               .address = object,
                                .access = object,
                                .size = sizeof object,
                                .frame = frame,
@@ -51,6 +53,8 @@ bool vcall_check_quickly(uintptr_t object, const struct vptrsan_site *site) {
   if (shadow_is_poison(object))
     return false;
   const uintptr_t vptr = word_at(object);
+  if (shadow_is_mapped && *shadow_of(object) == SHADOW_OVERRUN)
+    return false;
   return fits_knows(vptr, site)
              ? registry_adopt_quickly(object, vptr, vptrsan_use_destroys(site->use))
              : callable_is_known(vptr, site);
@@ -67,14 +71,14 @@ static void check_slot(uintptr_t slot, const struct frame_link *frame) {
 void vcall_check(uintptr_t object, const struct vptrsan_site *site, uintptr_t unused,
                  const struct frame_link *frame) {
   (void)unused;
-  const struct verdict verdict =
-      classify_object(object, site, judge(object, frame) != KIND_COUNT, frame);
+  const enum kind storage = judge(object, frame);
+  const struct verdict verdict = classify_object(object, site, storage != KIND_COUNT, frame);
   if (verdict.state == OBJECT_USABLE) {
     if (!verdict.cell && site->slot >= 0)
       check_slot(callable_slot(verdict.vptr, site), frame);
     return;
   }
-  report_object(object, &verdict, site, !can_carry_on(&verdict, site), frame);
+  report_object(object, storage, &verdict, site, !can_carry_on(&verdict, site), frame);
   if (reaches_tombstone(&verdict, site))
     this_thread.excused = object;
 }
@@ -96,7 +100,7 @@ uintptr_t vcall_on_tombstone(uintptr_t first, uintptr_t second, uintptr_t slot,
   const bool has_target =
       cell && !row->is_stale && pages_are_readable(row_vptr(row) + slot * sizeof slot);
   if (this_thread.excused != object)
-    report_object(object, &verdict, NULL, !has_target, frame);
+    report_object(object, judge(object, frame), &verdict, NULL, !has_target, frame);
   this_thread.excused = 0;
   /* The call goes where it would have without the sanitizer, but a destructor never runs twice. */
   return has_target && !verdict.destroys ? word_at(row_vptr(row) + slot * sizeof slot)

@@ -5,6 +5,8 @@
 #include "objects/pools.h"
 #include "report/report.h"
 #include "shadow/frames.h"
+#include "shadow/instrumented.h"
+#include "shadow/side_stack.h"
 
 /* access.S enters these with every register kept. */
 void access_load(uintptr_t address, uintptr_t unused, size_t size, const struct frame_link *frame);
@@ -65,7 +67,7 @@ enum kind access_judge(uintptr_t address, const struct frame_link *frame) {
   }
   if (frames_own_code(code) && frames_poison_counts(address, code, frame)) {
     if (code == VPTRSAN_SHADOW_FRAME_RETURNED &&
-        (!frames_locate(address, frame, &place) || place.has_ended))
+        (!side_stack_holds(address) || !frames_locate(address, frame, &place) || place.has_ended))
       return KIND_STACK_USE_AFTER_RETURN;
     return code == VPTRSAN_SHADOW_FRAME_SCOPE ? KIND_STACK_USE_AFTER_SCOPE
                                               : KIND_STACK_BUFFER_OVERFLOW;
@@ -83,12 +85,16 @@ bool access_locate(uintptr_t address, const struct frame_link *frame, struct pla
                             .begin = block.begin,
                             .size = block.size,
                             .has_ended = !*block.state,
+                            .was_reused = block.was_reused,
                             .began = block.allocated,
                             .ended = block.freed};
     return true;
   }
-  for (const struct vptrsan_module *module = classes_modules(); module; module = module->next)
+  bool is_outermost;
+  for (const struct vptrsan_module *module = instrumented_lock(&is_outermost); module;
+       module = module->next)
     globals_locate(module, address, place);
+  instrumented_unlock(is_outermost);
   return place->kind != PLACE_UNKNOWN;
 }
 
@@ -110,6 +116,14 @@ KEEPS_REGISTERS void access_check_slowly(uintptr_t address, size_t size, bool is
   if (report_is_running())
     return; /* The unwinder uses libc. */
   for (uintptr_t bad = address; (bad = shadow_first_bad(bad, size - (bad - address)));) {
+    if (frames_is_raw_access(address, size, is_write, bad, caller.frame))
+      break;
+    /* A pointer to a dead variable starts in it, so poison that a range runs into is stale. */
+    if (bad != address && *shadow_of(bad) == VPTRSAN_SHADOW_FRAME_RETURNED &&
+        !side_stack_holds(bad)) {
+      frames_heal(bad);
+      continue;
+    }
     const enum kind kind = access_judge(bad, caller.frame);
     if (kind != KIND_COUNT) {
       report_access(kind, bad, address, size, is_write, caller);

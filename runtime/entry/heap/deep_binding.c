@@ -52,9 +52,9 @@ static uint32_t first_in_bucket_of(const struct symbol_table *table, const char 
   return table->bucket_count ? table->buckets[hash % table->bucket_count] : 0;
 }
 
-/* Whether our `name` may lead to a later look-up of that in `table`, which must not find ours again.
- * Our nothrow new looks it up itself, and that one calls our plain new. An interceptor may call a
- * third library's. */
+/* Whether our `name` may lead to a later look-up of that in `table`, which must not find ours
+ * again. Our nothrow new looks it up itself, and that one calls our plain new. An interceptor may
+ * call a third library's. */
 static bool is_looked_up_later(const char *name, const struct symbol_table *table) {
   struct slice rest = slice_of(name);
   if (slice_consume(&rest, "_Zn") && slice_contains(rest, "nothrow_t"))

@@ -73,20 +73,7 @@ INTERCEPT(int, madvise, (void *pages, size_t size, int advice)) {
   return REAL(madvise)(pages, size, advice);
 }
 
-/* A destructor that seals its own pages leaves nowhere to put a tombstone. A longer range is rather
- * a reservation, and would take long to scan. */
-static void forget_dying(uintptr_t begin, size_t size) {
-  if (size > 4 * MB || begin >= ADDRESS_LIMIT - size)
-    return;
-  const uint8_t *const end = shadow_of(begin + size);
-  for (const uint8_t *at = shadow_of(begin);
-       (at = shadow_scan(at, (size_t)(end - at), VPTRSAN_SHADOW_DYING)); at++)
-    registry_forget_one(shadow_address(at));
-}
-
 INTERCEPT(int, mprotect, (void *pages, size_t size, int protection)) {
-  if (!(protection & PROT_WRITE))
-    forget_dying((uintptr_t)pages, size);
   if (!(protection & PROT_READ))
     unwind_forget((uintptr_t)pages, size);
   return REAL(mprotect)(pages, size, protection);

@@ -1,17 +1,19 @@
 /* entry/heap/pairing.c: decides whose calls of malloc and free can be part of a mismatch. */
 #include "entry/heap/pairing.h"
-#include "objects/classes.h"
 #include "os/instructions.h"
 #include "os/modules.h"
 #include "os/pages.h"
 #include "os/symbols.h"
+#include "shadow/instrumented.h"
 #include <gnu/libc-version.h>
 
 static bool is_instrumented(const symbols_module *module) {
-  for (const struct vptrsan_module *at = classes_modules(); at; at = at->next)
-    if (symbols_module_holds(module, (uintptr_t)at))
-      return true;
-  return false;
+  bool is_outermost;
+  const struct vptrsan_module *at = instrumented_lock(&is_outermost);
+  while (at && !symbols_module_holds(module, (uintptr_t)at))
+    at = at->next;
+  instrumented_unlock(is_outermost);
+  return at;
 }
 
 static bool has_no_private_operators(const symbols_module *module) {

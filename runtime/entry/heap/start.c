@@ -15,8 +15,6 @@
 #include <dlfcn.h>
 #include <link.h>
 
-__attribute__((weak, visibility("default"))) void GC_init(void);
-
 bool heap_library_has_started, heap_library_owns_malloc;
 
 /* Instrumented ifunc resolvers run before every constructor. The loader relocates a library before
@@ -108,8 +106,7 @@ __attribute__((constructor)) static void construct(void) {
   new_delete_start();
   fork_start();
   side_stack_start(thread_arrange_cleanup);
-  /* A conservative collector looks for pointers on the real stack only. */
-  if (!options.detect_stack_use_after_return || GC_init)
+  if (!options.detect_stack_use_after_return)
     side_stack_disable();
   thread_start_main();
   /* UBSan's runtime, which libFuzzer brings, has a sigaction that calls the next one: ours. */

@@ -5,6 +5,7 @@
 #include "entry/heap/start.h"
 #include "heap/heap.h"
 #include "os/syscall.h"
+#include "shadow/frames.h"
 #include "shadow/side_stack.h"
 #include <errno.h>
 #include <pthread.h>
@@ -59,6 +60,7 @@ static void clean_up(void *round) {
     pthread_setspecific(cleanup_key, &has_key);
     return;
   }
+  frames_abandon(); /* pthread_exit and cancellation leave frames without a return. */
   wipe_dead_stack();
   threads_end();
   take_signal_stack();

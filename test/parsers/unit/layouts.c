@@ -28,7 +28,7 @@ static size_t read_section(const char *bytes, size_t size) {
 static void read_as_texts(const char *data, size_t size) {
   static const char tag[] = "class\t";
   const size_t half = size / 2, record_size = (sizeof(struct vptrsan_class) + sizeof tag + half + 7) & ~(size_t)7;
-  const struct vptrsan_class header = {.abi_version = VPTRSAN_ABI_VERSION, .record_size = record_size};
+  const struct vptrsan_class header = {.abi_version = VPTRSAN_CLASS_VERSION, .record_size = record_size};
   char *section = calloc(2, record_size);
   for (size_t i = 0; i < 2; i++) {
     char *text = mempcpy(section + i * record_size, &header, sizeof header);

@@ -2,7 +2,7 @@
 #include <vptrsan/abi.h>
 
 #ifndef VERSION
-#define VERSION VPTRSAN_ABI_VERSION
+#define VERSION VPTRSAN_CLASS_VERSION
 #endif
 #ifndef SIZE
 #define SIZE sizeof record

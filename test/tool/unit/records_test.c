@@ -14,7 +14,7 @@ struct sample {
 };
 
 static const struct sample good = {
-    .header = {.abi_version = VPTRSAN_ABI_VERSION, .record_size = sizeof good, .subobjects = 1},
+    .header = {.abi_version = VPTRSAN_CLASS_VERSION, .record_size = sizeof good, .subobjects = 1},
     .text = "class\tMonster\nsize\t8\n",
 };
 

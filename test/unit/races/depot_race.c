@@ -2,7 +2,9 @@
 #include "together.h"
 #include "trace/depot.h"
 
-enum { EVENTS = 20000 };
+enum {
+  EVENTS = 20000
+};
 #define CODE ((uintptr_t)0x555555554000)
 
 static trace_id ids[THREADS][EVENTS];

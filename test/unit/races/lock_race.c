@@ -3,7 +3,9 @@
 #include "together.h"
 #include <unistd.h>
 
-enum { ROUNDS = 20000 };
+enum {
+  ROUNDS = 20000
+};
 
 static struct lock lock;
 static size_t total;

@@ -3,7 +3,9 @@
 #include "unit.h"
 #include <pthread.h>
 
-enum { THREADS = 4 };
+enum {
+  THREADS = 4
+};
 
 #define REQUIRE(condition) \
   ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))

@@ -2,7 +2,9 @@
 #include "objects/vtables.h"
 #include "together.h"
 
-enum { CLASSES = 4000 };
+enum {
+  CLASSES = 4000
+};
 
 /* Each has an offset to the top, no type_info and one slot. */
 static const uintptr_t tables[CLASSES][3] = {{0, 0, 1}};

@@ -25,7 +25,7 @@ static bool enter(struct frame *frame, size_t size) {
   if (!begin)
     return false;
   *(struct frame_header *)begin =
-      (struct frame_header){.self = begin, .owner = (uintptr_t)&frame->anchor};
+      (struct frame_header){.address = begin, .owner = (uintptr_t)&frame->anchor};
   shadow_fill(begin, size, 0);
   shadow_fill(begin, VPTRSAN_FRAME_HEADER_SIZE, VPTRSAN_SHADOW_FRAME_HEADER);
   return true;
@@ -97,28 +97,6 @@ TEST(keeps_frames_apart_whatever_order_they_end_in) {
     leave(&frames[i]);
 }
 
-static struct frame standing[PLACES];
-static void assert_is_free_ahead(uintptr_t begin, uintptr_t end) {
-  assert_true(side_stack.low <= begin && end <= side_stack.cursor);
-  for (const struct frame *frame = standing; frame < standing + PLACES; frame++)
-    assert_false(frame->begin && begin < frame->begin + frame->size && frame->begin < end);
-  add_stretch(begin, end);
-}
-
-TEST(looks_ahead_at_free_stretches_once_a_lap) {
-  size_t passed = 0;
-  visited_bytes = 0;
-  while (passed < 20 * SIDE_RING_BYTES) {
-    struct frame *frame = &standing[random_below(100) ? 0 : random_below(PLACES)];
-    leave(frame);
-    passed += enter(frame, UNIT * (1 + random_size(3))) ? frame->size : 0;
-    side_stack_look_ahead(assert_is_free_ahead);
-  }
-  assert_in_range(visited_bytes, passed * 8 / 10, passed * 11 / 10);
-  for (size_t i = 0; i < PLACES; i++)
-    leave(&standing[i]);
-}
-
 TEST(refuses_when_full_and_recovers) {
   enum {
     SIZE = 4096,
@@ -185,7 +163,6 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(keeps_a_returned_frames_poison_for_a_whole_turn),
       cmocka_unit_test(keeps_frames_apart_whatever_order_they_end_in),
-      cmocka_unit_test(looks_ahead_at_free_stretches_once_a_lap),
       cmocka_unit_test(refuses_when_full_and_recovers),
       cmocka_unit_test(reclaims_frames_that_were_jumped_over),
       cmocka_unit_test(passes_a_ring_on_with_its_live_frames),

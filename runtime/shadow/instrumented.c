@@ -1,0 +1,68 @@
+/* shadow/instrumented.c: the list of the instrumented executable and libraries. */
+#include "shadow/instrumented.h"
+#include "base/bits.h"
+#include "base/bytes.h"
+
+enum { ANSWER_BITS = 12 };
+
+static struct lock lock;
+static struct vptrsan_module *modules;
+/* Each entry is a return address, shifted left, above the answer for it. Readers take no lock. */
+static uintptr_t answers[1 << ANSWER_BITS];
+
+const struct vptrsan_module *instrumented_lock(bool *is_outermost) {
+  *is_outermost = lock_acquire(&lock);
+  return modules;
+}
+
+void instrumented_unlock(bool is_outermost) {
+  if (is_outermost)
+    lock_release(&lock);
+}
+
+void instrumented_after_fork(void) { lock_release(&lock); }
+
+void instrumented_add(struct vptrsan_module *module) {
+  bool is_outermost;
+  instrumented_lock(&is_outermost);
+  module->next = modules;
+  SIGNAL_FENCE();
+  modules = module;
+  instrumented_unlock(is_outermost);
+}
+
+void instrumented_remove(struct vptrsan_module *module) {
+  bool is_outermost;
+  instrumented_lock(&is_outermost);
+  struct vptrsan_module **link = &modules;
+  while (*link && *link != module)
+    link = &(*link)->next;
+  if (*link)
+    *link = module->next;
+  for (size_t i = 0; i < COUNT_OF(answers); i++)
+    if (__atomic_load_n(&answers[i], __ATOMIC_RELAXED))
+      __atomic_store_n(&answers[i], 0, __ATOMIC_RELAXED);
+  instrumented_unlock(is_outermost);
+}
+
+static bool lists_function_at(const struct vptrsan_module *module, uintptr_t pc) {
+  for (const struct vptrsan_function *function = module->functions.begin;
+       (const void *)function < module->functions.end; function++)
+    if (is_within(pc, (uintptr_t)function + (uintptr_t)function->begin, function->size))
+      return true;
+  return false;
+}
+
+bool instrumented_guards_all_locals(uintptr_t return_address) {
+  uintptr_t *entry = &answers[return_address * HASH_MULTIPLIER >> (64 - ANSWER_BITS)];
+  const uintptr_t known = __atomic_load_n(entry, __ATOMIC_RELAXED);
+  if (known >> 1 == return_address)
+    return known & 1;
+  bool is_outermost;
+  const struct vptrsan_module *module = instrumented_lock(&is_outermost);
+  while (module && !lists_function_at(module, return_address - 1))
+    module = module->next;
+  __atomic_store_n(entry, return_address << 1 | (module != NULL), __ATOMIC_RELAXED);
+  instrumented_unlock(is_outermost);
+  return module;
+}

@@ -1,0 +1,20 @@
+/* shadow/instrumented.h: the list of the instrumented executable and libraries.
+ *
+ * One lock guards the list. A module cannot be unloaded while a thread holds that lock, so its
+ * tables may be read only under it. No other lock of the runtime is taken while it is held. */
+#pragma once
+#include "os/lock.h"
+#include "vptrsan/abi.h"
+
+/* Returns the first module; the list goes on through `next`. The calls may nest, also in a signal
+ * handler, since `*is_outermost` tells instrumented_unlock whether to release the lock. */
+const struct vptrsan_module *instrumented_lock(bool *is_outermost) CORE_API(instrumented_lock);
+void instrumented_unlock(bool is_outermost) CORE_API(instrumented_unlock);
+void instrumented_after_fork(void);
+
+void instrumented_add(struct vptrsan_module *module);
+void instrumented_remove(struct vptrsan_module *module);
+
+/* Whether `return_address` is in a function that has a struct vptrsan_function. */
+bool instrumented_guards_all_locals(uintptr_t return_address)
+    CORE_API(instrumented_guards_all_locals);
