@@ -16,11 +16,9 @@ enum { BUDGET_FACTOR = 4 };
 /* Moved pages split a mapping, and the kernel allows a process only so many. */
 enum { SPARE_CLASSES = 4, MAX_SLOTS_WITH_SPARES = 1024 };
 
-struct paged_zone large_zone = {.begin = LARGE_ZONE,
-                                .records = PAGED_RECORDS,
-                                .range_bits = 39,
-                                .smallest_bits = 19,
-                                .classes = 20};
+struct paged_zone large_zone = {
+    .begin = LARGE_ZONE, .end = GUARDED_ZONE, .records = PAGED_RECORDS, .smallest_bits = 19};
+static_assert(GUARDED_ZONE - LARGE_ZONE <= PAGED_MAX_RANGES * PAGED_RANGE_BYTES, "too many ranges");
 
 static bool has_altered_mappings;
 

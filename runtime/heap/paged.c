@@ -1,60 +1,95 @@
 /* heap/paged.c: the books of slots that are whole pages. */
 #include "heap/paged.h"
 
-#define RECORDS_PER_CLASS_BYTES GB
-
-static struct paged_place place_of(const struct paged_zone *zone, size_t size_class, size_t index) {
-  const size_t size = (size_t)1 << (zone->smallest_bits + size_class);
-  return (struct paged_place){
-      (struct paged_slot *)(zone->records + size_class * RECORDS_PER_CLASS_BYTES) + index,
-      zone->begin + (size_class << zone->range_bits) + index * size, size};
+/* A slot's number is its offset in the zone, counted in smallest slots. */
+static struct paged_slot *record_of(const struct paged_zone *zone, uint32_t number) {
+  return (struct paged_slot *)zone->records + number;
 }
 
-static void push(struct paged_zone *zone, size_t size_class, struct paged_queue *queue,
-                 uint32_t index) {
-  *(queue->length++ ? &place_of(zone, size_class, queue->newest).slot->next : &queue->oldest) =
-      index;
-  queue->newest = index;
+static uint32_t number_of(const struct paged_zone *zone, uintptr_t slot_begin) {
+  return (uint32_t)((slot_begin - zone->begin) >> zone->smallest_bits);
 }
 
-static uint32_t pop(struct paged_zone *zone, size_t size_class, struct paged_queue *queue) {
-  const uint32_t index = queue->oldest;
-  queue->oldest = place_of(zone, size_class, index).slot->next;
+static struct paged_place place_of(const struct paged_zone *zone, size_t size_class,
+                                   uint32_t number) {
+  return (struct paged_place){record_of(zone, number),
+                              zone->begin + ((size_t)number << zone->smallest_bits),
+                              (size_t)1 << (zone->smallest_bits + size_class)};
+}
+
+static void push(struct paged_zone *zone, struct paged_queue *queue, uint32_t number) {
+  *(queue->length++ ? &record_of(zone, queue->newest)->next : &queue->oldest) = number;
+  queue->newest = number;
+}
+
+static uint32_t pop(struct paged_zone *zone, struct paged_queue *queue) {
+  const uint32_t number = queue->oldest;
+  queue->oldest = record_of(zone, number)->next;
   queue->length--;
-  return index;
+  return number;
+}
+
+/* Takes enough ranges for one slot of `size` bytes. Returns the first's address, or 0. */
+static uintptr_t take_ranges(struct paged_zone *zone, size_t size) {
+  const size_t count = max_size(size / PAGED_RANGE_BYTES, 1);
+  size_t used = __atomic_load_n(&zone->ranges_used, __ATOMIC_RELAXED), first;
+  do {
+    first = round_up(used, count);
+    if (first + count > (zone->end - zone->begin) / PAGED_RANGE_BYTES)
+      return 0;
+  } while (!__atomic_compare_exchange_n(&zone->ranges_used, &used, first + count, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  for (size_t range = first; range < first + count; range++)
+    __atomic_store_n(&zone->slot_bits[range], (uint8_t)log2_floor(size), __ATOMIC_RELAXED);
+  return zone->begin + first * PAGED_RANGE_BYTES;
+}
+
+/* Takes a slot that has never been used, and returns its address or 0. It needs no lock. Of two
+ * threads that open a range for one class at once, the loser keeps only that range's first slot. */
+static uintptr_t take_new_slot(struct paged_zone *zone, struct paged_class *class, size_t size) {
+  /* The orderings publish a range's slot_bits to each thread that takes a slot from it. */
+  uintptr_t next = __atomic_load_n(&class->next, __ATOMIC_ACQUIRE);
+  while (next % PAGED_RANGE_BYTES)
+    if (__atomic_compare_exchange_n(&class->next, &next, next + size, true, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+      return next;
+  const uintptr_t range = take_ranges(zone, size);
+  if (range)
+    __atomic_compare_exchange_n(&class->next, &next, range + size, false, __ATOMIC_RELEASE,
+                                __ATOMIC_RELAXED);
+  return range;
 }
 
 bool paged_take(struct paged_zone *zone, size_t bytes, struct paged_place *place, bool *is_new) {
   const size_t size_class = max_size(log2_ceil(bytes), zone->smallest_bits) - zone->smallest_bits;
-  if (size_class >= zone->classes)
+  if (size_class >= PAGED_CLASSES)
     return false;
   struct paged_class *class = &zone->by_size[size_class];
-  size_t index = 0;
+  uint32_t number = 0;
   *is_new = true;
   /* A signal handler that interrupts this thread's hold makes do with a new slot. */
   if (lock_acquire(&zone->lock)) {
     *is_new = !class->spare.length;
     if (!*is_new)
-      index = pop(zone, size_class, &class->spare);
+      number = pop(zone, &class->spare);
     lock_release(&zone->lock);
   }
   if (*is_new) {
-    const size_t limit = (size_t)1 << (zone->range_bits - zone->smallest_bits - size_class);
-    index = __atomic_load_n(&class->used, __ATOMIC_RELAXED);
-    do {
-      if (index == limit)
-        return false;
-    } while (!__atomic_compare_exchange_n(&class->used, &index, index + 1, true, __ATOMIC_RELAXED,
-                                          __ATOMIC_RELAXED));
+    const uintptr_t begin =
+        take_new_slot(zone, class, (size_t)1 << (zone->smallest_bits + size_class));
+    if (!begin)
+      return false;
+    __atomic_fetch_add(&class->used, 1, __ATOMIC_RELAXED);
+    number = number_of(zone, begin);
   }
-  *place = place_of(zone, size_class, index);
+  *place = place_of(zone, size_class, number);
   return true;
 }
 
 /* The class that has most bytes to lose, if the zone is over budget; else the number of classes. */
 static size_t class_over_budget(const struct paged_zone *zone, size_t budget) {
-  size_t total = 0, most = 0, fullest = zone->classes;
-  for (size_t size_class = 0; size_class < zone->classes; size_class++) {
+  size_t total = 0, most = 0, fullest = PAGED_CLASSES;
+  for (size_t size_class = 0; size_class < PAGED_CLASSES; size_class++) {
     const size_t length = zone->by_size[size_class].freed.length;
     const size_t bytes = (length ? length - 1 : 0) << (zone->smallest_bits + size_class);
     total += bytes;
@@ -63,7 +98,7 @@ static size_t class_over_budget(const struct paged_zone *zone, size_t budget) {
       fullest = size_class;
     }
   }
-  return total > budget ? fullest : zone->classes;
+  return total > budget ? fullest : PAGED_CLASSES;
 }
 
 void paged_retire(struct paged_zone *zone, struct paged_place place, size_t budget,
@@ -71,26 +106,28 @@ void paged_retire(struct paged_zone *zone, struct paged_place place, size_t budg
   size_t size_class = log2_floor(place.size) - zone->smallest_bits;
   if (!lock_acquire(&zone->lock))
     return; /* The slot is never used again. */
-  push(zone, size_class, &zone->by_size[size_class].freed,
-       (uint32_t)(place.slot - place_of(zone, size_class, 0).slot));
-  while ((size_class = class_over_budget(zone, budget)) < zone->classes) {
-    const uint32_t index = pop(zone, size_class, &zone->by_size[size_class].freed);
+  push(zone, &zone->by_size[size_class].freed, number_of(zone, place.begin));
+  while ((size_class = class_over_budget(zone, budget)) < PAGED_CLASSES) {
+    const uint32_t number = pop(zone, &zone->by_size[size_class].freed);
     lock_release(&zone->lock);
-    on_release(place_of(zone, size_class, index));
+    on_release(place_of(zone, size_class, number));
     lock_acquire(&zone->lock);
-    push(zone, size_class, &zone->by_size[size_class].spare, index);
+    push(zone, &zone->by_size[size_class].spare, number);
   }
   lock_release(&zone->lock);
 }
 
 bool paged_locate(const struct paged_zone *zone, uintptr_t address, struct paged_place *place) {
-  const size_t size_class = (address - zone->begin) >> zone->range_bits;
-  if (size_class >= zone->classes)
+  if (!is_within(address, zone->begin, zone->end - zone->begin))
     return false;
-  const size_t index = (address - zone->begin - (size_class << zone->range_bits)) >>
-                       (zone->smallest_bits + size_class);
-  *place = place_of(zone, size_class, index);
-  return index < zone->by_size[size_class].used && place->slot->begin;
+  const size_t offset = address - zone->begin;
+  const unsigned bits =
+      __atomic_load_n(&zone->slot_bits[offset / PAGED_RANGE_BYTES], __ATOMIC_RELAXED);
+  if (!bits)
+    return false;
+  *place = place_of(zone, bits - zone->smallest_bits,
+                    number_of(zone, zone->begin + round_down(offset, (size_t)1 << bits)));
+  return place->slot->begin != 0;
 }
 
 static struct block block_in(struct paged_slot *slot) {
@@ -116,12 +153,21 @@ bool paged_find(const struct paged_zone *zone, uintptr_t address, struct block *
 }
 
 void paged_for_each_live(const struct paged_zone *zone, block_visitor *visit, void *context) {
-  for (size_t size_class = 0; size_class < zone->classes; size_class++)
-    for (size_t index = 0; index < zone->by_size[size_class].used; index++) {
-      const struct block block = block_in(place_of(zone, size_class, index).slot);
+  for (size_t range = 0; range < zone->ranges_used; range++) {
+    const unsigned bits = zone->slot_bits[range];
+    const size_t size = (size_t)1 << bits, first = range * PAGED_RANGE_BYTES;
+    if (!bits || first % size)
+      continue; /* The range has no slots, or it lies inside a slot that began earlier. */
+    const uintptr_t begin = zone->begin + first;
+    const uintptr_t next = zone->by_size[bits - zone->smallest_bits].next;
+    const uintptr_t end =
+        is_within(next - 1, begin, PAGED_RANGE_BYTES) ? next : begin + PAGED_RANGE_BYTES;
+    for (uintptr_t slot = begin; slot < end; slot += size) {
+      const struct block block = block_in(record_of(zone, number_of(zone, slot)));
       if (*block.state)
         visit(&block, context);
     }
+  }
 }
 
 void *paged_publish(struct paged_place place, uintptr_t begin, size_t size, block_state state,

@@ -1,11 +1,15 @@
-/* heap/paged.h: slots of whole pages, whose sizes are powers of two. Each size has an address range
- * of its own, so a pointer gives its slot by arithmetic. Large blocks and page-guarded blocks each
- * have such a zone. This part keeps the books; large.c and stomp.c do the rest. */
+/* heap/paged.h: slots of whole pages, whose sizes are powers of two.
+ *
+ * A zone of addresses is cut into ranges of one size. A size class takes a range when it needs one,
+ * so any class can fill the zone, and a pointer gives its slot by one lookup and a shift. Large
+ * blocks and page-guarded blocks each have a zone. This file tracks the slots; large.c and stomp.c
+ * map and poison them. */
 #pragma once
 #include "heap/block.h"
 #include "os/lock.h"
 
-enum { PAGED_MAX_CLASSES = 20 };
+enum { PAGED_CLASSES = 20, PAGED_MAX_RANGES = 704 };
+#define PAGED_RANGE_BYTES (16 * GB)
 
 struct paged_slot {
   uintptr_t begin;
@@ -19,18 +23,20 @@ struct paged_slot {
 };
 
 struct paged_zone {
-  uintptr_t begin, records;
-  unsigned range_bits;    /* Of each class's range. */
-  unsigned smallest_bits; /* Of the first class's slots. */
-  unsigned classes;
+  uintptr_t begin, end;   /* Multiples of the largest slot's size. */
+  uintptr_t records;      /* A struct paged_slot for each smallest slot that the zone could hold. */
+  unsigned smallest_bits; /* The first class's slots have 1 << smallest_bits bytes. */
+  size_t ranges_used;
+  uint8_t slot_bits[PAGED_MAX_RANGES]; /* The size of each range's slots; 0 if it has none yet. */
   struct lock lock; /* Guards the queues. */
   struct paged_class {
-    size_t used; /* Slots that have ever been handed out. */
+    size_t used;    /* Slots that have ever been handed out. */
+    uintptr_t next; /* The next new slot. At a range's edge, the class needs a new range. */
     struct paged_queue {
       uint32_t oldest, newest;
       size_t length;
     } freed, spare; /* In quarantine, and past it. */
-  } by_size[PAGED_MAX_CLASSES];
+  } by_size[PAGED_CLASSES];
 };
 
 /* Where a slot is. */

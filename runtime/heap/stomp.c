@@ -18,14 +18,13 @@ enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103, CANARY = 0xcb, DEFAULT_MAP_LIMIT
 #define MARKING_STEP (2 * MB)
 
 struct paged_zone guarded_zone = {.begin = GUARDED_ZONE,
+                                  .end = GUARDED_ZONE + ZONE_BYTES,
                                   .records = PAGED_RECORDS + 32 * GB,
-                                  .range_bits = 37,
-                                  .smallest_bits = 13,
-                                  .classes = 20};
+                                  .smallest_bits = 13};
 
 static bool uses_markers;
 static size_t max_blocks = SIZE_MAX, live_blocks, live_bytes;
-static uintptr_t marked_end[PAGED_MAX_CLASSES]; /* Guarded by the zone's lock. */
+static uintptr_t marked_end[ZONE_BYTES / PAGED_RANGE_BYTES]; /* Guarded by the zone's lock. */
 static THREAD_LOCAL uint64_t random_state;
 
 static long advise(uintptr_t begin, size_t size, int advice) {
@@ -93,12 +92,13 @@ static bool is_granted(long result) {
 /* Marks new slots in batches, and always one page ahead. In a signal handler whose thread holds the
  * lock, it fails with no notice. */
 static bool mark_through(struct paged_place place) {
-  uintptr_t *end = &marked_end[log2_floor(place.size) - guarded_zone.smallest_bits];
+  const uintptr_t range = round_down(place.begin, PAGED_RANGE_BYTES);
+  uintptr_t *end = &marked_end[(range - GUARDED_ZONE) / PAGED_RANGE_BYTES];
   if (!lock_acquire(&guarded_zone.lock))
     return false;
-  const uintptr_t from =
-      *end ? *end : round_down(place.begin, (size_t)1 << guarded_zone.range_bits);
-  const uintptr_t to = round_up(place.begin + place.size + PAGE_BYTES, MARKING_STEP);
+  const uintptr_t from = *end ? *end : range;
+  const uintptr_t to = min_size(round_up(place.begin + place.size + PAGE_BYTES, MARKING_STEP),
+                                range + PAGED_RANGE_BYTES + PAGE_BYTES);
   const long result = to <= from ? 0 : advise(from, to - from, GUARD_INSTALL);
   if (result == 0)
     *end = max_size(from, to);
