@@ -66,6 +66,16 @@ void emitSlowPath(IRBuilder<> &B, const Access &A) {
   if (A.CopiedFrom)
     return callSlowPath(B, RUNTIME_FUNCTION(M, __vptrsan_copy),
                         {Pointer, A.CopiedFrom, B.getInt64(A.Size)});
+  // The runtime takes one store of a whole vptr for a hook. The source of a vector's store wrote
+  // the elements one by one, so the runtime must hear of it in parts.
+  if (const auto *Store = dyn_cast<StoreInst>(A.I);
+      Store && Store->getValueOperand()->getType()->isVectorTy() && A.Size == sizeof(void *)) {
+    Access Half = A;
+    Half.Size /= 2;
+    emitSlowPath(B, Half);
+    Half.Offset += static_cast<int64_t>(Half.Size);
+    return emitSlowPath(B, Half);
+  }
   if (A.Size <= 16 && isPowerOf2_64(A.Size)) {
     const char *Name = A.IsWrite ? "__vptrsan_store" : "__vptrsan_load";
     return callSlowPath(B,

@@ -28,7 +28,7 @@ struct paged_zone {
   unsigned smallest_bits; /* The first class's slots have 1 << smallest_bits bytes. */
   size_t ranges_used;
   uint8_t slot_bits[PAGED_MAX_RANGES]; /* The size of each range's slots; 0 if it has none yet. */
-  struct lock lock; /* Guards the queues. */
+  struct lock lock;                    /* Guards the queues. */
   struct paged_class {
     size_t used;    /* Slots that have ever been handed out. */
     uintptr_t next; /* The next new slot. At a range's edge, the class needs a new range. */

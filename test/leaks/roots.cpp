@@ -130,8 +130,8 @@ CASE(hand_switched_fiber) {
 
 // The dead part of an idle thread's stack hides nothing, even after an earlier check.
 __attribute__((noinline)) static void leave_copy_deep_down() {
-  void *volatile words[2048];
-  words[0] = kept;
+  void *words[2048] = {kept};
+  asm volatile("" : : "r"(words) : "memory");
 }
 CASE(dead_part_of_idle_stack) {
   kept = malloc(77);

@@ -21,13 +21,17 @@ struct Timer {
 };
 
 alignas(Text) static char queue[sizeof(Text)];
-template <class T> static T *first() { return static_cast<T *>(kept = queue), static_cast<T *>(kept); }
+template <class T> static T *first() { return kept = queue, static_cast<T *>(kept); }
 
 CASE(used_part_of_an_array) {
   new (queue) Clear;
   REQUIRE(first<Command>()->run() == 1);
   Text text;
-  memcpy(queue, static_cast<void *>(&text), wrong ? ten : ten + 9);
+  // Only a copy to a pointer of class type claims to replace the object.
+  if (wrong)
+    memcpy(static_cast<void *>(first<Command>()), static_cast<void *>(&text), ten);
+  else
+    memcpy(queue, static_cast<void *>(&text), ten + 9);
   REQUIRE(first<Command>()->run() == 3);
 }
 // CHECK-LABEL: case used_part_of_an_array:

@@ -1,6 +1,6 @@
 // A conservative collector finds the locals that have moved to the side stack.
-// RUN: %vptrsan_cc -g -fvptrsan-asan-compat %s -o %t && %t
-// RUN: %vptrsan_cc -g -O2 -fvptrsan-asan-compat %s -o %t && %t
+// RUN: %vptrsan_cc -g -fvptrsan-asan-compat %s -o %t && env VPTRSAN_OPTIONS=detect_stack_use_after_return=1 %t
+// RUN: %vptrsan_cc -g -O2 -fvptrsan-asan-compat %s -o %t && env VPTRSAN_OPTIONS=detect_stack_use_after_return=1 %t
 #include <assert.h>
 #include <sanitizer/asan_interface.h>
 

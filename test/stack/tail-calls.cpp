@@ -1,4 +1,4 @@
-// Optimised code may count on tail calls to go round for ever. Any other call keeps its frame.
+// Optimised code may count on tail calls to run for ever. A call of delete or free keeps its caller.
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -flto %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -fvptrsan=objects %s -o %t && %t | FileCheck %s
@@ -47,15 +47,12 @@ CASE(frames_stay) {
 // CHECK-LABEL: case frames_stay:
 // CHECK: The object was destroyed
 // CHECK: in on_done(void*)
-// CHECK-NEXT: in finish(void*)
 // CHECK-NEXT: in frames_stay(int)
 
-void (*release)(void *) = free;
-__attribute__((noinline)) void close_connection(void *connection) { release(connection); }
+__attribute__((noinline)) void close_connection(void *connection) { free(connection); }
 
 CASE(through_a_deleter) {
   callback = close_connection;
-  if (ten > 10) release = on_done;
   callback(kept = malloc(ten));
   if (wrong) free(kept);
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hierarchy import Class
 from scene import Scene, View
-from source import Line, Unit
+from source import USE_AFTER_RETURN, Line, Unit
 from uses import checked_uses
 
 # The fault's name, the report's kind, the faulting line and the causes.
@@ -93,6 +93,21 @@ class Injector:
             return f"use after {storage}", kind, at, causes
 
         self._inject(0.5, use)
+
+    def after_return(self) -> None:
+        cls = self.scene.cls
+        # The vptr of an object that has a destructor may still hold the tombstone.
+        kind = "stack-use-after-return" + "|use-after-destroy" * (not cls.has_trivial_destructor)
+        uses = [f"note(hide(@)->f{cls.number}());", "note(*(char *)hide(@));"]
+        if cls.data:
+            uses += ["note(hide(@)->value);", "hide(@)->value = 1;"]
+
+        def use() -> Answer:
+            statement = self.scene.rng.choice(uses)
+            at = self.scene.step(self._unit("full"), self.scene.views[0], statement)
+            return USE_AFTER_RETURN, kind, at, []
+
+        self._inject(1, use)
 
     def after_destructor(self, storage: str, cause: Line, again: str | None = None) -> None:
         """`again` is a statement that would destroy the object once more."""

@@ -23,9 +23,9 @@ def _names(text: str, location: str) -> bool:
     return re.search(rf"#\d+ .*\b{re.escape(location)}\b", text) is not None
 
 
-def judge_fault(program: Program, fault: Fault, folder: Path) -> str | None:
+def judge_fault(program: Program, fault: Fault, folder: Path, options: str = "") -> str | None:
     """Returns what is wrong, if anything."""
-    result = run(["./sanitized", str(fault.number)], folder)
+    result = run(["env", f"VPTRSAN_OPTIONS={options}", "./sanitized", str(fault.number)], folder)
     report = result.stderr
     kind = re.search(r"ERROR: VptrSanitizer: (\S+)", report)
     first_stack, _, history = report.partition("\n\n")
@@ -34,7 +34,7 @@ def judge_fault(program: Program, fault: Fault, folder: Path) -> str | None:
     causes = [program.location(cause) for cause in fault.causes]
     if not kind or result.returncode != 1:
         problem = f"no report, or exit status {result.returncode}"
-    elif kind[1] != fault.kind:
+    elif kind[1] not in fault.kind.split("|"):
         problem = f"reported as {kind[1]}"
     elif not top_frame or not _names(top_frame[0], at):
         problem = "reported at another line"

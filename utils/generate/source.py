@@ -5,6 +5,9 @@ from typing import Literal
 
 Mode = Literal["full", "objects", "plain"]
 
+# The name of the one fault that only an option is sure to catch.
+USE_AFTER_RETURN = "use after return"
+
 
 @dataclass(eq=False)
 class Line:
@@ -46,7 +49,7 @@ class Fault:
 
     number: int
     name: str
-    kind: str
+    kind: str  # Or several, separated by |.
     at: Line
     causes: list[Line]
 

@@ -70,6 +70,17 @@ def stack(scene: Scene, faults: Injector, _other: Class) -> None:
         faults.after_end("scope", "stack-use-after-scope", None)
 
 
+def returned(scene: Scene, faults: Injector, _other: Class) -> None:
+    """A local of a function that has returned, up to two calls further down."""
+    body = f"{scene.cls} local; note(hide(&local)->f{scene.cls.number}()); return hide(&local);"
+    for _ in range(scene.rng.randint(1, 3)):
+        call = f"[]() __attribute__((noinline)) {{ {body} }}()"
+        body = f"return hide({call});"
+    scene.make(call)
+    if scene.owner.mode == "full":
+        faults.after_return()
+
+
 def _lasting(specifier: str, is_global: bool) -> Storage:
     def write(scene: Scene, faults: Injector, _other: Class) -> None:
         name = f"{scene.name}_object"
@@ -134,7 +145,7 @@ def optional(scene: Scene, faults: Injector, _other: Class) -> None:
 
 STORAGES: list[Storage] = [
     heap, heap, heap, heap_array, stack, stack, arena, arena, failed_construction, moved_bytewise,
-    vector, optional,
+    vector, optional, returned,
     _lasting("static", is_global=True), _lasting("static", is_global=False),
     _lasting("thread_local", is_global=True), _lasting("thread_local", is_global=False),
 ]

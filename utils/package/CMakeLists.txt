@@ -34,7 +34,8 @@ install(DIRECTORY ${lib}/cmake ${lib}/pkgconfig DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/vptrsan DESTINATION include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
   DESTINATION share/doc/vptrsan)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/vptrsan)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+  DESTINATION share/doc/vptrsan)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME vptrsan-llvm${VPTRSAN_LLVM})

@@ -144,7 +144,7 @@ KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, siz
   TEXT_ON_STACK(sentence, 160);
   text_add(&sentence,
            "The source and the destination of %s overlap: %zu bytes from 0x%zx to 0x%zx.",
-           caller.function ? caller.function : "a copy", size, (uintptr_t)from, (uintptr_t)to);
+           caller.function, size, (uintptr_t)from, (uintptr_t)to);
   report_fault(&(struct fault){.kind = KIND_PARAM_OVERLAP,
                                .sentence = sentence.data,
                                .address = (uintptr_t)to,

@@ -154,16 +154,16 @@ FORTIFIED(long, explicit_bzero, (char *to, size_t n), (to, n), WRITES(to, n), )
 // clang-format on
 
 void *__vptrsan_memcpy(void *to, const void *from, size_t size) {
-  access_copy(to, from, size, (struct caller){THIS_FRAME(), NULL});
+  access_copy(to, from, size, (struct caller){THIS_FRAME(), "memcpy"});
   TAIL_CALL((void *(*)(void *, const void *, size_t))REAL(memcpy))(to, from, size);
 }
 
 void *__vptrsan_memmove(void *to, const void *from, size_t size) {
-  access_move(to, from, size, (struct caller){THIS_FRAME(), NULL});
+  access_move(to, from, size, (struct caller){THIS_FRAME(), "memmove"});
   TAIL_CALL((void *(*)(void *, const void *, size_t))REAL(memmove))(to, from, size);
 }
 
 void *__vptrsan_memset(void *to, int byte, size_t size) {
-  access_write(to, size, NULL, (struct caller){THIS_FRAME(), NULL});
+  access_write(to, size, NULL, (struct caller){THIS_FRAME(), "memset"});
   TAIL_CALL((void *(*)(void *, int, size_t))REAL(memset))(to, byte, size);
 }
