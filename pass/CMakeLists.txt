@@ -5,7 +5,8 @@ target_include_directories(vptrsan_llvm INTERFACE ${PROJECT_SOURCE_DIR}/include 
 target_compile_options(vptrsan_llvm INTERFACE
   -fno-rtti -fno-exceptions -fvisibility=hidden -fvisibility-inlines-hidden $<$<CONFIG:Release>:-O1>)
 
-file(GLOB pass_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB pass_sources CONFIGURE_DEPENDS
+  *.cpp cxxabi/*.cpp emit/*.cpp objects/*.cpp stack/*.cpp memory/*.cpp)
 add_library(VptrSanitizer MODULE ${pass_sources})
 target_precompile_headers(VptrSanitizer PRIVATE Compat.h)
 

@@ -1,11 +1,11 @@
 // Plugin.cpp: puts the steps of instrumentation in order, and in their places in LLVM's pipeline.
-#include "ClassInfo.h"
-#include "FindLocals.h"
 #include "Options.h"
 #include "Passes.h"
-#include "RuntimeCalls.h"
-#include "Tables.h"
-#include "TailCalls.h"
+#include "cxxabi/ClassInfo.h"
+#include "emit/RuntimeCalls.h"
+#include "emit/Tables.h"
+#include "stack/FindLocals.h"
+#include "stack/TailCalls.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include VPTRSAN_PASS_PLUGIN_HEADER

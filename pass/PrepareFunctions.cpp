@@ -1,8 +1,8 @@
 // PrepareFunctions.cpp: keeps the optimiser from hiding errors, or from making up accesses.
-#include "Accesses.h"
 #include "Options.h"
 #include "Passes.h"
-#include "RuntimeCalls.h"
+#include "emit/RuntimeCalls.h"
+#include "memory/Accesses.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 namespace vptrsan {

@@ -12,6 +12,10 @@ target_compile_options(vptrsan_runtime_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:
 # The quick slow paths save only the SSE registers, so CFLAGS must not bring in wider ones.
 target_compile_options(vptrsan_runtime_flags INTERFACE -march=x86-64 -mno-avx)
 
+if(VPTRSAN_ASSERTIONS)
+  target_compile_definitions(vptrsan_runtime_flags INTERFACE VPTRSAN_ASSERTIONS)
+endif()
+
 function(vptrsan_sources list)
   file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${ARGN})
   set(${list} ${found} PARENT_SCOPE)
@@ -19,11 +23,15 @@ endfunction()
 
 # These keep no state, so each shared library has a copy.
 set(base_sources
-  base/bytes.c base/sort.c base/text.c os/files.c os/modules.c os/process.c os/symbols.c
-  objects/layout.c shadow/globals.c)
-vptrsan_sources(heap_sources heap/*.c shadow/frames.c shadow/returned.c shadow/side_stack.c)
-vptrsan_sources(core_sources base/*.c os/*.[cS] trace/*.c shadow/*.c objects/*.c report/*.c)
-list(REMOVE_ITEM core_sources ${base_sources} ${heap_sources})
+  base/bytes.c base/sort.c base/text.c os/linux/files.c os/linux/modules.c os/linux/process.c
+  os/linux/symbols.c objects/layout.c shadow/globals.c)
+# The assembly of these two files is the start of entry points.
+set(core_trampolines arch/x86_64/object_checks.S)
+set(heap_trampolines arch/x86_64/accesses.S)
+vptrsan_sources(heap_sources stack/*.c heap/*.c leak/*.c)
+vptrsan_sources(core_sources
+  base/*.c arch/x86_64/*.[cS] os/linux/*.c trace/*.c shadow/*.c objects/*.c report/*.c)
+list(REMOVE_ITEM core_sources ${base_sources} ${core_trampolines} ${heap_trampolines})
 add_library(vptrsan_base STATIC ${base_sources})
 add_library(vptrsan_core_layers STATIC ${core_sources})
 add_library(vptrsan_heap_layers STATIC ${heap_sources})
@@ -32,14 +40,20 @@ foreach(layers vptrsan_base vptrsan_core_layers vptrsan_heap_layers)
   target_link_libraries(${layers} PUBLIC vptrsan_runtime_flags)
 endforeach()
 
-vptrsan_sources(core_entries entry/core/*.[cS])
-add_library(vptrsan_core SHARED ${core_entries})
+# These files of entry/ belong to the core library, and all others to the heap library.
+set(core_entries
+  entry/abi/faults.c entry/abi/interface_stubs.c entry/abi/lifetime.c entry/abi/modules.c
+  entry/abi/object_checks.c
+  entry/api/common_interface.c entry/api/containers.c entry/api/debugger.c entry/api/pools.c
+  entry/linux/core_library.c entry/linux/heap_owner.c entry/linux/option_sources.c)
+add_library(vptrsan_core SHARED ${core_entries} ${core_trampolines})
 target_link_libraries(vptrsan_core PRIVATE
   $<LINK_LIBRARY:WHOLE_ARCHIVE,vptrsan_core_layers> vptrsan_base)
 target_link_options(vptrsan_core PRIVATE -static-libgcc LINKER:-Bsymbolic-functions)
 
-vptrsan_sources(heap_entries entry/heap/*.[cS])
-add_library(vptrsan_heap SHARED ${heap_entries})
+vptrsan_sources(heap_entries stats/*.c check/*.c entry/*/*.c entry/linux/libc/*.c)
+list(REMOVE_ITEM heap_entries ${core_entries})
+add_library(vptrsan_heap SHARED ${heap_entries} ${heap_trampolines})
 target_link_libraries(vptrsan_heap PRIVATE vptrsan_heap_layers vptrsan_base vptrsan_core)
 
 foreach(library vptrsan_core vptrsan_heap)

@@ -11,7 +11,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(lit.py.in ${PROJECT_BINARY_DIR}/lit @ONLY)
 
 file(GLOB entries RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS [a-z]*)
-list(REMOVE_ITEM entries unit)
+list(REMOVE_ITEM entries support unit)
 foreach(entry IN LISTS entries)
   if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry})
     add_test(NAME ${entry}

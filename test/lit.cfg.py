@@ -21,7 +21,7 @@ for folder in config.source_root, config.build_root:
 config.name = "vptrsan"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".cpp", ".ll", ".test"]
-config.excludes = ["Inputs", "unit"]
+config.excludes = ["Inputs", "support", "unit"]
 config.test_source_root = f"{config.source_root}/test"
 config.test_exec_root = f"{config.build_root}/test"
 config.available_features.add(f"llvm-{config.llvm_version}")

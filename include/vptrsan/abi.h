@@ -43,12 +43,12 @@ enum vptrsan_shadow {
  * class that the site expects; the slow path fills `fits`. Full mode reads the shadow directly.
  * Beside another sanitizer there is none, and `mask` and `offset` stay 0. ---- */
 
-enum { VPTRSAN_FIT_ROWS = 1 << 19, VPTRSAN_FIT_COLUMNS = 16 };
+enum { VPTRSAN_TYPE_CACHE_ROWS = 1 << 19, VPTRSAN_TYPE_CACHE_COLUMNS = 16 };
 
 struct vptrsan_checks {
   uint8_t flags;
   uint64_t mask, offset;
-  uint64_t fits[VPTRSAN_FIT_COLUMNS][VPTRSAN_FIT_ROWS];
+  uint64_t type_cache[VPTRSAN_TYPE_CACHE_COLUMNS][VPTRSAN_TYPE_CACHE_ROWS];
 };
 extern struct vptrsan_checks __vptrsan_checks;
 
@@ -186,14 +186,14 @@ struct vptrsan_site {
  * that class's own. Each is called just after its vptr is stored. `callers` is 0, or what one of
  * these four returned earlier in the same call of the same function; it saves a walk of the stack.
  */
-uint64_t __vptrsan_construct(void *object, const void *vptr, const struct vptrsan_class *builder,
-                             uint64_t callers);
+uint64_t __vptrsan_construct(void *object, const void *vptr,
+                             const struct vptrsan_class *constructor_class, uint64_t callers);
 /* The same, where a base's constructor has probably begun the object. */
 uint64_t __vptrsan_construct_more(void *object, const void *vptr,
-                                  const struct vptrsan_class *builder, uint64_t callers);
+                                  const struct vptrsan_class *constructor_class, uint64_t callers);
 /* With a null `vptr`, the destructor has stored none, and the object keeps its class. */
 uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
-                                 const struct vptrsan_class *builder, uint64_t callers);
+                                 const struct vptrsan_class *constructor_class, uint64_t callers);
 uint64_t __vptrsan_destroy_end(void *object, size_t size, uint64_t callers);
 /* Before a class's own operator delete: ends an object that no destructor has ended. */
 void __vptrsan_release(void *object);

@@ -29,8 +29,15 @@
 
 /* What a function's frame pointer points to. An entry point passes its own down, so that stacks
  * start in the program and hold none of the runtime's frames. */
-struct frame_link {
-  const struct frame_link *outer;
+struct frame_record {
+  const struct frame_record *outer;
   uintptr_t return_address;
 };
-#define THIS_FRAME() ((const struct frame_link *)__builtin_frame_address(0))
+#define THIS_FRAME() ((const struct frame_record *)__builtin_frame_address(0))
+
+/* States an invariant. The tests' build checks it, and stops on the failing line. */
+#ifdef VPTRSAN_ASSERTIONS
+#define ASSERT(condition) (likely(condition) ? (void)0 : __builtin_trap())
+#else
+#define ASSERT(condition) ((void)sizeof(condition))
+#endif

@@ -90,8 +90,8 @@ static const struct option table[] = {
 };
 
 void options_set_defaults(struct options *o) {
-  for (const struct option *row = table; row < table + COUNT_OF(table); row++)
-    row->parse(row, slice_of(row->initial), (char *)o + row->offset);
+  for (const struct option *vtable = table; vtable < table + COUNT_OF(table); vtable++)
+    vtable->parse(vtable, slice_of(vtable->initial), (char *)o + vtable->offset);
 }
 
 static bool is_separator(char c) {
@@ -138,12 +138,12 @@ static bool apply_pair(struct options *o, struct slice *pairs, bool is_foreign,
     text_add(error, "the value of '%.*s' has no closing quote", SLICE_ARGS(name));
     return false;
   }
-  for (const struct option *row = table; row < table + COUNT_OF(table); row++)
-    if (slice_is(name, row->name)) {
-      struct slice expected = slice_of(row->parse(row, value, (char *)o + row->offset));
+  for (const struct option *vtable = table; vtable < table + COUNT_OF(table); vtable++)
+    if (slice_is(name, vtable->name)) {
+      struct slice expected = slice_of(vtable->parse(vtable, value, (char *)o + vtable->offset));
       const struct slice brief = slice_next(&expected, ':');
       if (brief.size)
-        text_add(error, "'%s' must be %.*s, not '%.*s'", row->name, SLICE_ARGS(brief),
+        text_add(error, "'%s' must be %.*s, not '%.*s'", vtable->name, SLICE_ARGS(brief),
                  SLICE_ARGS(value));
       return !brief.size;
     }
@@ -176,6 +176,6 @@ bool options_parse_each(struct options *o, struct slice pairs, bool is_foreign, 
 }
 
 void options_print_help(struct text *out) {
-  for (const struct option *row = table; row < table + COUNT_OF(table); row++)
-    text_add(out, "%s=%s\n    %s\n", row->name, row->initial, row->help);
+  for (const struct option *vtable = table; vtable < table + COUNT_OF(table); vtable++)
+    text_add(out, "%s=%s\n    %s\n", vtable->name, vtable->initial, vtable->help);
 }

@@ -55,7 +55,7 @@ static void park(struct cache *cache) {
   lock_release(&cache_lock);
 }
 
-struct cache *cache_open_slowly(void) {
+struct cache *cache_open_slow(void) {
   struct cache *cache = cache_owner.cache;
   cache_owner.cache = NULL;
   SIGNAL_FENCE();
@@ -70,7 +70,7 @@ struct cache *cache_open_slowly(void) {
   return cache;
 }
 
-void cache_close_slowly(struct cache *cache) {
+void cache_close_slow(struct cache *cache) {
   SIGNAL_FENCE();
   /* A signal handler may have claimed one for the thread while this one was being claimed. */
   if (cache && cache_owner.status == CACHE_OWNED && !cache_owner.cache)
@@ -83,7 +83,7 @@ void cache_retire(void) {
   struct cache *cache = cache_owner.cache;
   cache_owner.cache = NULL;
   cache_owner.status = CACHE_RETIRED;
-  cache_close_slowly(cache);
+  cache_close_slow(cache);
 }
 
 /* The slots that the bin has freed, less those that it has reused, since this was last called. */
@@ -114,7 +114,7 @@ KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class) {
     bin->states = slab->states + first;
     bin->records = slab->records + first;
     /* A slab's first round hands out every slot. */
-    bin->record_flags = !bin->is_new || slab->is_recycled ? RECORD_REUSED : 0;
+    bin->slot_info_flags = !bin->is_new || slab->is_recycled ? SLOT_REUSED : 0;
     bin->ready = slab->ripe[bin->next_word++];
   }
   if (bin->is_new)
@@ -143,7 +143,7 @@ KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t bl
   __builtin_prefetch((const void *)next, 1);
   prefetch(shadow_of(next), ahead / GRANULE);
   if (is_crowded)
-    prefetch(cells_find(registry.dense, next / CELL_GRANULES), ahead / CELL_GRANULES);
+    prefetch(word_table_find(registry.dense, next / RECORD_GRANULES), ahead / RECORD_GRANULES);
 }
 
 KEEPS_REGISTERS void cache_settle(struct bin *bin, size_t size_class, struct slab *slab) {

@@ -10,7 +10,7 @@ struct CACHE_ALIGNED bin {
   uintptr_t base; /* These three are for the word's first slot. */
   block_state *states;
   uint64_t *records;
-  uint64_t record_flags; /* RECORD_REUSED, or 0. */
+  uint64_t slot_info_flags; /* SLOT_REUSED, or 0. */
   uint32_t slot_size;
   int32_t credit; /* Frees to go before the quarantine is told of them. */
   struct slab *slab;
@@ -41,8 +41,8 @@ extern uint64_t tiny_shadows[MAX_TINY_SIZE + 1];
 /* `on_claim` arranges for cache_retire to be called when the thread ends. */
 void cache_start(void (*on_claim)(void));
 /* Null if this thread's cache is in use. */
-struct cache *cache_open_slowly(void);
-void cache_close_slowly(struct cache *cache);
+struct cache *cache_open_slow(void);
+void cache_close_slow(struct cache *cache);
 void cache_retire(void);
 extern struct lock cache_lock;
 
@@ -101,7 +101,7 @@ ALWAYS_INLINE void *bin_allocate(struct bin *bin, size_t size, block_state state
   const size_t slot = (size_t)__builtin_ctzl(bin->ready), slot_size = bin->slot_size;
   uintptr_t block = bin->base + slot * slot_size;
   bin->ready &= bin->ready - 1;
-  bin->records[slot] = size << RECORD_SIZE_SHIFT | bin->record_flags | trace;
+  bin->records[slot] = size << SLOT_SIZE_SHIFT | bin->slot_info_flags | trace;
   if (likely(slot_size < MIN_WIDE_SLOT)) {
     __builtin_prefetch((const void *)(block + 4 * slot_size), 1);
     allow_slot(block, size);
@@ -117,7 +117,7 @@ ALWAYS_INLINE void *bin_allocate(struct bin *bin, size_t size, block_state state
 /* The caller has claimed the slot. `cache` is null if the thread's is in use. */
 ALWAYS_INLINE void cache_free(struct cache *cache, struct slab *slab, size_t slot, uintptr_t block,
                               trace_id trace) {
-  const size_t size = record_size(slab->records[slot]);
+  const size_t size = slot_info_size(slab->records[slot]);
   if (unlikely(size > MAX_NARROW_SIZE) || !poison_slot(block, size))
     cache_end_block(block, size, trace);
   const size_t size_class = slab->size_class;

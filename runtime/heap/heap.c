@@ -1,13 +1,13 @@
 /* heap/heap.c: sends each request to the allocator that suits it. */
 #include "heap/heap.h"
 #include "base/options.h"
+#include "heap/guard_pages.h"
 #include "heap/large.h"
 #include "heap/quarantine.h"
-#include "heap/stomp.h"
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-bool heap_is_watched;
+bool heap_has_hooks;
 
 static bool has_altered_pages;
 static size_t max_size_allowed = TB, quarantine_budget;
@@ -26,8 +26,8 @@ void heap_start(void) {
   if (options.max_allocation_size_mb)
     max_size_allowed = options.max_allocation_size_mb * MB;
   if (options.guard) {
-    heap_is_watched = true;
-    stomp_start();
+    heap_has_hooks = true;
+    guard_pages_start();
   }
 }
 
@@ -60,12 +60,12 @@ static void *allocate_from_slab(size_t size, size_t alignment, block_state state
     size_class++;
   if (size_class == SIZE_CLASSES)
     return NULL;
-  struct cache *cache = cache_open_slowly();
+  struct cache *cache = cache_open_slow();
   struct bin *bin = cache ? &cache->bins[size_class] : NULL;
   block = bin && (bin->ready || cache_refill(bin, size_class))
               ? bin_allocate(bin, size, state, trace)
               : NULL;
-  cache_close_slowly(cache);
+  cache_close_slow(cache);
   return block;
 }
 
@@ -74,7 +74,7 @@ void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id t
   if (size > max_size_allowed || alignment > max_size_allowed)
     return NULL;
   alignment = max_size(alignment, MIN_ALIGNMENT);
-  void *block = options.guard ? stomp_allocate(size, alignment, state, trace) : NULL;
+  void *block = options.guard ? guard_pages_allocate(size, alignment, state, trace) : NULL;
   const bool wants_zeroes = *is_zeroed;
   *is_zeroed = block;
   if (!block && size <= MAX_SLAB_SIZE)
@@ -113,16 +113,16 @@ void heap_free_claimed(const struct block *block, trace_id trace) {
   if (unlikely(has_altered_pages) && block->size >= PAGE_BYTES)
     undo_fork_advice(block);
   if (block->begin >= GUARDED_ZONE)
-    return stomp_free(block->begin, trace);
+    return guard_pages_free(block->begin, trace);
   if (block->begin >= LARGE_ZONE)
     return large_free(block->begin, trace, quarantine_budget);
   struct slab *slab = slab_of(block->begin);
   const size_t slot = (size_t)(block->state - slab->states);
   if (cache_owner.cache)
     return heap_free_slot(cache_owner.cache, block->begin, slot, trace);
-  struct cache *cache = cache_open_slowly();
+  struct cache *cache = cache_open_slow();
   cache_free(cache, slab, slot, block->begin, trace);
-  cache_close_slowly(cache);
+  cache_close_slow(cache);
 }
 
 bool heap_free(const struct block *block, trace_id trace) {

@@ -4,7 +4,7 @@
 #include "heap/cache.h"
 
 /* Something wants to see each call, so callers must keep off the `quickly` functions. */
-extern bool heap_is_watched;
+extern bool heap_has_hooks;
 
 /* Reserves the address ranges. It needs no relocation, so a resolver may call it. */
 void heap_reserve(void);
@@ -58,8 +58,8 @@ ALWAYS_INLINE void *heap_allocate_small(size_t size, block_state state, trace_id
   return block;
 }
 
-ALWAYS_INLINE void *heap_allocate_quickly(size_t size, block_state state,
-                                          const struct frame_link *frame) {
+ALWAYS_INLINE void *heap_allocate_fast(size_t size, block_state state,
+                                       const struct frame_record *frame) {
   if (unlikely(size > MAX_SMALL_SIZE || !cache_owner.cache))
     return NULL;
   return heap_allocate_small(size, state, depot_capture(frame, EVENT_ALLOCATE, 0));
@@ -72,7 +72,7 @@ ALWAYS_INLINE bool heap_find_small(uintptr_t address, block_state state, size_t 
     return false;
   const struct slab *slab = slab_of(address);
   return likely(slab_slot_at(slab, address, slot)) && likely(slab->states[*slot] == state) &&
-         likely(size == SIZE_MAX || size == record_size(slab->records[*slot]));
+         likely(size == SIZE_MAX || size == slot_info_size(slab->records[*slot]));
 }
 
 /* The caller has claimed the slot, and `cache` is the thread's own. */
@@ -85,8 +85,8 @@ ALWAYS_INLINE void heap_free_slot(struct cache *cache, uintptr_t address, size_t
   cache_owner.cache = cache;
 }
 
-ALWAYS_INLINE bool heap_free_quickly(uintptr_t address, block_state state, size_t size,
-                                     const struct frame_link *frame) {
+ALWAYS_INLINE bool heap_free_fast(uintptr_t address, block_state state, size_t size,
+                                  const struct frame_record *frame) {
   size_t slot;
   if (!heap_find_small(address, state, size, &slot))
     return false;

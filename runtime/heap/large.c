@@ -62,7 +62,8 @@ static uintptr_t spare_pages(struct paged_place place) { return SPARE_PAGES + pl
 
 static enum spare *claim_spare(struct paged_place place, enum spare state) {
   const size_t size_class = log2_floor(place.size) - large_zone.smallest_bits;
-  if (size_class >= SPARE_CLASSES || large_zone.by_size[size_class].used > MAX_SLOTS_WITH_SPARES)
+  if (size_class >= SPARE_CLASSES || __atomic_load_n(&large_zone.by_size[size_class].used,
+                                                     __ATOMIC_RELAXED) > MAX_SLOTS_WITH_SPARES)
     return NULL;
   /* Pairs with the stores that end a claim. */
   return __atomic_compare_exchange_n(&spares[size_class], &state, SPARE_BUSY, false,

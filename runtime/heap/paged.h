@@ -2,8 +2,8 @@
  *
  * A zone of addresses is cut into ranges of one size. A size class takes a range when it needs one,
  * so any class can fill the zone, and a pointer gives its slot by one lookup and a shift. Large
- * blocks and page-guarded blocks each have a zone. This file tracks the slots; large.c and stomp.c
- * map and poison them. */
+ * blocks and page-guarded blocks each have a zone. This file tracks the slots; large.c and
+ * guard_pages.c map and poison them. */
 #pragma once
 #include "heap/block.h"
 #include "os/lock.h"

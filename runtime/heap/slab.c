@@ -1,7 +1,7 @@
 /* heap/slab.c: creates and destroys slabs. */
 #include "heap/slab.h"
 #include "objects/registry.h"
-#include "os/syscall.h"
+#include "os/linux/syscall.h"
 #include <emmintrin.h>
 #include <sys/mman.h>
 

@@ -9,11 +9,11 @@ enum { SMALL_SLAB_BITS = 16, MEDIUM_SLAB_BITS = 20, RECIPROCAL_BITS = 40, WORD_S
 
 /* A slot's record holds, from the top: the block's size, two flags, who freed the block and who
  * allocated it. */
-#define RECORD_CLAIMED ((uint64_t)1 << 2 * TRACE_ID_BITS) /* A free of the block has begun. */
-#define RECORD_REUSED (RECORD_CLAIMED << 1)               /* An earlier block had the slot. */
-enum { RECORD_SIZE_SHIFT = 2 * TRACE_ID_BITS + 2 };
-_Static_assert(MAX_SLAB_SIZE >> (64 - RECORD_SIZE_SHIFT) == 0, "a record must hold any size");
-ALWAYS_INLINE size_t record_size(uint64_t record) { return record >> RECORD_SIZE_SHIFT; }
+#define SLOT_CLAIMED ((uint64_t)1 << 2 * TRACE_ID_BITS) /* A free of the block has begun. */
+#define SLOT_REUSED (SLOT_CLAIMED << 1)                 /* An earlier block had the slot. */
+enum { SLOT_SIZE_SHIFT = 2 * TRACE_ID_BITS + 2 };
+_Static_assert(MAX_SLAB_SIZE >> (64 - SLOT_SIZE_SHIFT) == 0, "a record must hold any size");
+ALWAYS_INLINE size_t slot_info_size(uint64_t record) { return record >> SLOT_SIZE_SHIFT; }
 
 struct CACHE_ALIGNED slab {
   uint64_t reciprocal; /* Of slot_size, scaled: it turns a division into a multiplication. */
@@ -69,11 +69,11 @@ ALWAYS_INLINE bool slab_slot_at(const struct slab *slab, uintptr_t address, size
 ALWAYS_INLINE struct block slab_block(const struct slab *slab, size_t slot) {
   const uint64_t record = slab->records[slot];
   return (struct block){slab_begin(slab) + slab->first + slot * slab->slot_size,
-                        record_size(record),
+                        slot_info_size(record),
                         &slab->states[slot],
                         record & TRACE_ID_MASK,
                         record >> TRACE_ID_BITS & TRACE_ID_MASK,
-                        record & RECORD_REUSED};
+                        record & SLOT_REUSED};
 }
 
 /* Records who frees the slot's block. Of several calls that race, it returns true for one only. The
@@ -81,8 +81,8 @@ ALWAYS_INLINE struct block slab_block(const struct slab *slab, size_t slot) {
 ALWAYS_INLINE bool slab_claim(const struct slab *slab, size_t slot, trace_id trace) {
   uint64_t *const record = &slab->records[slot];
   uint64_t live = __atomic_load_n(record, __ATOMIC_RELAXED);
-  const uint64_t claimed = live | RECORD_CLAIMED | (uint64_t)trace << TRACE_ID_BITS;
-  if (unlikely(live & RECORD_CLAIMED))
+  const uint64_t claimed = live | SLOT_CLAIMED | (uint64_t)trace << TRACE_ID_BITS;
+  if (unlikely(live & SLOT_CLAIMED))
     return false;
   if (!__libc_single_threaded)
     return __atomic_compare_exchange_n(record, &live, claimed, false, __ATOMIC_RELAXED,

@@ -89,22 +89,23 @@ const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity
   return c;
 }
 
-enum fit classes_fit(const struct vptrsan_class *actual, const struct vptrsan_class *expected,
-                     int64_t offset, bool exactly, const struct vptrsan_identity **found) {
+enum type_match classes_match(const struct vptrsan_class *actual,
+                              const struct vptrsan_class *expected, int64_t offset, bool exactly,
+                              const struct vptrsan_identity **found) {
   if (!actual || !actual->subobjects || !expected)
-    return FIT_YES;
+    return MATCH_YES;
   const struct vptrsan_identity *wanted = vptrsan_class_subobjects(expected);
-  enum fit fit = FIT_OTHER_CLASS;
+  enum type_match match = MATCH_OTHER_CLASS;
   for (size_t i = 0; i < (exactly ? 1 : actual->subobjects); i++) {
     const struct vptrsan_identity *part = &vptrsan_class_subobjects(actual)[i];
     if (part->id != wanted->id)
       continue;
     *found = part;
     if (!vptrsan_layouts_agree(part, wanted))
-      return FIT_OTHER_LAYOUT;
+      return MATCH_OTHER_LAYOUT;
     if (part->offset == offset)
-      return FIT_YES;
-    fit = FIT_OTHER_OFFSET;
+      return MATCH_YES;
+    match = MATCH_OTHER_OFFSET;
   }
-  return fit;
+  return match;
 }

@@ -15,18 +15,19 @@ struct vtable_facts classes_find_vtable(uintptr_t vptr);
 /* A record of exactly this definition, or null. */
 const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity);
 
-enum fit {
-  FIT_YES,
-  FIT_OTHER_CLASS,
-  FIT_OTHER_OFFSET, /* The object is of that class, but not at this address. */
-  FIT_OTHER_LAYOUT,
-  FIT_OTHER_VTABLE, /* The object's constructor and its vtable disagree on its layout. */
+enum type_match {
+  MATCH_YES,
+  MATCH_OTHER_CLASS,
+  MATCH_OTHER_OFFSET, /* The object is of that class, but not at this address. */
+  MATCH_OTHER_LAYOUT,
+  MATCH_OTHER_VTABLE, /* The object's constructor and its vtable disagree on its layout. */
 };
 
 /* Whether `expected` lies at `offset` in an object of class `actual`; with `exactly`, whether it is
  * the whole object. A class without a layout fits anything. `*found` is the nearest miss. */
-enum fit classes_fit(const struct vptrsan_class *actual, const struct vptrsan_class *expected,
-                     int64_t offset, bool exactly, const struct vptrsan_identity **found);
+enum type_match classes_match(const struct vptrsan_class *actual,
+                              const struct vptrsan_class *expected, int64_t offset, bool exactly,
+                              const struct vptrsan_identity **found);
 
 static inline const struct vptrsan_class *site_expected(const struct vptrsan_site *site) {
   return site->expected ? (const struct vptrsan_class *)((const char *)site + site->expected)

@@ -2,69 +2,74 @@
 #include "objects/classify.h"
 #include "base/options.h"
 #include "objects/callable.h"
-#include "objects/fits.h"
 #include "objects/layout.h"
+#include "objects/type_cache.h"
 #include "os/modules.h"
 #include "trace/unwind.h"
 
-const struct row *classify_row_in_life(uint64_t cell) {
-  const struct trace *end = depot_get(cell_end(cell));
-  const bool is_destroyed = cell & (CELL_ENDED | CELL_DYING) && end && end->event == EVENT_DESTROY;
-  return is_destroyed ? &vtables.rows[end->tag] : cell_row(cell);
+const struct vtable_record *classify_vtable_in_life(uint64_t record) {
+  const struct trace *end = depot_get(record_end(record));
+  const bool is_destroyed =
+      record & (RECORD_ENDED | RECORD_DYING) && end && end->event == EVENT_DESTROY;
+  return is_destroyed ? &vtables.records[end->tag] : record_vtable(record);
 }
 
 bool classify_may_be_deleted_by_base(uintptr_t block, size_t size) {
-  if (size < sizeof block || (word_at(block) != TOMBSTONE && !vtables_is_genuine(word_at(block))))
+  if (size < sizeof block ||
+      (word_at(block) != TOMBSTONE && !vtables_is_valid_vptr(word_at(block))))
     return false;
-  const uint64_t cell = registry_get(block);
-  const struct row *row = classify_row_in_life(cell);
-  if (!cell || !row->definition || row->destructor_slot >= 0)
+  const uint64_t record = registry_get(block);
+  const struct vtable_record *vtable = classify_vtable_in_life(record);
+  if (!record || !vtable->definition || vtable->destructor_slot >= 0)
     return true;
   /* Uninstrumented code may have derived a larger class from this one. */
-  return row->definition->subobjects && layout_find(row->definition, "size").offset != size;
+  return vtable->definition->subobjects && layout_find(vtable->definition, "size").offset != size;
 }
 
 /* The bare plugin cannot tell a destructor's call from another, but the vtable can. */
-static bool destroys(const struct vptrsan_site *site, uint64_t cell) {
-  const int32_t first = cell ? cell_row(cell)->destructor_slot : -1;
+static bool destroys(const struct vptrsan_site *site, uint64_t record) {
+  const int32_t first = record ? record_vtable(record)->destructor_slot : -1;
   return vptrsan_use_destroys(site->use) ||
          (site->use == VPTRSAN_USE_CALL && !site->expected && first >= 0 &&
           (site->slot == first || site->slot == first + 1));
 }
 
 static void check_class(struct verdict *verdict, const struct vptrsan_site *site) {
-  const struct row *row = cell_row(verdict->cell);
-  const int64_t offset = row->offset - (site->use == VPTRSAN_USE_DOWNCAST ? site->slot : 0);
-  const struct vptrsan_class *const witnesses[] = {row->definition, row->builder};
-  for (size_t i = 0; i < COUNT_OF(witnesses) && verdict->fit == FIT_YES; i++) {
+  const struct vtable_record *vtable = record_vtable(verdict->record);
+  const int64_t offset = vtable->offset - (site->use == VPTRSAN_USE_DOWNCAST ? site->slot : 0);
+  const struct vptrsan_class *const witnesses[] = {vtable->definition, vtable->constructor_class};
+  for (size_t i = 0; i < COUNT_OF(witnesses) && verdict->match == MATCH_YES; i++) {
     verdict->actual = witnesses[i];
-    verdict->fit = classes_fit(witnesses[i], site_expected(site), offset,
-                               site->use == VPTRSAN_USE_DELETE_EXACT, &verdict->nearest);
+    verdict->match = classes_match(witnesses[i], site_expected(site), offset,
+                                   site->use == VPTRSAN_USE_DELETE_EXACT, &verdict->nearest);
   }
-  if (verdict->fit == FIT_YES && row->builder && row->builder->subobjects &&
-      classes_fit(row->definition, row->builder, 0, true, &verdict->nearest) == FIT_OTHER_LAYOUT)
-    verdict->fit = FIT_OTHER_VTABLE;
-  verdict->state = verdict->fit == FIT_YES ? OBJECT_USABLE : OBJECT_MISFIT;
+  if (verdict->match == MATCH_YES && vtable->constructor_class &&
+      vtable->constructor_class->subobjects &&
+      classes_match(vtable->definition, vtable->constructor_class, 0, true, &verdict->nearest) ==
+          MATCH_OTHER_LAYOUT)
+    verdict->match = MATCH_OTHER_VTABLE;
+  verdict->state = verdict->match == MATCH_YES ? OBJECT_USABLE : OBJECT_TYPE_MISMATCH;
 }
 
 /* The inline check sees only the vptr, so every constructor that stores it must agree. */
-static void teach(uintptr_t vptr, const struct vptrsan_site *site) {
+static void cache_match(uintptr_t vptr, const struct vptrsan_site *site) {
   struct verdict other = {.state = OBJECT_USABLE};
-  for (const row_id *id = &vtables.index[row_position(vptr)]; __atomic_load_n(id, __ATOMIC_ACQUIRE);
-       id++) {
-    other.cell = cell_make(*id, 0, 0);
-    if (row_vptr(cell_row(other.cell)) == vptr && !row_is_stale(cell_row(other.cell)))
+  for (const vtable_id *id = &vtables.index[vtable_position(vptr)];
+       __atomic_load_n(id, __ATOMIC_ACQUIRE); id++) {
+    other.record = record_make(*id, 0, 0);
+    if (vtable_vptr(record_vtable(other.record)) == vptr &&
+        !vtable_is_stale(record_vtable(other.record)))
       check_class(&other, site);
   }
   if (other.state == OBJECT_USABLE)
-    fits_learn(vptr, site);
+    type_cache_insert(vptr, site);
 }
 
 /* A cell stays dying if uninstrumented code finishes the job, so the stack must show the
  * destructor: its function, and the call that it came from. */
-static bool is_destructor_running(uint64_t cell, const struct frame_link *link) {
-  const struct trace *start = depot_get(cell_end(cell));
-  for (const struct frame_link *outer; start && start->depth > 1 && (outer = unwind_step(link));
+static bool is_destructor_running(uint64_t record, const struct frame_record *link) {
+  const struct trace *start = depot_get(record_end(record));
+  for (const struct frame_record *outer; start && start->depth > 1 && (outer = unwind_step(link));
        link = outer)
     if (outer->return_address == start->frames[1] &&
         unwind_function_of(link->return_address) == unwind_function_of(start->frames[0]) &&
@@ -73,26 +78,26 @@ static bool is_destructor_running(uint64_t cell, const struct frame_link *link) 
   return false;
 }
 
-static enum object_state cause_of_failure(uint64_t cell, uintptr_t object, uintptr_t vptr) {
-  const struct row *row = cell_row(cell);
-  if (!cell || row_misalignment(row) != object % GRANULE)
+static enum object_state cause_of_failure(uint64_t record, uintptr_t object, uintptr_t vptr) {
+  const struct vtable_record *vtable = record_vtable(record);
+  if (!record || vtable_misalignment(vtable) != object % GRANULE)
     return OBJECT_ABSENT;
-  if (cell & CELL_ENDED && !cell_was_overwritten(cell))
+  if (record & RECORD_ENDED && !record_was_overwritten(record))
     return OBJECT_DESTROYED;
-  return row->is_stale && row_vptr(row) == vptr ? OBJECT_UNLOADED : OBJECT_OVERWRITTEN;
+  return vtable->is_stale && vtable_vptr(vtable) == vptr ? OBJECT_UNLOADED : OBJECT_OVERWRITTEN;
 }
 
 static void classify_unregistered(struct verdict *verdict, uintptr_t object,
                                   const struct vptrsan_site *site) {
-  const uint64_t found = verdict->cell;
-  if (vtables_is_genuine(verdict->vptr) && !cell_proves_damage(found, verdict->vptr)) {
-    verdict->cell = registry_adopt(object, verdict->vptr);
+  const uint64_t found = verdict->record;
+  if (vtables_is_valid_vptr(verdict->vptr) && !record_proves_damage(found, verdict->vptr)) {
+    verdict->record = registry_adopt(object, verdict->vptr);
     check_class(verdict, site);
-    if (verdict->fit == FIT_OTHER_CLASS && cell_was_overwritten(found)) {
+    if (verdict->match == MATCH_OTHER_CLASS && record_was_overwritten(found)) {
       verdict->state = OBJECT_OVERWRITTEN;
-      verdict->cell = found;
+      verdict->record = found;
     }
-  } else if (cell_proves_damage(found, verdict->vptr) && vtables_is_genuine(verdict->vptr)) {
+  } else if (record_proves_damage(found, verdict->vptr) && vtables_is_valid_vptr(verdict->vptr)) {
     verdict->state = OBJECT_OVERWRITTEN;
   } else if (registry_was_overrun(object, found, verdict->vptr) ||
              !callable_is_usable(verdict->vptr, site)) {
@@ -102,31 +107,31 @@ static void classify_unregistered(struct verdict *verdict, uintptr_t object,
     const bool is_fixed = modules_segment_flags(verdict->vptr - 2 * sizeof object) &&
                           modules_segment_flags(verdict->vptr) &&
                           !classes_find_vtable(verdict->vptr).definition;
-    verdict->cell = is_fixed ? registry_adopt(object, verdict->vptr) : 0;
+    verdict->record = is_fixed ? registry_adopt(object, verdict->vptr) : 0;
   }
 }
 
 struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site, bool is_poisoned,
-                               const struct frame_link *frame) {
-  struct verdict verdict = {.cell = registry_get(object)};
-  verdict.destroys = destroys(site, verdict.cell);
+                               const struct frame_record *frame) {
+  struct verdict verdict = {.record = registry_get(object)};
+  verdict.destroys = destroys(site, verdict.record);
   verdict.vptr = !is_poisoned || pages_are_readable(object) ? word_at(object) : 0;
   if (verdict.vptr == TOMBSTONE)
     verdict.state = OBJECT_DESTROYED;
   else if (is_poisoned)
     verdict.state = OBJECT_POISONED;
-  else if (cell_is_current(verdict.cell, object, verdict.vptr))
+  else if (record_is_current(verdict.record, object, verdict.vptr))
     check_class(&verdict, site);
   else
     classify_unregistered(&verdict, object, site);
 
-  if (verdict.cell & CELL_DYING && verdict.destroys &&
-      (verdict.state == OBJECT_USABLE || verdict.state == OBJECT_MISFIT)) {
-    if (is_destructor_running(verdict.cell, frame))
+  if (verdict.record & RECORD_DYING && verdict.destroys &&
+      (verdict.state == OBJECT_USABLE || verdict.state == OBJECT_TYPE_MISMATCH)) {
+    if (is_destructor_running(verdict.record, frame))
       verdict.state = OBJECT_DYING;
-  } else if (verdict.state == OBJECT_USABLE && verdict.cell) {
-    registry_flag(object, verdict.cell);
-    teach(verdict.vptr, site);
+  } else if (verdict.state == OBJECT_USABLE && verdict.record) {
+    registry_flag(object, verdict.record);
+    cache_match(verdict.vptr, site);
   }
   return verdict;
 }

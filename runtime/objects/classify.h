@@ -11,22 +11,22 @@ enum object_state {
   OBJECT_UNLOADED,
   OBJECT_OVERWRITTEN,
   OBJECT_ABSENT,
-  OBJECT_MISFIT, /* It lives, but is not of the class that is expected. */
+  OBJECT_TYPE_MISMATCH, /* It lives, but is not of the class that is expected. */
 };
 
 struct verdict {
   enum object_state state;
-  uint64_t cell; /* As it was found or, for a misfit, as it describes the object now. */
+  uint64_t record; /* As it was found or, for a misfit, as it describes the object now. */
   uintptr_t vptr;
   bool destroys; /* The use is a delete or a destructor call. */
   /* For a misfit: */
-  enum fit fit;
+  enum type_match match;
   const struct vptrsan_class *actual;
   const struct vptrsan_identity *nearest;
 };
 
 /* A destructor works its way down to the bases, so this is the row that it started from. */
-const struct row *classify_row_in_life(uint64_t cell);
+const struct vtable_record *classify_vtable_in_life(uint64_t record);
 
 /* Whether a block that is being deleted may have held an object with a virtual destructor. For
  * `::delete` of one, compilers pass the size of the pointer's class rather than the object's. */
@@ -34,4 +34,4 @@ bool classify_may_be_deleted_by_base(uintptr_t block, size_t size)
     CORE_API(classify_may_be_deleted_by_base);
 
 struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site, bool is_poisoned,
-                               const struct frame_link *frame);
+                               const struct frame_record *frame);

@@ -9,7 +9,7 @@ enum { MAX_POOLS = 4096, POOL_NAME_BYTES = 64, SIZE_SHIFT = 2 * TRACE_ID_BITS };
 #define RESET_STEP (4 * KB)
 
 /* The cell at a slot's start holds, from the top: its size, who allocated it, who released it. */
-static cell_table slots;
+static word_table slots;
 static char names[MAX_POOLS][POOL_NAME_BYTES] = {"", ""};
 static uint32_t pool_count = POOL_POISON + 1;
 
@@ -37,33 +37,33 @@ static trace_id allocation_of(uint64_t record) { return record >> TRACE_ID_BITS 
 static trace_id release_of(uint64_t record) { return record & TRACE_ID_MASK; }
 
 /* A cell has no room to say where in its granule the slot starts, so the event's tag does. */
-static trace_id capture(uint32_t pool, uintptr_t slot, const struct frame_link *frame) {
+static trace_id capture(uint32_t pool, uintptr_t slot, const struct frame_record *frame) {
   return depot_capture(frame, EVENT_POOL, pool + slot % GRANULE * MAX_POOLS);
 }
 
-static void record(uintptr_t slot, size_t size, trace_id allocation, trace_id release) {
+static void set_record(uintptr_t slot, size_t size, trace_id allocation, trace_id release) {
   for (size_t done = 0; done < size; done += RECORD_STEP)
-    *cells_make(slots, slot + done) = min_size(size - done, MAX_RECORDED_SIZE) << SIZE_SHIFT |
-                                      (uint64_t)allocation << TRACE_ID_BITS | release;
+    *word_table_make(slots, slot + done) = min_size(size - done, MAX_RECORDED_SIZE) << SIZE_SHIFT |
+                                           (uint64_t)allocation << TRACE_ID_BITS | release;
 }
 
 /* Loops over the cell of each slot that starts in the range. */
-#define FOR_EACH_RECORD(cell, begin, size)                                                         \
+#define FOR_EACH_RECORD(record, begin, size)                                                       \
   for (uintptr_t at = round_up(begin, GRANULE); at + GRANULE <= (begin) + (size); at += GRANULE)   \
-    for (uint64_t *cell = cells_find(slots, at); (cell) && *(cell); (cell) = NULL)
+    for (uint64_t *record = word_table_find(slots, at); (record) && *(record); (record) = NULL)
 
 void pools_reopen(uintptr_t slot, size_t size) {
   if (shadow_is_mapped)
     shadow_unpoison(slot, size);
 }
 
-void pools_allocate(uint32_t pool, uintptr_t slot, size_t size, const struct frame_link *frame) {
+void pools_allocate(uint32_t pool, uintptr_t slot, size_t size, const struct frame_record *frame) {
   pools_reopen(slot, size);
   FOR_EACH_RECORD(older, slot, size) { *older = 0; }
-  record(slot, size, capture(pool, slot, frame), 0);
+  set_record(slot, size, capture(pool, slot, frame), 0);
 }
 
-void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct frame_link *frame) {
+void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct frame_record *frame) {
   const trace_id trace = capture(pool, slot, frame);
   if (pool == POOL_POISON) {
     /* Earlier poison inside the range is no longer the latest. */
@@ -74,8 +74,8 @@ void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct fram
   } else {
     registry_end(slot, size, trace);
   }
-  const uint64_t old = cells_get(slots, slot);
-  record(slot, size, pool == POOL_POISON ? 0 : allocation_of(old), trace);
+  const uint64_t old = word_table_get(slots, slot);
+  set_record(slot, size, pool == POOL_POISON ? 0 : allocation_of(old), trace);
   if (shadow_is_mapped)
     shadow_poison(slot, size,
                   pool == POOL_POISON ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED);
@@ -92,7 +92,7 @@ static bool is_untouched(uintptr_t begin, size_t size) {
   return !differences;
 }
 
-void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_link *frame) {
+void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_record *frame) {
   const trace_id trace = capture(pool, arena, frame);
   registry_end(arena, size, trace);
   for (uintptr_t part = arena, next; part < arena + size; part = next) {
@@ -104,19 +104,19 @@ void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame
       shadow_poison(part, next - part, VPTRSAN_SHADOW_POOL_RELEASED);
   }
   for (size_t done = 0; done < size; done += RECORD_STEP)
-    if (!cells_get(slots, arena + done))
-      record(arena + done, min_size(size - done, RECORD_STEP), 0, trace);
+    if (!word_table_get(slots, arena + done))
+      set_record(arena + done, min_size(size - done, RECORD_STEP), 0, trace);
 }
 
 void pools_forget(uintptr_t begin, size_t size) {
   pools_reopen(begin, size);
-  cells_clear(slots, round_down(begin, GRANULE), round_up(size, GRANULE));
+  word_table_clear(slots, round_down(begin, GRANULE), round_up(size, GRANULE));
 }
 
 /* The poison is the evidence: a record may outlast the memory's time as a pool. But a slot may
  * start with one of an inner pool's. */
 bool pools_is_released(uint32_t pool, uintptr_t slot) {
-  const struct trace *release = depot_get(release_of(cells_get(slots, slot)));
+  const struct trace *release = depot_get(release_of(word_table_get(slots, slot)));
   return shadow_is_mapped && slot % GRANULE == 0 &&
          *shadow_of(slot) == VPTRSAN_SHADOW_POOL_RELEASED &&
          (!release || release->tag % MAX_POOLS == pool);
@@ -147,8 +147,8 @@ static bool explains(const struct place *slot, uintptr_t address, bool is_poison
 bool pools_locate(uintptr_t address, struct place *place) {
   const bool is_poisoned = shadow_is_mapped && shadow_first_bad(address, 1);
   uintptr_t at = round_down(address, GRANULE);
-  for (; address - at <= MAX_RECORDED_SIZE && cells_find(slots, at); at -= GRANULE) {
-    const uint64_t found = cells_get(slots, at);
+  for (; address - at <= MAX_RECORDED_SIZE && word_table_find(slots, at); at -= GRANULE) {
+    const uint64_t found = word_table_get(slots, at);
     if (!found)
       continue;
     const struct place slot = describe(at, found);

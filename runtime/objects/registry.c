@@ -4,64 +4,65 @@
 #include "os/address_map.h"
 #include "os/modules.h"
 #include "os/protection.h"
-#include "shadow/side_stack.h"
 #include <sys/single_threaded.h>
 
 struct registry registry;
 
-static enum event end_event(uint64_t cell) {
-  const struct trace *end = depot_get(cell_end(cell));
+static enum event end_event(uint64_t record) {
+  const struct trace *end = depot_get(record_end(record));
   return end ? (enum event)end->event : EVENT_OTHER;
 }
 
-bool cell_was_overwritten(uint64_t cell) {
-  const enum event end = end_event(cell);
-  return cell & CELL_ENDED && (end == EVENT_OVERWRITE || end == EVENT_PARTIAL_COPY);
+bool record_was_overwritten(uint64_t record) {
+  const enum event end = end_event(record);
+  return record & RECORD_ENDED && (end == EVENT_OVERWRITE || end == EVENT_PARTIAL_COPY);
 }
 
-bool cell_proves_damage(uint64_t cell, uintptr_t vptr) {
-  if (!cell_was_overwritten(cell) || row_vptr(cell_row(cell)) == vptr)
+bool record_proves_damage(uint64_t record, uintptr_t vptr) {
+  if (!record_was_overwritten(record) || vtable_vptr(record_vtable(record)) == vptr)
     return false;
-  const struct trace *end = depot_get(cell_end(cell));
+  const struct trace *end = depot_get(record_end(record));
   return options.strict_objects ||
-         (end->event == EVENT_PARTIAL_COPY && row_vptr(&vtables.rows[end->tag]) == vptr);
+         (end->event == EVENT_PARTIAL_COPY && vtable_vptr(&vtables.records[end->tag]) == vptr);
 }
 
 KEEPS_REGISTERS uint64_t *registry_make_crowded(uintptr_t object, uint64_t *dense) {
-  uint64_t *sparse = cells_make(registry.sparse, object);
+  uint64_t *sparse = word_table_make(registry.sparse, object);
   const uint64_t other = *dense;
-  if (!(other & CELL_ENDED))
+  if (!(other & RECORD_ENDED))
     return sparse;
   if (registry.on_crowding)
     registry.on_crowding(object);
-  if (!side_stack_holds(object) && !threads_known_stack_holds(object))
+  if (!fake_stack_holds(object) && !threads_known_stack_holds(object))
     return sparse;
-  uint64_t *neighbours = sparse - object / GRANULE % CELL_GRANULES;
-  neighbours[(other >> CELL_GRANULE_SHIFT) % CELL_GRANULES] = other;
+  uint64_t *neighbours = sparse - object / GRANULE % RECORD_GRANULES;
+  neighbours[(other >> RECORD_GRANULE_SHIFT) % RECORD_GRANULES] = other;
   *dense = *sparse;
   return dense;
 }
 
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
-  uint64_t *cell = registry_make(object);
+  uint64_t *record = registry_make(object);
   /* A write that left the vptr as it was has changed nothing. */
-  const bool is_same = row_vptr(cell_row(*cell)) == vptr &&
-                       (cell_is_live(*cell) || end_event(*cell) == EVENT_OVERWRITE);
-  const bool had_tenant = end_event(*cell) == EVENT_DESTROY && *cell & CELL_ENDED;
-  const bool keeps_row = is_same && row_is_current(cell_row(*cell), object, vptr);
-  registry_set_live(cell, object,
-                    cell_make(keeps_row ? cell_row_id(*cell) : vtables_intern(object, vptr, NULL),
-                              is_same ? cell_construction(*cell) : 0,
-                              had_tenant ? cell_end(*cell) : 0));
-  return *cell;
+  const bool is_same = vtable_vptr(record_vtable(*record)) == vptr &&
+                       (record_is_live(*record) || end_event(*record) == EVENT_OVERWRITE);
+  const bool had_previous = end_event(*record) == EVENT_DESTROY && *record & RECORD_ENDED;
+  const bool keeps_vtable = is_same && vtable_is_current(record_vtable(*record), object, vptr);
+  registry_set_live(
+      record, object,
+      record_make(keeps_vtable ? record_vtable_id(*record) : vtables_intern(object, vptr, NULL),
+                  is_same ? record_construction(*record) : 0,
+                  had_previous ? record_end(*record) : 0));
+  return *record;
 }
 
-bool registry_adopt_quickly(uintptr_t object, uintptr_t vptr, bool destroys) {
-  const uint64_t cell = registry_get(object);
-  if (cell & CELL_ENDED ? cell_proves_damage(cell, vptr) : destroys && cell & CELL_DYING)
+bool registry_adopt_fast(uintptr_t object, uintptr_t vptr, bool destroys) {
+  const uint64_t record = registry_get(object);
+  if (record & RECORD_ENDED ? record_proves_damage(record, vptr)
+                            : destroys && record & RECORD_DYING)
     return false;
-  if (cell_is_current(cell, object, vptr))
-    registry_flag(object, cell);
+  if (record_is_current(record, object, vptr))
+    registry_flag(object, record);
   else
     registry_adopt(object, vptr);
   return true;
@@ -95,15 +96,15 @@ ALWAYS_INLINE void clear_flag(uintptr_t granule) {
     *shadow_of(granule) &= (uint8_t)~VPTRSAN_SHADOW_FLAGS;
 }
 
-ALWAYS_INLINE uint64_t ended_by(uint64_t cell, trace_id trace) {
-  return (cell & ~(CELL_DYING | TRACE_ID_MASK)) | CELL_ENDED | trace;
+ALWAYS_INLINE uint64_t ended_by(uint64_t record, trace_id trace) {
+  return (record & ~(RECORD_DYING | TRACE_ID_MASK)) | RECORD_ENDED | trace;
 }
 
 uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {
   FOR_EACH_CANDIDATE(granule, begin, end) {
-    const uint64_t cell = registry_get(granule);
-    const uintptr_t object = granule + row_misalignment(cell_row(cell));
-    if (cell_is_live(cell) && object >= begin)
+    const uint64_t record = registry_get(granule);
+    const uintptr_t object = granule + vtable_misalignment(record_vtable(record));
+    if (record_is_live(record) && object >= begin)
       return object;
   }
   return 0;
@@ -111,7 +112,7 @@ uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {
 
 /* A destructor that has given its storage to another thread races with that thread's first writes.
  */
-ALWAYS_INLINE void write_tombstone(uintptr_t object, uintptr_t vptr, const uint64_t *cell,
+ALWAYS_INLINE void write_tombstone(uintptr_t object, uintptr_t vptr, const uint64_t *record,
                                    bool may_be_shared) {
   if (likely(!may_be_shared) || object % sizeof object) {
     *(loose_u64 *)object = TOMBSTONE;
@@ -121,37 +122,37 @@ ALWAYS_INLINE void write_tombstone(uintptr_t object, uintptr_t vptr, const uint6
   /* An object of the same class may have been built since the cell was ended. */
   if (__atomic_compare_exchange_n(word, &vptr, tombstone, false, __ATOMIC_SEQ_CST,
                                   __ATOMIC_RELAXED) &&
-      cell_is_live(__atomic_load_n(cell, __ATOMIC_RELAXED)))
+      record_is_live(__atomic_load_n(record, __ATOMIC_RELAXED)))
     __atomic_compare_exchange_n(word, &tombstone, vptr, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
 }
 
 ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
-                               const struct frame_link *frame, uint64_t *callers,
+                               const struct frame_record *frame, uint64_t *callers,
                                bool may_be_shared) {
   FOR_EACH_CANDIDATE(granule, begin, begin + size) {
-    uint64_t *cell = registry_find(granule);
-    if (!cell || !cell_is_live(*cell))
+    uint64_t *record = registry_find(granule);
+    if (!record || !record_is_live(*record))
       continue;
-    const struct row *row = cell_row(*cell);
-    const uintptr_t object = granule + row_misalignment(row);
+    const struct vtable_record *vtable = record_vtable(*record);
+    const uintptr_t object = granule + vtable_misalignment(vtable);
     if (object < begin || object + sizeof object > begin + size)
       continue;
     /* Uninstrumented code may have built another object here, or run a base's destructor. Any
      * other change means that the place now holds data. */
     const uintptr_t vptr = word_at(object);
-    const bool is_intact = likely(vptr == row_vptr(row)) ||
-                           ((*cell & CELL_DYING || object == begin) && vtables_is_genuine(vptr) &&
-                            vtables_intern(object, vptr, NULL));
-    if (*cell & CELL_DYING) {
-      *cell ^= CELL_DYING | CELL_ENDED;
+    const bool is_intact = likely(vptr == vtable_vptr(vtable)) ||
+                           ((*record & RECORD_DYING || object == begin) &&
+                            vtables_is_valid_vptr(vptr) && vtables_intern(object, vptr, NULL));
+    if (*record & RECORD_DYING) {
+      *record ^= RECORD_DYING | RECORD_ENDED;
     } else {
       if (callers && !trace)
-        trace = depot_capture_sharing(frame, callers, EVENT_DESTROY, cell_row_id(*cell));
-      *cell = ended_by(*cell, trace);
+        trace = depot_capture_sharing(frame, callers, EVENT_DESTROY, record_vtable_id(*record));
+      *record = ended_by(*record, trace);
     }
     clear_flag(granule);
     if (likely(is_intact))
-      write_tombstone(object, vptr, cell, may_be_shared);
+      write_tombstone(object, vptr, record, may_be_shared);
   }
 }
 
@@ -169,18 +170,18 @@ static KEEPS_REGISTERS bool is_still_mapped(uintptr_t object) {
   return modules_find(object, &module) || protection_allows_write(object);
 }
 
-uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_link *frame,
+uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_record *frame,
                           uint64_t callers) {
   if (threads_known_stack_holds(begin)) {
     end_objects(begin, size, 0, frame, &callers, false);
     return callers;
   }
-  uint64_t *const cell = registry_find(begin);
-  const uint64_t first = cell ? *cell : 0;
-  const bool has_run_code = first & CELL_DYING;
-  if (cell_is_live(first) && !has_run_code && cell_end(first) == DEPOT_OVERLAPPED)
+  uint64_t *const record = registry_find(begin);
+  const uint64_t first = record ? *record : 0;
+  const bool has_run_code = first & RECORD_DYING;
+  if (record_is_live(first) && !has_run_code && record_end(first) == DEPOT_OVERLAPPED)
     return callers;
-  const bool is_ours = is_within(begin, HEAP_BEGIN, HEAP_BYTES) || side_stack_holds(begin);
+  const bool is_ours = is_within(begin, HEAP_BEGIN, HEAP_BYTES) || fake_stack_holds(begin);
   if (has_run_code && !is_ours && !is_still_mapped(begin)) {
     FOR_EACH_CANDIDATE(granule, begin, begin + size) {
       *registry_make(granule) = 0;
@@ -193,42 +194,42 @@ uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_link 
 }
 
 /* The row of the live object that a copy takes `vptr_source` from, if it takes only part of it. */
-static row_id partly_copied_row(uintptr_t vptr_source, uintptr_t source, size_t size) {
-  const uint64_t cell = registry_get(vptr_source);
-  const struct row *row = cell_row(cell);
-  if (!cell_is_live(cell) || !row_class(row) || !is_within(vptr_source, source, size) ||
-      vptr_source + sizeof source > source + size || word_at(vptr_source) != row_vptr(row))
+static vtable_id partly_copied_vtable(uintptr_t vptr_source, uintptr_t source, size_t size) {
+  const uint64_t record = registry_get(vptr_source);
+  const struct vtable_record *vtable = record_vtable(record);
+  if (!record_is_live(record) || !vtable_class(vtable) || !is_within(vptr_source, source, size) ||
+      vptr_source + sizeof source > source + size || word_at(vptr_source) != vtable_vptr(vtable))
     return 0;
-  const size_t taken = source + size - (vptr_source - (uintptr_t)row->offset);
-  return taken < row_class(row)->data_size ? cell_row_id(cell) : 0;
+  const size_t taken = source + size - (vptr_source - (uintptr_t)vtable->offset);
+  return taken < vtable_class(vtable)->data_size ? record_vtable_id(record) : 0;
 }
 
 void registry_copy_over_object(uintptr_t to, uintptr_t from, size_t size,
-                               const struct frame_link *frame) {
+                               const struct frame_record *frame) {
   /* A copy of one vptr and nothing else is a hook. A wild size is for the range check to report. */
   if (size <= sizeof to || size >= TB)
     return;
   FOR_EACH_CANDIDATE(granule, to, to + size) {
-    uint64_t *cell = registry_find(granule);
-    if (!cell || !cell_is_live(*cell))
+    uint64_t *record = registry_find(granule);
+    if (!record || !record_is_live(*record))
       continue;
-    const uintptr_t object = granule + row_misalignment(cell_row(*cell));
-    const row_id copied = partly_copied_row(from + (object - to), from, size);
-    const uintptr_t brought = row_vptr(&vtables.rows[copied]);
-    if (copied && brought != row_vptr(cell_row(*cell)) && brought != word_at(object)) {
-      *cell = ended_by(*cell, depot_capture(frame, EVENT_PARTIAL_COPY, copied));
+    const uintptr_t object = granule + vtable_misalignment(record_vtable(*record));
+    const vtable_id copied = partly_copied_vtable(from + (object - to), from, size);
+    const uintptr_t brought = vtable_vptr(&vtables.records[copied]);
+    if (copied && brought != vtable_vptr(record_vtable(*record)) && brought != word_at(object)) {
+      *record = ended_by(*record, depot_capture(frame, EVENT_PARTIAL_COPY, copied));
       clear_flag(granule);
     }
   }
 }
 
-bool registry_was_overrun(uintptr_t object, uint64_t cell, uintptr_t vptr) {
-  return shadow_is_mapped && *shadow_of(object) == SHADOW_OVERRUN && cell_was_overwritten(cell) &&
-         row_vptr(cell_row(cell)) != vptr;
+bool registry_was_overrun(uintptr_t object, uint64_t record, uintptr_t vptr) {
+  return shadow_is_mapped && *shadow_of(object) == SHADOW_OVERRUN &&
+         record_was_overwritten(record) && vtable_vptr(record_vtable(record)) != vptr;
 }
 
 void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
-                        const struct frame_link *frame) {
+                        const struct frame_record *frame) {
   enum { LONGEST_STORE = 64 };
   if (!shadow_is_mapped)
     return;
@@ -238,43 +239,43 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
        flags < end && (flags = shadow_scan(flags, (size_t)(end - flags), VPTRSAN_SHADOW_FLAGS));
        flags++) {
     const uintptr_t granule = shadow_address(flags);
-    uint64_t *cell = registry_find(granule);
-    if (!cell || !cell_is_live(*cell)) {
+    uint64_t *record = registry_find(granule);
+    if (!record || !record_is_live(*record)) {
       if (begin <= granule || *flags != SHADOW_OVERRUN)
         clear_flag(granule);
       continue;
     }
-    const uintptr_t object = granule + row_misalignment(cell_row(*cell));
+    const uintptr_t object = granule + vtable_misalignment(record_vtable(*record));
     if (object >= begin + size) /* A packed neighbour. */
       continue;
     /* A write that starts before the vptr has run on from something else. */
     if (!trace)
       trace = depot_capture(frame, EVENT_OVERWRITE,
                             begin < object ? (uint32_t)min_size(object - begin, UINT16_MAX) : 0);
-    *cell = ended_by(*cell, trace);
+    *record = ended_by(*record, trace);
     clear_flag(granule);
     /* A long write with no source that has yet to happen is a memset, which leaves no table. */
     const bool is_fill =
-        !source && size > LONGEST_STORE && word_at(object) == row_vptr(cell_row(*cell));
+        !source && size > LONGEST_STORE && word_at(object) == vtable_vptr(record_vtable(*record));
     if ((begin != object || size < sizeof object) && !is_fill && !*flags)
       *shadow_of(granule) = SHADOW_OVERRUN;
   }
 }
 
 void registry_forget(uintptr_t begin, size_t size) {
-  cells_clear(registry.dense, begin / CELL_GRANULES, size / CELL_GRANULES);
-  cells_clear(registry.sparse, begin, size);
+  word_table_clear(registry.dense, begin / RECORD_GRANULES, size / RECORD_GRANULES);
+  word_table_clear(registry.sparse, begin, size);
 }
 
 void registry_forget_dense(uintptr_t begin, uintptr_t end) {
-  const size_t span = CELL_GRANULES * GRANULE;
+  const size_t span = RECORD_GRANULES * GRANULE;
   const uintptr_t first = round_up(begin, span) / span, last = end / span;
-  uint64_t *cells = cells_find(registry.dense, first * GRANULE);
-  if (!cells || last <= first)
+  uint64_t *words = word_table_find(registry.dense, first * GRANULE);
+  if (!words || last <= first)
     return;
   /* A write to a page of the table that is all zeroes would take memory. */
-  const uint8_t *at = (const uint8_t *)cells, *const stop =
-                                                  (const uint8_t *)(cells + (last - first));
+  const uint8_t *at = (const uint8_t *)words, *const stop =
+                                                  (const uint8_t *)(words + (last - first));
   while ((at = shadow_scan(at, (size_t)(stop - at), UINT8_MAX))) {
     const size_t size = min_size((size_t)(stop - at), PAGE_BYTES - (uintptr_t)at % PAGE_BYTES);
     bytes_fill((void *)at, 0, size);
@@ -283,7 +284,7 @@ void registry_forget_dense(uintptr_t begin, uintptr_t end) {
 }
 
 void registry_prefer_huge_pages(uintptr_t begin, size_t size) {
-  const uintptr_t first = round_up(begin / CELL_GRANULES, HUGE_PAGE_BYTES);
-  pages_prefer_huge((uintptr_t)cells_make(registry.dense, first),
-                    min_size(size / CELL_GRANULES, REGION_BYTES - first % REGION_BYTES));
+  const uintptr_t first = round_up(begin / RECORD_GRANULES, HUGE_PAGE_BYTES);
+  pages_prefer_huge((uintptr_t)word_table_make(registry.dense, first),
+                    min_size(size / RECORD_GRANULES, REGION_BYTES - first % REGION_BYTES));
 }

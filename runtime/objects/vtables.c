@@ -1,7 +1,7 @@
 /* objects/vtables.c: gives a row to each vptr that objects are seen to hold. */
 #include "objects/vtables.h"
-#include "objects/fits.h"
 #include "objects/layout.h"
+#include "objects/type_cache.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/pages.h"
@@ -12,88 +12,92 @@
 
 struct vtables vtables;
 
-static size_t row_count;
+static size_t vtable_count;
 
-static void resolve(struct row *row) {
-  const uintptr_t vptr = row_vptr(row);
+static void resolve(struct vtable_record *vtable) {
+  const uintptr_t vptr = vtable_vptr(vtable);
   struct vtable_facts facts = classes_find_vtable(vptr);
   /* A linker that folds identical data may leave two classes one vtable. */
-  if (facts.definition && facts.definition->subobjects && row->builder &&
-      row->builder->subobjects &&
-      vptrsan_class_subobjects(facts.definition)->id != vptrsan_class_subobjects(row->builder)->id)
+  if (facts.definition && facts.definition->subobjects && vtable->constructor_class &&
+      vtable->constructor_class->subobjects &&
+      vptrsan_class_subobjects(facts.definition)->id !=
+          vptrsan_class_subobjects(vtable->constructor_class)->id)
     facts.definition = NULL;
-  row->definition = facts.definition;
-  row->destructor_slot = facts.destructor_slot;
-  row->offset = (int32_t)-word_at(vptr - 2 * sizeof vptr);
-  row->unloaded = 0;
-  fits_forget(vptr); /* This row's builder has yet to be heard. */
-  __atomic_store_n(&row->is_stale, false, __ATOMIC_RELEASE);
+  vtable->definition = facts.definition;
+  vtable->destructor_slot = facts.destructor_slot;
+  vtable->offset = (int32_t)-word_at(vptr - 2 * sizeof vptr);
+  vtable->unloaded = 0;
+  type_cache_drop(vptr); /* This row's builder has yet to be heard. */
+  __atomic_store_n(&vtable->is_stale, false, __ATOMIC_RELEASE);
 }
 
-static row_id id_at(const row_id *entry) { return __atomic_load_n(entry, __ATOMIC_ACQUIRE); }
+static vtable_id id_at(const vtable_id *entry) { return __atomic_load_n(entry, __ATOMIC_ACQUIRE); }
 
 /* Returns the entry of the index for the current row, or else the empty one that ends the search.
  */
-static row_id *find_entry(uintptr_t key, const struct vptrsan_class *builder, row_id *found) {
-  row_id *entry = &vtables.index[row_position(key)];
+static vtable_id *find_entry(uintptr_t key, const struct vptrsan_class *constructor_class,
+                             vtable_id *found) {
+  vtable_id *entry = &vtables.index[vtable_position(key)];
   for (; (*found = id_at(entry)); entry++) {
-    const struct row *row = &vtables.rows[*found];
-    if (row->key == key && !row_is_stale(row) && row_given(row) == builder)
+    const struct vtable_record *vtable = &vtables.records[*found];
+    if (vtable->key == key && !vtable_is_stale(vtable) && vtable_given(vtable) == constructor_class)
       break;
   }
   return entry;
 }
 
-static void give_builder(struct row *row, const struct vptrsan_class *builder) {
-  __atomic_store_n(&row->given, builder, __ATOMIC_RELAXED);
-  row->builder = classes_keep(builder);
-  resolve(row);
+static void set_constructor_class(struct vtable_record *vtable,
+                                  const struct vptrsan_class *constructor_class) {
+  __atomic_store_n(&vtable->given, constructor_class, __ATOMIC_RELAXED);
+  vtable->constructor_class = classes_keep(constructor_class);
+  resolve(vtable);
 }
 
-static row_id add_row(uintptr_t key, const struct vptrsan_class *builder) {
-  row_id id;
-  row_id *const end = find_entry(key, builder, &id);
+static vtable_id add_vtable(uintptr_t key, const struct vptrsan_class *constructor_class) {
+  vtable_id id;
+  vtable_id *const end = find_entry(key, constructor_class, &id);
   if (id)
     return id;
   /* A library that is loaded over and over reuses its rows. */
-  for (const row_id *entry = &vtables.index[row_position(key)]; entry < end; entry++)
-    if (vtables.rows[*entry].key == key && vtables.rows[*entry].is_stale) {
-      give_builder(&vtables.rows[*entry], builder);
+  for (const vtable_id *entry = &vtables.index[vtable_position(key)]; entry < end; entry++)
+    if (vtables.records[*entry].key == key && vtables.records[*entry].is_stale) {
+      set_constructor_class(&vtables.records[*entry], constructor_class);
       return *entry;
     }
-  if (row_count >= MAX_ROWS - 1) {
+  if (vtable_count >= MAX_VTABLES - 1) {
     static bool has_told;
     output_unchecked(&has_told,
                      "over %d vtables are in use. The lifetimes and classes of objects "
                      "with further ones are not checked.",
-                     MAX_ROWS - 1);
+                     MAX_VTABLES - 1);
     return 0;
   }
-  id = (row_id)__atomic_add_fetch(&row_count, 1, __ATOMIC_RELAXED);
-  vtables.rows[id].key = key;
-  give_builder(&vtables.rows[id], builder);
-  row_id *entry = end;
+  id = (vtable_id)__atomic_add_fetch(&vtable_count, 1, __ATOMIC_RELAXED);
+  vtables.records[id].key = key;
+  set_constructor_class(&vtables.records[id], constructor_class);
+  vtable_id *entry = end;
   while (*entry) /* A signal handler may have added a row meanwhile. */
     entry++;
   __atomic_store_n(entry, id, __ATOMIC_RELEASE); /* Pairs with id_at and vtables_intern. */
   return id;
 }
 
-KEEPS_REGISTERS row_id vtables_add(uintptr_t key, const struct vptrsan_class *builder) {
-  row_id id;
-  find_entry(key, builder, &id);
+KEEPS_REGISTERS vtable_id vtables_add(uintptr_t key,
+                                      const struct vptrsan_class *constructor_class) {
+  vtable_id id;
+  find_entry(key, constructor_class, &id);
   if (id)
     return id;
   bool is_outermost;
   instrumented_lock(&is_outermost);
-  id = add_row(key, builder);
+  id = add_vtable(key, constructor_class);
   instrumented_unlock(is_outermost);
   return id;
 }
 
 static bool is_known(uintptr_t vptr) {
-  for (const row_id *entry = &vtables.index[row_position(vptr)]; id_at(entry); entry++)
-    if (vtables.rows[*entry].key == vptr && !row_is_stale(&vtables.rows[*entry]))
+  for (const vtable_id *entry = &vtables.index[vtable_position(vptr)]; id_at(entry); entry++)
+    if (vtables.records[*entry].key == vptr && !vtable_is_stale(&vtables.records[*entry]))
       return true;
   return false;
 }
@@ -115,7 +119,7 @@ bool vtables_has_header(uintptr_t vptr) {
          (!type_info || could_be_type_info(type_info));
 }
 
-bool vtables_is_genuine(uintptr_t vptr) {
+bool vtables_is_valid_vptr(uintptr_t vptr) {
   if (vptr % sizeof vptr || !vptr)
     return false;
   if (is_known(vptr))
@@ -155,7 +159,7 @@ static void add_demangled(struct text *out, struct slice mangled) {
 }
 
 void vtables_name(struct text *out, uintptr_t vptr) {
-  if (!vtables_is_genuine(vptr))
+  if (!vtables_is_valid_vptr(vptr))
     return;
   const struct vptrsan_class *definition = classes_find_vtable(vptr).definition;
   const uintptr_t type_info = word_at(vptr - sizeof vptr);
@@ -165,9 +169,9 @@ void vtables_name(struct text *out, uintptr_t vptr) {
     add_demangled(out, slice_of((const char *)word_at(type_info + sizeof type_info)));
 }
 
-static void make_stale(struct row *row) {
-  __atomic_store_n(&row->is_stale, true, __ATOMIC_RELAXED);
-  fits_forget(row_vptr(row));
+static void make_stale(struct vtable_record *vtable) {
+  __atomic_store_n(&vtable->is_stale, true, __ATOMIC_RELAXED);
+  type_cache_drop(vtable_vptr(vtable));
 }
 
 struct change {
@@ -175,41 +179,42 @@ struct change {
   trace_id trace;
 };
 
-static void for_each_row(void (*visit)(struct row *, struct change), struct change change) {
+static void for_each_vtable(void (*visit)(struct vtable_record *, struct change),
+                            struct change change) {
   bool is_outermost;
   instrumented_lock(&is_outermost);
-  for (size_t id = 1; id <= row_count; id++)
-    visit(&vtables.rows[id], change);
+  for (size_t id = 1; id <= vtable_count; id++)
+    visit(&vtables.records[id], change);
   instrumented_unlock(is_outermost);
 }
 
-static void resolve_if_in(struct row *row, struct change module) {
-  if (!row->is_stale && is_within(row_vptr(row), module.begin, module.size))
-    resolve(row);
+static void resolve_if_in(struct vtable_record *vtable, struct change module) {
+  if (!vtable->is_stale && is_within(vtable_vptr(vtable), module.begin, module.size))
+    resolve(vtable);
 }
 
-static void make_stale_if_in(struct row *row, struct change module) {
-  if (is_within(row_vptr(row), module.begin, module.size) ||
-      is_within((uintptr_t)row->given, module.begin, module.size))
-    make_stale(row);
+static void make_stale_if_in(struct vtable_record *vtable, struct change module) {
+  if (is_within(vtable_vptr(vtable), module.begin, module.size) ||
+      is_within((uintptr_t)vtable->given, module.begin, module.size))
+    make_stale(vtable);
 }
 
-static void make_stale_if_gone(struct row *row, struct change change) {
+static void make_stale_if_gone(struct vtable_record *vtable, struct change change) {
   struct module module;
-  if (row->key && !row->unloaded && !modules_find(row_vptr(row) - 1, &module)) {
-    make_stale(row);
-    row->unloaded = change.trace;
+  if (vtable->key && !vtable->unloaded && !modules_find(vtable_vptr(vtable) - 1, &module)) {
+    make_stale(vtable);
+    vtable->unloaded = change.trace;
   }
 }
 
 void vtables_meet_module(uintptr_t begin, uintptr_t end) {
-  for_each_row(resolve_if_in, (struct change){begin, end - begin, 0});
+  for_each_vtable(resolve_if_in, (struct change){begin, end - begin, 0});
 }
 
 void vtables_forget_module(uintptr_t begin, uintptr_t end) {
-  for_each_row(make_stale_if_in, (struct change){begin, end - begin, 0});
+  for_each_vtable(make_stale_if_in, (struct change){begin, end - begin, 0});
 }
 
 void vtables_sweep(trace_id trace) {
-  for_each_row(make_stale_if_gone, (struct change){.trace = trace});
+  for_each_vtable(make_stale_if_gone, (struct change){.trace = trace});
 }

@@ -4,3 +4,15 @@
 
 #define HEAP_BEGIN ((uintptr_t)0x3d8000000000)
 #define HEAP_BYTES (15 * TB)
+
+/* The fake stacks lie below every real stack, so that a callee's locals still compare lower than
+ * its caller's. Each thread has one slot: a stack for signal handlers, and then its fake stack. */
+#define FAKE_STACKS_BEGIN ((uintptr_t)0x110000000000)
+#define FAKE_STACK_RING_BYTES (256 * KB)
+#define FAKE_STACK_SLOT_BYTES (2 * FAKE_STACK_RING_BYTES)
+enum { FAKE_STACK_SLOTS = 1 << 16 };
+
+static inline bool fake_stack_holds(uintptr_t address) {
+  return is_within(address, FAKE_STACKS_BEGIN, FAKE_STACK_SLOTS * FAKE_STACK_SLOT_BYTES) &&
+         address % FAKE_STACK_SLOT_BYTES >= FAKE_STACK_RING_BYTES;
+}

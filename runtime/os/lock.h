@@ -1,7 +1,7 @@
 /* os/lock.h: a lock for short work, whose waiters sleep on a futex. All zeroes is unlocked.
  * Any thread may release it, as a forked child does for a thread that it has lost. */
 #pragma once
-#include "os/syscall.h"
+#include "os/linux/syscall.h"
 #include <linux/futex.h>
 
 struct lock {

@@ -37,7 +37,7 @@ struct stack_base {
 };
 struct stack_base threads_stack_base(void) CORE_API(threads_stack_base);
 /* `frame` belongs to the function that libc has called to run this new thread. */
-void threads_note_first_frame(const struct frame_link *frame) CORE_API(threads_note_first_frame);
+void threads_note_first_frame(const struct frame_record *frame) CORE_API(threads_note_first_frame);
 /* Prints, say, `T2 "loader"`. Only the last 4096 threads' names are kept. */
 void threads_describe(struct text *out, uint32_t number);
 uint32_t threads_creation_trace(uint32_t number);

@@ -9,7 +9,7 @@ static bool is_programs_own(const struct location *where) {
 }
 
 /* Knows Name::~Name(...), Name::Name(...) and Name<...>::Name(...). */
-static bool is_structor(struct slice function) {
+static bool is_constructor_or_destructor(struct slice function) {
   struct slice head = function;
   slice_last(&head, '(');
   const struct slice name = slice_last(&head, ':');
@@ -18,12 +18,14 @@ static bool is_structor(struct slice function) {
   return slice_contains(function, "::~") || (name.size && slice_contains(head, owner.data));
 }
 
-static struct location blame(const uintptr_t *frames, size_t depth, bool skips_structors) {
+static struct location blame(const uintptr_t *frames, size_t depth,
+                             bool skips_constructors_and_destructors) {
   struct location fallback = {0};
   for (size_t i = 0; i < depth; i++)
     for (struct symbols s = symbolize(frames[i] - 1); symbolize_next(&s);) {
       const bool is_own = is_programs_own(&s.location);
-      if (is_own && !(skips_structors && is_structor(s.location.function)))
+      if (is_own && !(skips_constructors_and_destructors &&
+                      is_constructor_or_destructor(s.location.function)))
         return s.location;
       if (!fallback.pc || (is_own && !is_programs_own(&fallback)))
         fallback = s.location;

@@ -14,9 +14,9 @@ struct slice describe_variable_name(const struct place *place) CORE_API(describe
 void describe_address(struct finding *f, uintptr_t address);
 
 /* Draws the object that has a vptr at `vptr_at`, with [mark, mark + mark_size) pointed out. */
-void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t cell, uintptr_t mark,
+void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t record, uintptr_t mark,
                  size_t mark_size);
 /* If the overwrite in `cell` ran on from the object before, says so and draws that one. */
-void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell);
+void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t record);
 /* The vptr of the nearest known object that covers `address`, or 0. */
-uintptr_t draw_find_object(uintptr_t address);
+uintptr_t draw_find_object(const struct finding *f, uintptr_t address);

@@ -3,10 +3,10 @@
 #include "report/describe.h"
 #include "trace/symbolize.h"
 
-static struct slice name_of(struct finding *f, const struct row *row) {
-  if (row_class(row))
-    return layout_name(row_class(row));
-  vtables_name(&f->words, row_vptr(row));
+static struct slice name_of(struct finding *f, const struct vtable_record *vtable) {
+  if (vtable_class(vtable))
+    return layout_name(vtable_class(vtable));
+  vtables_name(&f->words, vtable_vptr(vtable));
   return finding_take_words(f);
 }
 
@@ -65,21 +65,21 @@ static void add_storage_state(struct text *out, enum kind storage) {
   }
 }
 
-static void diagnose_misfit(struct finding *f) {
+static void diagnose_type_mismatch(struct finding *f) {
   const struct verdict *verdict = f->fault->verdict;
   const struct vptrsan_site *site = f->fault->site;
-  if (verdict->fit == FIT_OTHER_VTABLE) {
+  if (verdict->match == MATCH_OTHER_VTABLE) {
     f->kind = KIND_LAYOUT_MISMATCH;
     return text_add(&f->words, " that was built from one definition of its class, but has the "
                                "vtable of another.");
   }
   const struct slice expected = layout_name(site_expected(site));
-  f->kind = verdict->fit == FIT_OTHER_LAYOUT ? KIND_LAYOUT_MISMATCH : KIND_TYPE_CONFUSION;
-  if (verdict->fit == FIT_OTHER_LAYOUT) {
+  f->kind = verdict->match == MATCH_OTHER_LAYOUT ? KIND_LAYOUT_MISMATCH : KIND_TYPE_CONFUSION;
+  if (verdict->match == MATCH_OTHER_LAYOUT) {
     text_add(&f->words, " that was built from another definition of %.*s than this code was.",
              SLICE_ARGS(expected));
-  } else if (verdict->fit == FIT_OTHER_OFFSET) {
-    const int64_t error = cell_row(verdict->cell)->offset - verdict->nearest->offset -
+  } else if (verdict->match == MATCH_OTHER_OFFSET) {
+    const int64_t error = record_vtable(verdict->record)->offset - verdict->nearest->offset -
                           (site->use == VPTRSAN_USE_DOWNCAST ? site->slot : 0);
     text_add(&f->words,
              ", through a pointer that is %ld bytes %s its %.*s: it is off by a base's offset, as "
@@ -126,21 +126,21 @@ static void diagnose(struct finding *f, enum kind storage) {
     text_add(out, " that no constructor has built: where its vptr should be, there is 0x%zx.",
              verdict->vptr);
   } else {
-    diagnose_misfit(f);
+    diagnose_type_mismatch(f);
   }
 }
 
-static void describe_overwrite(struct finding *f, uint64_t cell, uintptr_t vptr) {
+static void describe_overwrite(struct finding *f, uint64_t record, uintptr_t vptr) {
   text_add(&f->words, "The vptr was overwritten (vtable for %.*s -> ", SLICE_ARGS(f->class_name));
-  if (vtables_is_genuine(vptr)) {
+  if (vtables_is_valid_vptr(vptr)) {
     text_add(&f->words, "vtable for ");
     vtables_name(&f->words, vptr);
   } else {
     text_add(&f->words, "0x%zx", vptr);
   }
   text_add(&f->words, ")");
-  if (cell & CELL_ENDED && cell_end(cell))
-    return finding_add_event(f, "overwritten", cell_end(cell));
+  if (record & RECORD_ENDED && record_end(record))
+    return finding_add_event(f, "overwritten", record_end(record));
   text_add(&f->words, " by code whose stores are not checked.\n");
   finding_add_text(f);
 }
@@ -161,10 +161,10 @@ static void describe_stray_call(struct finding *f, const struct vptrsan_class *t
 
 static void describe_layouts(struct finding *f) {
   const struct verdict *verdict = f->fault->verdict;
-  if (verdict->fit == FIT_OTHER_VTABLE) {
-    const struct row *row = cell_row(verdict->cell);
+  if (verdict->match == MATCH_OTHER_VTABLE) {
+    const struct vtable_record *vtable = record_vtable(verdict->record);
     text_add(&f->words, "The object's definition is on the left, and the vtable's on the right:\n");
-    layout_print_difference(&f->words, row->builder, row->definition);
+    layout_print_difference(&f->words, vtable->constructor_class, vtable->definition);
     return finding_add_text(f);
   }
   const struct vptrsan_class *theirs = classes_find(verdict->nearest);
@@ -176,31 +176,30 @@ static void describe_layouts(struct finding *f) {
   finding_add_text(f);
 }
 
-static void describe_life(struct finding *f, uint64_t cell, bool blames_tenant) {
-  const struct trace *end = depot_get(cell_end(cell));
+static void describe_life(struct finding *f, uint64_t record, bool blames_previous) {
+  const struct trace *end = depot_get(record_end(record));
   const bool is_destruction = end && end->event == EVENT_DESTROY;
-  if (is_destruction && cell & (CELL_ENDED | CELL_DYING)) {
+  if (is_destruction && record & (RECORD_ENDED | RECORD_DYING)) {
     text_add(&f->words,
-             cell & CELL_DYING ? "Its destruction was begun" : "The object was destroyed");
-    finding_add_event(f, "destroyed", cell_end(cell));
-  } else if (end && cell_is_live(cell) && blames_tenant && end->event != EVENT_OVERWRITE &&
+             record & RECORD_DYING ? "Its destruction was begun" : "The object was destroyed");
+    finding_add_event(f, "destroyed", record_end(record));
+  } else if (end && record_is_live(record) && blames_previous && end->event != EVENT_OVERWRITE &&
              end->event != EVENT_PARTIAL_COPY) {
-    const struct slice tenant = is_destruction ? name_of(f, &vtables.rows[end->tag]) : slice_of("");
+    const struct slice previous =
+        is_destruction ? name_of(f, &vtables.records[end->tag]) : slice_of("");
     text_add(&f->words, "This address held ");
-    add_a(&f->words, tenant);
+    add_a(&f->words, previous);
     text_add(&f->words, " before, which was %s", is_destruction ? "destroyed" : "released");
-    finding_add_event(f, "previous", cell_end(cell));
+    finding_add_event(f, "previous", record_end(record));
   }
   text_add(&f->words, "The object was constructed");
-  finding_add_event(f, "constructed", cell_construction(cell));
+  finding_add_event(f, "constructed", record_construction(record));
 }
 
 /* Uninstrumented destructors leave a base's vptr, but the deleting one is named in the free's
  * stack. */
 static void name_deleted_object(struct finding *f) {
-  struct place block = {0};
-  memory_oracle.locate(f->fault->address, f->fault->frame, &block);
-  const struct trace *freed = depot_get(block.ended);
+  const struct trace *freed = depot_get(f->place.ended);
   struct slice function =
       freed && freed->depth ? symbolize_function(freed->frames[0] - 1) : slice_of("");
   if (slice_contains(function, "::~") && slice_last(&function, '~').size && function.size > 2) {
@@ -213,69 +212,69 @@ static void name_deleted_object(struct finding *f) {
 
 /* The pointer has missed the vptr of a live object, as when an array is indexed through a base. */
 static void describe_near_miss(struct finding *f, uintptr_t vptr_at) {
-  const uint64_t cell = registry_get(vptr_at);
-  if (!cell_is_live(cell))
+  const uint64_t record = registry_get(vptr_at);
+  if (!record_is_live(record))
     return;
-  const struct row *row = cell_row(cell);
-  f->class_name = name_of(f, row);
+  const struct vtable_record *vtable = record_vtable(record);
+  f->class_name = name_of(f, vtable);
   text_add(&f->words, "The pointer is %zu bytes inside ",
-           f->fault->address - vptr_at + (size_t)row->offset);
+           f->fault->address - vptr_at + (size_t)vtable->offset);
   add_a(&f->words, f->class_name);
   text_add(&f->words, ", as when an array is indexed or deleted through a pointer to a base.\n");
   finding_add_text(f);
-  describe_life(f, cell, false);
+  describe_life(f, record, false);
 }
 
 void describe_object(struct finding *f) {
   const struct fault *fault = f->fault;
   const struct verdict *verdict = fault->verdict;
-  const uint64_t cell = verdict->state == OBJECT_ABSENT ? 0 : verdict->cell;
+  const uint64_t record = verdict->state == OBJECT_ABSENT ? 0 : verdict->record;
   const enum kind storage = fault->kind;
-  f->class_name = name_of(f, classify_row_in_life(cell));
-  if (storage == KIND_HEAP_USE_AFTER_FREE && !cell_construction(cell))
+  f->class_name = name_of(f, classify_vtable_in_life(record));
+  if (storage == KIND_HEAP_USE_AFTER_FREE && !record_construction(record))
     name_deleted_object(f);
   add_use(&f->words, fault->site, verdict->destroys);
   add_a(&f->words, f->class_name);
-  diagnose(f, storage == KIND_COUNT ? KIND_USE_AFTER_POISON : storage);
+  diagnose(f, storage == KIND_NONE ? KIND_USE_AFTER_POISON : storage);
   f->sentence = finding_take_words(f);
 
   if (verdict->state == OBJECT_OVERWRITTEN)
-    describe_overwrite(f, cell, verdict->vptr);
-  if (verdict->state == OBJECT_DESTROYED && cell_was_overwritten(cell)) {
+    describe_overwrite(f, record, verdict->vptr);
+  if (verdict->state == OBJECT_DESTROYED && record_was_overwritten(record)) {
     text_add(&f->words, "A destroyed object was copied over this one");
-    finding_add_event(f, "overwritten", cell_end(cell));
+    finding_add_event(f, "overwritten", record_end(record));
   }
   if (f->kind == KIND_LAYOUT_MISMATCH)
     describe_layouts(f);
   if (verdict->state == OBJECT_UNLOADED) {
     text_add(&f->words, "The library was unloaded");
-    finding_add_event(f, "unloaded", cell_row(cell)->unloaded);
+    finding_add_event(f, "unloaded", record_vtable(record)->unloaded);
   }
-  describe_life(f, cell, f->kind == KIND_TYPE_CONFUSION);
-  const uintptr_t drawn = cell ? fault->address : draw_find_object(fault->address);
+  describe_life(f, record, f->kind == KIND_TYPE_CONFUSION);
+  const uintptr_t drawn = record ? fault->address : draw_find_object(f, fault->address);
   if (drawn && f->kind == KIND_NOT_AN_OBJECT)
     describe_near_miss(f, drawn);
   describe_place(f, fault->address);
 
   if (verdict->state == OBJECT_OVERWRITTEN)
-    draw_overflow_source(f, fault->address, cell);
+    draw_overflow_source(f, fault->address, record);
   if (drawn && f->kind != KIND_LAYOUT_MISMATCH) {
-    const uint64_t drawn_cell = cell ? cell : registry_get(drawn);
-    draw_object(f, drawn, drawn_cell, fault->address, sizeof(void *));
+    const uint64_t drawn_record = record ? record : registry_get(drawn);
+    draw_object(f, drawn, drawn_record, fault->address, sizeof(void *));
   }
 }
 
 /* Adds the history and the picture of the object that covers `address`, if there is one. */
 static void describe_covering_object(struct finding *f, uintptr_t address, size_t size) {
-  const uintptr_t object = draw_find_object(address);
-  const uint64_t cell = object ? registry_get(object) : 0;
-  if (cell) {
-    f->class_name = name_of(f, classify_row_in_life(cell));
-    describe_life(f, cell, false);
+  const uintptr_t object = draw_find_object(f, address);
+  const uint64_t record = object ? registry_get(object) : 0;
+  if (record) {
+    f->class_name = name_of(f, classify_vtable_in_life(record));
+    describe_life(f, record, false);
   }
   describe_place(f, address);
-  if (cell)
-    draw_object(f, object, cell, address, size);
+  if (record)
+    draw_object(f, object, record, address, size);
 }
 
 void describe_access(struct finding *f) {
@@ -302,21 +301,21 @@ void describe_access(struct finding *f) {
 }
 
 void describe_address(struct finding *f, uintptr_t address) {
-  const uintptr_t object = draw_find_object(address);
-  const uint64_t cell = object ? registry_get(object) : 0;
-  if (cell) {
-    const struct slice name = name_of(f, classify_row_in_life(cell));
-    const bool is_overwritten = cell_was_overwritten(cell) && word_at(object) != TOMBSTONE;
+  const uintptr_t object = draw_find_object(f, address);
+  const uint64_t record = object ? registry_get(object) : 0;
+  if (record) {
+    const struct slice name = name_of(f, classify_vtable_in_life(record));
+    const bool is_overwritten = record_was_overwritten(record) && word_at(object) != TOMBSTONE;
     text_add(&f->words, "0x%zx is in ", address);
     add_a(&f->words, name);
     text_add(&f->words, " that %s.\n",
-             cell_is_live(cell) ? "is alive"
-             : is_overwritten   ? "is damaged"
-                                : "has ended");
+             record_is_live(record) ? "is alive"
+             : is_overwritten       ? "is damaged"
+                                    : "has ended");
     finding_add_text(f);
     f->class_name = name;
     if (is_overwritten)
-      describe_overwrite(f, cell, word_at(object));
+      describe_overwrite(f, record, word_at(object));
   }
   describe_covering_object(f, address, 1);
   if (!f->section_count) {

@@ -80,12 +80,11 @@ struct slice describe_variable_name(const struct place *place) {
 }
 
 void describe_place(struct finding *f, uintptr_t address) {
-  struct place container = {0}, slot = {0};
+  const struct place container = f->place;
+  struct place slot = {0};
   if (address >= ADDRESS_LIMIT)
     return;
-  const bool is_contained =
-      memory_oracle.locate &&
-      memory_oracle.locate(address, f->fault ? f->fault->frame : THIS_FRAME(), &container);
+  const bool is_contained = container.kind != PLACE_UNKNOWN;
   const bool is_usable = !is_contained || (!container.has_ended &&
                                            is_within(address, container.begin, container.size));
   if (is_usable && pools_locate(address, &slot))

@@ -5,39 +5,40 @@
 enum { CONTEXT_LINES = 6 };
 #define MAX_SEARCH (64 * KB)
 
-static uintptr_t start_of(uintptr_t vptr_at, uint64_t cell) {
-  return vptr_at - (uintptr_t)classify_row_in_life(cell)->offset;
+static uintptr_t start_of(uintptr_t vptr_at, uint64_t record) {
+  return vptr_at - (uintptr_t)classify_vtable_in_life(record)->offset;
 }
 
-static size_t size_of(uint64_t cell) {
-  const struct vptrsan_class *c = row_class(classify_row_in_life(cell));
+static size_t size_of(uint64_t record) {
+  const struct vptrsan_class *c = vtable_class(classify_vtable_in_life(record));
   return max_size(c ? layout_find(c, "size").offset : 0, sizeof(void *));
 }
 
 /* Also finds the objects whose vptrs were overwritten by `write`, unless that is 0. */
-static uintptr_t find_object(uintptr_t address, trace_id write) {
-  struct place place = {0};
+static uintptr_t find_object(const struct finding *f, uintptr_t address, trace_id write) {
   uintptr_t floor = address - min_size(address, MAX_SEARCH);
   if (address >= ADDRESS_LIMIT)
     return 0;
-  if (memory_oracle.locate && memory_oracle.locate(address, THIS_FRAME(), &place))
-    floor = max_size(floor, place.begin);
+  if (f->place.kind != PLACE_UNKNOWN && (address >= f->place.begin || !write))
+    floor = max_size(floor, f->place.begin);
   for (uintptr_t granule = round_down(address, GRANULE); granule >= max_size(floor, GRANULE);
        granule -= GRANULE) {
-    const uint64_t cell = registry_get(granule);
-    const uintptr_t vptr_at = granule + row_misalignment(cell_row(cell));
-    if (!cell || !is_within(address, start_of(vptr_at, cell), size_of(cell)))
+    const uint64_t record = registry_get(granule);
+    const uintptr_t vptr_at = granule + vtable_misalignment(record_vtable(record));
+    if (!record || !is_within(address, start_of(vptr_at, record), size_of(record)))
       continue;
     /* Cells outlast their objects, so the memory must bear the cell out. */
     const uintptr_t vptr = pages_are_readable(vptr_at) ? word_at(vptr_at) : TOMBSTONE;
-    if (vptr == TOMBSTONE || vptr == row_vptr(cell_row(cell)) ||
-        granule == round_down(address, GRANULE) || (write && cell_end(cell) == write))
+    if (vptr == TOMBSTONE || vptr == vtable_vptr(record_vtable(record)) ||
+        granule == round_down(address, GRANULE) || (write && record_end(record) == write))
       return vptr_at;
   }
   return 0;
 }
 
-uintptr_t draw_find_object(uintptr_t address) { return find_object(address, 0); }
+uintptr_t draw_find_object(const struct finding *f, uintptr_t address) {
+  return find_object(f, address, 0);
+}
 
 static bool is_part(const struct layout_line *line) { return line->size != 0; }
 
@@ -81,12 +82,12 @@ static void draw(struct finding *f, uintptr_t start, const struct vptrsan_class 
   finding_add_text(f);
 }
 
-void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t cell, uintptr_t mark,
+void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t record, uintptr_t mark,
                  size_t mark_size) {
-  const struct vptrsan_class *c = row_class(classify_row_in_life(cell));
+  const struct vptrsan_class *c = vtable_class(classify_vtable_in_life(record));
   const char *note = f->kind == KIND_VPTR_CORRUPTED ? "  <- overwritten" : "  <- here";
   if (c && layout_find(c, "size").offset)
-    draw(f, start_of(vptr_at, cell), c, mark, mark_size, note);
+    draw(f, start_of(vptr_at, record), c, mark, mark_size, note);
 }
 
 static bool is_zeroed(uintptr_t begin, size_t size) {
@@ -100,29 +101,31 @@ static bool is_zeroed(uintptr_t begin, size_t size) {
  * have been aimed at the object. Only what it left behind can tell. */
 static bool seems_to_run_on(const struct layout_line *member, uintptr_t vptr_at) {
   enum { WIPE_EVIDENCE = 64 };
-  const uint64_t cell = registry_get(vptr_at);
+  const uint64_t record = registry_get(vptr_at);
   const bool is_array = slice_contains(member->type, "[") || slice_contains(member->type, "array<");
   const bool breaks_off =
       is_zeroed(vptr_at - sizeof vptr_at, sizeof vptr_at) && !is_zeroed(vptr_at, 1);
-  const bool is_wiped = is_zeroed(start_of(vptr_at, cell), min_size(size_of(cell), WIPE_EVIDENCE));
+  const bool is_wiped =
+      is_zeroed(start_of(vptr_at, record), min_size(size_of(record), WIPE_EVIDENCE));
   return is_array && !breaks_off && !is_wiped;
 }
 
-void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell) {
-  const struct trace *write = cell & CELL_ENDED ? depot_get(cell_end(cell)) : NULL;
+void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t record) {
+  const struct trace *write = record & RECORD_ENDED ? depot_get(record_end(record)) : NULL;
   if (!write || write->event != EVENT_OVERWRITE)
     return;
   /* One write may have run over several objects. Its tag counts from the first one's vptr. */
   uintptr_t first = vptr_at, before;
-  while ((before = find_object(first - 1, cell_end(cell))) && before < first &&
-         registry_get(before) & CELL_ENDED && cell_end(registry_get(before)) == cell_end(cell))
+  while ((before = find_object(f, first - 1, record_end(record))) && before < first &&
+         registry_get(before) & RECORD_ENDED &&
+         record_end(registry_get(before)) == record_end(record))
     first = before;
   if (!before)
     return;
   const uint64_t neighbour = registry_get(before);
-  const struct vptrsan_class *c = row_class(cell_row(neighbour));
+  const struct vptrsan_class *c = vtable_class(record_vtable(neighbour));
   const uintptr_t start = start_of(before, neighbour), origin = first - max_size(write->tag, 1);
-  if (!c || !cell_is_live(neighbour))
+  if (!c || !record_is_live(neighbour))
     return;
   struct layout_line line, source = {0};
   for (struct slice text = layout_text(c); layout_next(&text, &line);)
@@ -130,7 +133,7 @@ void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t cell) {
       source = line;
   if (!source.size || (!write->tag && !seems_to_run_on(&source, first)))
     return;
-  const bool is_same = start == start_of(vptr_at, cell);
+  const bool is_same = start == start_of(vptr_at, record);
   text_add(&f->words, "The write %s from %.*s into ",
            write->tag ? "ran on" : "seems to have run on", SLICE_ARGS(source.name));
   text_add(&f->words,

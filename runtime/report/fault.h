@@ -8,7 +8,9 @@ enum kind {
 #define KIND(constant, name, asan_name) KIND_##constant,
 #include "report/kinds.def"
 #undef KIND
-  KIND_COUNT
+  KIND_COUNT,
+  KIND_NONE, /* The access is no error. */
+  KIND_ANY,  /* A suppression matches every kind. */
 };
 
 struct fault {
@@ -19,9 +21,10 @@ struct fault {
   size_t size;          /* Of the access; 0 if there is none, or it is unknown. */
   bool is_write;
   const char *function; /* The libc function that made the access. */
+  struct place place;   /* The block or variable nearest to `address`, if there is one. */
 
-  const struct frame_link *frame; /* The entry point's. */
-  uintptr_t interrupted_pc;       /* For a signal. */
+  const struct frame_record *frame; /* The entry point's. */
+  uintptr_t interrupted_pc;         /* For a signal. */
   int signal_number;
   bool is_fatal; /* There is no safe way to carry on. */
 
@@ -32,14 +35,6 @@ struct fault {
 /* Returns only if the fault is suppressed or its check is off, or if halt_on_error=0 and it is not
  * fatal. */
 void report_fault(const struct fault *fault) CORE_API(report_fault);
-
-/* What the heap library knows about memory. All are null without it. */
-struct memory_oracle {
-  /* The kind of error that touching `address` is, or KIND_COUNT. It heals stale poison. */
-  enum kind (*judge)(uintptr_t address, const struct frame_link *frame);
-  bool (*locate)(uintptr_t address, const struct frame_link *frame, struct place *place);
-};
-extern struct memory_oracle memory_oracle CORE_API(memory_oracle);
 
 /* For a handler of SIGSEGV: if the report path itself has faulted, this does not return. */
 void report_check_for_own_fault(void) CORE_API(report_check_for_own_fault);

@@ -15,6 +15,7 @@ struct section {
 struct finding {
   enum kind kind;
   const struct fault *fault; /* Null for a leak. */
+  struct place place;        /* The block or variable that the report is about. */
   uintptr_t frames[FINDING_MAX_FRAMES];
   volatile size_t depth;
   struct slice class_name, sentence;

@@ -1,10 +1,10 @@
 /* report/json.c: logs findings as lines of JSON. */
 #include "report/json.h"
+#include "os/linux/syscall.h"
 #include "os/logs.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/process.h"
-#include "os/syscall.h"
 #include "report/blame.h"
 #include "report/json_format.h"
 

@@ -30,7 +30,8 @@ void report_note_allocator(trace_id allocation) {
     return;
   const struct trace *trace = depot_get(allocation);
   uintptr_t frames[MAX_OWN_FRAMES];
-  const size_t depth = trace->depth ? unwind_by_links(THIS_FRAME(), frames, COUNT_OF(frames)) : 0;
+  const size_t depth =
+      trace->depth ? unwind_by_frame_pointers(THIS_FRAME(), frames, COUNT_OF(frames)) : 0;
   for (size_t i = 1; i < depth; i++)
     if (frames[i] == trace->frames[0])
       return __atomic_store_n(&allocators[allocation], frames[i - 1], __ATOMIC_RELAXED);
@@ -45,9 +46,9 @@ static struct slice allocator_of(trace_id allocation) {
 }
 
 void report_add_class_name(struct text *out, uintptr_t vptr_at) {
-  const struct row *row = cell_row(registry_get(vptr_at));
-  if (row_class(row) && row_vptr(row) == word_at(vptr_at))
-    text_add(out, "%.*s", SLICE_ARGS(layout_name(row_class(row))));
+  const struct vtable_record *vtable = record_vtable(registry_get(vptr_at));
+  if (vtable_class(vtable) && vtable_vptr(vtable) == word_at(vptr_at))
+    text_add(out, "%.*s", SLICE_ARGS(layout_name(vtable_class(vtable))));
   else
     vtables_name(out, word_at(vptr_at));
 }

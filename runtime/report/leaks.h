@@ -1,6 +1,15 @@
 /* report/leaks.h: reports the blocks that nothing points to. */
 #pragma once
-#include "heap/leak.h"
+#include "trace/depot.h"
+
+/* The leaked blocks that one stack allocated. */
+struct leak {
+  trace_id allocation;
+  bool is_indirect; /* Other leaked blocks point to them. */
+  bool is_suppressed;
+  size_t bytes, blocks;
+  uintptr_t sample; /* Where a vptr may be in one of them, or 0. */
+};
 
 /* Sets `is_suppressed`, and returns whether any is. */
 bool report_suppress_leaks(struct leak *leaks, size_t count) CORE_API(report_suppress_leaks);

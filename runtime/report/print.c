@@ -3,9 +3,9 @@
 #include "report/print.h"
 #include "base/options.h"
 #include "os/files.h"
+#include "os/linux/syscall.h"
 #include "os/modules.h"
 #include "os/output.h"
-#include "os/syscall.h"
 #include "report/blame.h"
 
 #define RED "\033[1;31m"

@@ -38,14 +38,12 @@ static uint64_t kind_of(const struct fault *fault) {
 }
 
 uint64_t repeats_key(const struct fault *fault) {
-  struct place place = {0};
-  if (memory_oracle.locate && fault->address < ADDRESS_LIMIT)
-    memory_oracle.locate(fault->address, fault->frame, &place);
-  uint64_t key = mix(mix(mix(kind_of(fault), fault->is_fatal), place.began), place.ended);
-  const struct frame_link *link = fault->frame;
+  uint64_t key =
+      mix(mix(mix(kind_of(fault), fault->is_fatal), fault->place.began), fault->place.ended);
+  const struct frame_record *link = fault->frame;
   for (size_t left = FINDING_MAX_FRAMES; link && left; left--, link = unwind_step(link))
     key = mix(key, link->return_address);
-  return fault->verdict ? mix(key, fault->verdict->cell) : key;
+  return fault->verdict ? mix(key, fault->verdict->record) : key;
 }
 
 bool repeats_is_settled(uint64_t key) {

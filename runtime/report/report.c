@@ -1,11 +1,11 @@
 /* report/report.c: takes a fault through diagnosis and printing to the process's end. */
 #include "report/report.h"
+#include "arch/stack_switch.h"
 #include "base/options.h"
 #include "os/debugger.h"
 #include "os/lock.h"
 #include "os/output.h"
 #include "os/process.h"
-#include "os/stack_switch.h"
 #include "report/describe.h"
 #include "report/handover.h"
 #include "report/json.h"
@@ -22,8 +22,6 @@
 
 #define REPORT_STACK_BYTES (256 * KB)
 enum { WHOLE_STACK_FRAMES = 1 << 18 };
-
-struct memory_oracle memory_oracle;
 
 static struct lock lock; /* Guards the report stack, and all of this folder's state. */
 static void *unwinder_escape[5];
@@ -175,7 +173,7 @@ static size_t find_stack(const struct fault *fault, uintptr_t *frames, size_t ca
     return max_size(stack.depth, 1);
   }
   /* Code that was built without unwind tables may still have frame pointers. */
-  return stack.depth < 2 ? unwind_by_links(fault->frame, frames, capacity) : stack.depth;
+  return stack.depth < 2 ? unwind_by_frame_pointers(fault->frame, frames, capacity) : stack.depth;
 }
 
 /* The whole stack is needed, to see past a deep recursion to the calls that began it. */
@@ -216,6 +214,7 @@ static void diagnose_and_print(void *context) {
   }
   struct finding *f = finding_start();
   f->fault = fault;
+  f->place = fault->place;
   f->kind = fault->kind;
   f->depth = find_stack(fault, f->frames, COUNT_OF(f->frames));
   if (fault->verdict)

@@ -7,11 +7,11 @@ static const struct {
   enum kind kind;
   enum rule_field field;
 } synonyms[] = {
-    {"*", KIND_COUNT, FIELD_ANY},
+    {"*", KIND_ANY, FIELD_ANY},
     {"leak", KIND_MEMORY_LEAK, FIELD_ANY},
-    {"interceptor_name", KIND_COUNT, FIELD_FUNCTION},
-    {"interceptor_via_fun", KIND_COUNT, FIELD_FUNCTION},
-    {"interceptor_via_lib", KIND_COUNT, FIELD_MODULE},
+    {"interceptor_name", KIND_ANY, FIELD_FUNCTION},
+    {"interceptor_via_fun", KIND_ANY, FIELD_FUNCTION},
+    {"interceptor_via_lib", KIND_ANY, FIELD_MODULE},
     {"odr_violation", KIND_LAYOUT_MISMATCH, FIELD_ANY},
 };
 

@@ -106,7 +106,7 @@ bool suppressions_name_an_allocator(void) {
 }
 
 static bool rule_matches(const struct rule *rule, const struct finding *f) {
-  if (rule->kind != KIND_COUNT && rule->kind != f->kind)
+  if (rule->kind != KIND_ANY && rule->kind != f->kind)
     return false;
   if (field_matches(rule, FIELD_CLASS, f->class_name) ||
       (f->fault && field_matches(rule, FIELD_FUNCTION, slice_of(f->fault->function))) ||

@@ -7,7 +7,7 @@ enum { SUPPRESSIONS_MAX_BYTES = 1 << 20, SUPPRESSIONS_MAX_RULES = 16384 };
 enum rule_field { FIELD_ANY, FIELD_FUNCTION, FIELD_FILE, FIELD_MODULE, FIELD_CLASS };
 
 struct rule {
-  enum kind kind; /* KIND_COUNT for every kind. */
+  enum kind kind; /* It may be KIND_ANY. */
   enum rule_field field;
   struct slice pattern;
   const char *origin;

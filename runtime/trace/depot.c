@@ -85,7 +85,8 @@ static trace_id store(struct sighting *seen, uint32_t thread) {
   if (known)
     return known;
   const size_t depth = seen->trace.frames ? 0 : seen->trace.depth;
-  const size_t id = count_up(&trace_count, 1), end = count_up(&frame_count, depth);
+  const size_t id = count_up(&trace_count, 1);
+  const size_t end = count_up(&frame_count, id > MAX_TRACES ? 0 : depth);
   if (id > MAX_TRACES || end > MAX_FRAMES) {
     static bool has_told;
     output_unchecked(&has_told,
@@ -155,23 +156,23 @@ static void shorten(struct sighting *seen, size_t stacks) {
 }
 
 /* Fills in the frames and their hash, and returns how many there are. */
-static size_t walk(const struct frame_link *frame, struct sighting *seen) {
+static size_t walk(const struct frame_record *frame, struct sighting *seen) {
   static_assert((TRACE_MAX_DEPTH - 1) % DEPOT_STRIDE == 0, "whole runs fit");
   const size_t runs = (max_size(depot.depth, 2) + DEPOT_STRIDE - 2) / DEPOT_STRIDE;
   seen->frames[0] = 0;
-  const size_t walked = unwind_by_links(frame, seen->frames, 1 + runs * DEPOT_STRIDE);
+  const size_t walked = unwind_by_frame_pointers(frame, seen->frames, 1 + runs * DEPOT_STRIDE);
   hash_callers(seen, walked);
   return walked;
 }
 
-KEEPS_REGISTERS uint64_t depot_hash_callers_slowly(const struct frame_link *frame) {
+KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame) {
   struct sighting seen;
   walk(frame, &seen);
   return seen.callers;
 }
 
-KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, enum event event,
-                                              uint32_t tag) {
+KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, enum event event,
+                                            uint32_t tag) {
   struct sighting seen;
   const size_t depth = min_size(walk(frame, &seen), depot.depth);
   seen.trace = (struct trace){.tag = tag, .event = event, .depth = depth};

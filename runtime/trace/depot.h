@@ -47,11 +47,11 @@ struct depot {
 };
 extern struct depot depot CORE_API(depot);
 
-KEEPS_REGISTERS trace_id depot_capture_slowly(const struct frame_link *frame, enum event event,
-                                              uint32_t tag) CORE_API(depot_capture_slowly);
+KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, enum event event,
+                                            uint32_t tag) CORE_API(depot_capture_slow);
 /* For a stack of unknown extent. */
-KEEPS_REGISTERS uint64_t depot_hash_callers_slowly(const struct frame_link *frame)
-    CORE_API(depot_hash_callers_slowly);
+KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame)
+    CORE_API(depot_hash_callers_slow);
 /* Null for 0 and for DEPOT_OVERLAPPED. */
 const struct trace *depot_get(trace_id id) CORE_API(depot_get);
 size_t depot_bytes(void) CORE_API(depot_bytes);
@@ -89,13 +89,13 @@ ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash
   }
 }
 
-ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_link *link, uintptr_t top) {
+ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_record *link, uintptr_t top) {
   uint64_t hash = DEPOT_NO_CALLERS;
   ptrdiff_t left = (ptrdiff_t)depot.depth;
   do {
 #pragma clang loop unroll(full)
     for (int step = 0; step < DEPOT_STRIDE; step++) {
-      const struct frame_link *outer = link->outer;
+      const struct frame_record *outer = link->outer;
       if (unlikely(outer <= link))
         return hash;
       SIGNAL_FENCE(); /* Two branches are fewer instructions than one that joins both tests. */
@@ -110,19 +110,19 @@ ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_link *link, uintptr
 
 /* Records the stack of whoever called the owner of `frame`. A known stack is only hashed. All the
  * events of one call of that function can share `*callers`, which starts as 0, and one walk. */
-ALWAYS_INLINE trace_id depot_capture_sharing(const struct frame_link *frame, uint64_t *callers,
+ALWAYS_INLINE trace_id depot_capture_sharing(const struct frame_record *frame, uint64_t *callers,
                                              enum event event, uint32_t tag) {
   if (!*callers)
     *callers = threads_known_stack_holds((uintptr_t)frame)
                    ? depot_hash_callers(frame, this_thread.stack_top)
-                   : depot_hash_callers_slowly(frame);
+                   : depot_hash_callers_slow(frame);
   const trace_id id =
       depot_find(depot_current_index(),
                  depot_hash_event(event, tag, this_thread.salt, frame->return_address, *callers));
-  return likely(id) ? id : depot_capture_slowly(frame, event, tag);
+  return likely(id) ? id : depot_capture_slow(frame, event, tag);
 }
 
-ALWAYS_INLINE trace_id depot_capture(const struct frame_link *frame, enum event event,
+ALWAYS_INLINE trace_id depot_capture(const struct frame_record *frame, enum event event,
                                      uint32_t tag) {
   uint64_t callers = 0;
   return depot_capture_sharing(frame, &callers, event, tag);

@@ -1,7 +1,7 @@
 /* trace/live_calls.c: what the unwind tables say of the calls that a thread is in. */
 #include "trace/live_calls.h"
-#include "os/stack_switch.h"
-#include "os/syscall.h"
+#include "arch/stack_switch.h"
+#include "os/linux/syscall.h"
 #include <signal.h>
 #include <unwind.h>
 
@@ -54,14 +54,15 @@ static _Unwind_Reason_Code look_for_frame(struct _Unwind_Context *context, void 
   const uintptr_t stack_pointer = _Unwind_GetCFA(context);
   /* A report runs on a stack of its own. */
   if (stack_pointer > search->address && threads_stack_holds(stack_pointer)) {
-    search->call->link = stack_pointer - sizeof(struct frame_link);
+    search->call->link = stack_pointer - sizeof(struct frame_record);
     return _URC_END_OF_STACK;
   }
   search->call->pc = _Unwind_GetIP(context);
   return _URC_NO_REASON;
 }
 
-bool live_calls_holding(uintptr_t address, const struct frame_link *entry, struct live_call *call) {
+bool live_calls_holding(uintptr_t address, const struct frame_record *entry,
+                        struct live_call *call) {
   *call = (struct live_call){0};
   if (address > (uintptr_t)entry && threads_stack_holds((uintptr_t)entry) &&
       threads_stack_holds(address))
@@ -131,14 +132,14 @@ static _Unwind_Reason_Code follow_chain(struct _Unwind_Context *context, void *a
 
 static void walk_chain(void *chain) { walk_guarded(follow_chain, chain); }
 
-uintptr_t live_calls_lowest_address(const struct frame_link *frame, uintptr_t low,
+uintptr_t live_calls_lowest_address(const struct frame_record *frame, uintptr_t low,
                                     struct stack_base base) {
   struct chain chain = {.low = low, .base = base, .start = (uintptr_t)(frame + 1)};
   stack_switch_callers(&chain, walk_chain, frame);
   return chain.is_complete ? chain.lowest : 0;
 }
 
-bool live_calls_run_on_thread_stack(const struct frame_link *entry) {
+bool live_calls_run_on_thread_stack(const struct frame_record *entry) {
   if (!threads_stack_holds((uintptr_t)entry))
     return false;
   struct chain chain = {.base = threads_stack_base(), .start = (uintptr_t)(entry + 1)};

@@ -10,12 +10,12 @@ struct live_call {
 };
 
 /* The call whose frame holds `address`. `entry` is the frame of the runtime's entry point. */
-bool live_calls_holding(uintptr_t address, const struct frame_link *entry, struct live_call *call)
+bool live_calls_holding(uintptr_t address, const struct frame_record *entry, struct live_call *call)
     CORE_API(live_calls_holding);
 
 /* Returns whether an unbroken chain of calls leads from `entry` to the base of this thread's stack.
  * If so, no live frame lies below `entry`. A fiber that runs in a local array has no such chain. */
-bool live_calls_run_on_thread_stack(const struct frame_link *entry)
+bool live_calls_run_on_thread_stack(const struct frame_record *entry)
     CORE_API(live_calls_run_on_thread_stack);
 
 /* All that a caller can count on when its callee returns. */
@@ -37,5 +37,5 @@ void live_calls_caller_of(uintptr_t function, struct caller_state *state)
  *
  * A stack pointer alone proves nothing: a fiber or a signal handler may be running in a local
  * array, with live frames below it. The proof is a chain of calls that climbs to the base. */
-uintptr_t live_calls_lowest_address(const struct frame_link *frame, uintptr_t low,
+uintptr_t live_calls_lowest_address(const struct frame_record *frame, uintptr_t low,
                                     struct stack_base base) CORE_API(live_calls_lowest_address);

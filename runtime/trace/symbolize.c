@@ -2,11 +2,11 @@
 #include "trace/symbolize.h"
 #include "base/options.h"
 #include "os/files.h"
+#include "os/linux/syscall.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/pages.h"
 #include "os/process.h"
-#include "os/syscall.h"
 #include <errno.h>
 #include <unistd.h>
 

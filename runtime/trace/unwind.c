@@ -32,7 +32,7 @@ void unwind_forget(uintptr_t begin, size_t size) {
   }
 }
 
-const struct frame_link *unwind_step(const struct frame_link *link) {
+const struct frame_record *unwind_step(const struct frame_record *link) {
   const uintptr_t here = (uintptr_t)link, outer = (uintptr_t)link->outer;
   if (outer <= here)
     return NULL;
@@ -47,7 +47,8 @@ const struct frame_link *unwind_step(const struct frame_link *link) {
   return outer - here < MAX_FOREIGN_FRAME && is_aligned && is_readable(outer) ? link->outer : NULL;
 }
 
-size_t unwind_by_links(const struct frame_link *frame, uintptr_t *frames, size_t capacity) {
+size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t *frames,
+                                size_t capacity) {
   size_t depth = 0;
   threads_stack_holds((uintptr_t)frame); /* If it does, the depot's next walk will be quick. */
   for (; frame && depth < capacity; frame = unwind_step(frame))

@@ -1,7 +1,7 @@
 // Overflows of variables and literals, in the executable.
 // RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -fdata-sections -Wl,--gc-sections %s -o %t && %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 
 namespace game {
 char scores[10];

@@ -2,7 +2,7 @@
 // RUN: %vptrsan_cc -g -O2 -fPIC -shared %S/Inputs/library.c -o %t-linked.so
 // RUN: %vptrsan_cc -g -O2 -fPIC -shared -Wl,-Bsymbolic %S/Inputs/library.c -o %t-plugin.so
 // RUN: %vptrsan_cxx -g -O2 -fno-pic -no-pie %s %t-linked.so -o %t && env PLUGIN=%t-plugin.so %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <cstdint>
 #include <dlfcn.h>
 #include <sys/mman.h>

@@ -2,7 +2,7 @@
 // RUN: %plain_cxx -g -O2 -fomit-frame-pointer -fno-builtin -fno-optimize-sibling-calls %s -o %t
 // RUN: %vptrsan run %t | FileCheck %s
 // RUN: %vptrsan run --options guard_method=mprotect %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <csetjmp>
 #include <csignal>
 #include <sys/mman.h>

@@ -2,7 +2,7 @@
 // RUN: %vptrsan_cxx -g -O1 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O3 -fno-exceptions %s -o %t && %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <new>
 #include <vector>
 

@@ -2,7 +2,7 @@
 // RUN: %vptrsan_cxx -O1 %s -o %t && %t
 // RUN: env VPTRSAN_OPTIONS=quarantine_size_mb=0 %t advised
 // RUN: env VPTRSAN_OPTIONS=guard=1 %t advised
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <sys/mman.h>
 
 constexpr size_t PAGE = 4096, MEGABYTE = 1 << 20;

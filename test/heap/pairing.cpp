@@ -1,7 +1,7 @@
 // A block must go back the way it came, by whatever route the call takes.
 // RUN: %vptrsan_cxx -g -O0 -fsized-deallocation %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -fsized-deallocation %s -o %t && %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 
 static void *make(int by_new) { return kept = by_new ? new int : malloc(sizeof(int)); }
 

@@ -1,6 +1,6 @@
 // An index that leaps every redzone, into heap that was never handed out, is still stopped.
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 
 static void index_after(int blocks, size_t size, long distance) {
   for (int i = 0; i < blocks; i++) kept = malloc(size);

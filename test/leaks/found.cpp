@@ -6,7 +6,7 @@
 // A tracer does not get in its way.
 // RUN: gdb -nx -batch -ex 'set follow-fork-mode child' -ex run --args %t busy_threads 2>&1 | FileCheck %s --check-prefix=GDB --implicit-check-not='could not run'
 // GDB: exited normally
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <csignal>
 #include <cstdint>
 #include <poll.h>

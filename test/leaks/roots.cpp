@@ -2,7 +2,7 @@
 // RUN: %vptrsan_cxx -g -O1 -Wl,-z,now %s -o %t
 // RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=0 %t | FileCheck %s --implicit-check-not=SUMMARY
 // RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=1 %t | FileCheck %s --implicit-check-not=SUMMARY
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <alloca.h>
 #include <atomic>
 #include <pthread.h>

@@ -2,7 +2,7 @@
 // the wait ends, so a wait that started afresh after each would never end.
 // RUN: %vptrsan_cxx -g -O1 %s -o %t && %t
 // RUN: env VPTRSAN_OPTIONS=handle_segv=0 %t poll_call epoll_call signal_ends_wait
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <atomic>
 #include <cerrno>
 #include <chrono>

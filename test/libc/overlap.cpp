@@ -2,7 +2,7 @@
 // RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 // CHECK-COUNT-6: ERROR: VptrSanitizer: {{.*}}param-overlap
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 
 static char bytes[200];
 static char *at(int offset) { return static_cast<char *>(kept = bytes + offset), static_cast<char *>(kept); }

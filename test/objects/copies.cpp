@@ -1,7 +1,7 @@
 // Which copies from one object over another are moves, and who is blamed for the others.
 // RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <new>
 
 struct Command {

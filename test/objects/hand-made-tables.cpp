@@ -1,7 +1,7 @@
 // A table on the heap may stand for a vtable. That it passed once excuses no later damage.
 // RUN: %vptrsan_cxx -O0 -g %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -O2 -g %s -o %t && %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 
 struct Service {
   virtual int first() = 0;

@@ -1,7 +1,7 @@
 // The runtime writes no tombstone where the program has taken the storage away.
 // RUN: %vptrsan_cxx -O0 %s -o %t && %t
 // RUN: %vptrsan_cxx -O2 %s -o %t && %t
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <new>
 #include <sys/mman.h>
 #include <sys/shm.h>

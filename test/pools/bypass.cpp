@@ -5,7 +5,7 @@
 // RUN: env VPTRSAN_OPTIONS=guard=1:symbolize=0 %t
 // Without the flag, the reused slot hides the stale pointer.
 // RUN: %vptrsan_cxx %s %t.o -o %t && not %t same_class | grep '0 when right, 0 when wrong'
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include "Inputs/pooled.h"
 #include <new>
 #include <vptrsan/vptrsan.h>

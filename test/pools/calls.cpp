@@ -1,6 +1,6 @@
 // The pool calls, the pmr adaptor and AddressSanitizer's poisoning calls.
 // RUN: %vptrsan_cxx -std=c++17 -g -O2 %s -o %t && %t | FileCheck %s
-#include "../stack/Inputs/cases.h"
+#include "../support/cases.h"
 #include <sanitizer/asan_interface.h>
 #include <vptrsan/memory_resource.h>
 

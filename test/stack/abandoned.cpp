@@ -4,7 +4,7 @@
 // RUN: env VPTRSAN_OPTIONS=symbolize=0:detect_stack_use_after_return=0 %t | FileCheck %s
 // CHECK-COUNT-14: ERROR: VptrSanitizer: stack-buffer-overflow
 // CHECK-NOT: Sanitizer: {{.*}} on address
-#include "Inputs/cases.h"
+#include "../support/cases.h"
 #include <csetjmp>
 #include <csignal>
 #include <pthread.h>

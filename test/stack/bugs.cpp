@@ -3,7 +3,7 @@
 // RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=1 %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=1 %t | FileCheck %s
-#include "Inputs/cases.h"
+#include "../support/cases.h"
 #include <alloca.h>
 #include <ucontext.h>
 #include <csetjmp>

@@ -1,7 +1,7 @@
 // A class that insists on being a local measures its distance from one, wherever it has moved to.
 // RUN: %vptrsan_cxx -O0 %s -o %t && %t
 // RUN: %vptrsan_cxx -O2 %s -o %t && %t
-#include "Inputs/cases.h"
+#include "../support/cases.h"
 #include <cstddef>
 #include <set>
 

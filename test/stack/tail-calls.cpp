@@ -2,7 +2,7 @@
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -flto %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -fvptrsan=objects %s -o %t && %t | FileCheck %s
-#include "Inputs/cases.h"
+#include "../support/cases.h"
 
 constexpr long STEPS = 5000000;
 

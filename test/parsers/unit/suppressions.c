@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   const bool is_good = rules_parse(&rules, (struct slice){data, size}, "file", &error);
   assert(is_good == !error.size);
   for (const struct rule *rule = rows; rule < rows + rules.count; rule++) {
-    assert(rule->kind <= KIND_COUNT && rule->pattern.size);
+    assert((rule->kind < KIND_COUNT || rule->kind == KIND_ANY) && rule->pattern.size);
     assert(slice_trim(rule->pattern).size == rule->pattern.size);
     compare_with_fnmatch(rule->pattern, "aab::abab$");
   }

@@ -20,7 +20,7 @@ static inline void start_heap(const char *pairs, size_t quarantine_budget) {
 }
 
 static inline uintptr_t allocate(size_t size, size_t alignment, block_state state) {
-  void *block = alignment || heap_is_watched ? NULL : heap_allocate_quickly(size, state, THIS_FRAME());
+  void *block = alignment || heap_has_hooks ? NULL : heap_allocate_fast(size, state, THIS_FRAME());
   if (!block)
     block = heap_allocate(size, alignment, state, depot_capture(THIS_FRAME(), EVENT_ALLOCATE, 0),
                           &(bool){false});
@@ -36,7 +36,7 @@ static inline struct block block_at(uintptr_t address) {
 
 static inline void release(uintptr_t begin) {
   const struct block block = block_at(begin);
-  if (heap_is_watched || !heap_free_quickly(begin, *block.state, block.size, THIS_FRAME()))
+  if (heap_has_hooks || !heap_free_fast(begin, *block.state, block.size, THIS_FRAME()))
     heap_free(&block, depot_capture(THIS_FRAME(), EVENT_FREE, 0));
 }
 

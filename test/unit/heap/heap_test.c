@@ -220,12 +220,12 @@ TEST(moving_pages_leaves_few_mappings) {
 TEST(frees_quickly_only_what_is_in_order) {
   add(&live[0], 40, 0);
   const struct model model = live[0];
-  assert_false(heap_free_quickly(model.begin + 16, model.state, SIZE_MAX, THIS_FRAME()));
-  assert_false(heap_free_quickly(model.begin, FAMILY_POOL, SIZE_MAX, THIS_FRAME()));
-  assert_false(heap_free_quickly(model.begin, model.state, 41, THIS_FRAME()));
-  assert_false(heap_free_quickly((uintptr_t)&model, model.state, SIZE_MAX, THIS_FRAME()));
+  assert_false(heap_free_fast(model.begin + 16, model.state, SIZE_MAX, THIS_FRAME()));
+  assert_false(heap_free_fast(model.begin, FAMILY_POOL, SIZE_MAX, THIS_FRAME()));
+  assert_false(heap_free_fast(model.begin, model.state, 41, THIS_FRAME()));
+  assert_false(heap_free_fast((uintptr_t)&model, model.state, SIZE_MAX, THIS_FRAME()));
   drop_all();
-  assert_false(heap_free_quickly(model.begin, model.state, SIZE_MAX, THIS_FRAME()));
+  assert_false(heap_free_fast(model.begin, model.state, SIZE_MAX, THIS_FRAME()));
 }
 
 static const size_t sizes_of_each_kind[] = {40, 100 * KB, MB};
@@ -234,7 +234,7 @@ TEST(grants_one_claim_on_a_block) {
   for (size_t i = 0; i < COUNT_OF(sizes_of_each_kind); i++) {
     const struct block block = block_at(allocate(sizes_of_each_kind[i], 0, FAMILY_MALLOC));
     assert_true(heap_claim(&block, 1));
-    assert_false(heap_free_quickly(block.begin, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME()));
+    assert_false(heap_free_fast(block.begin, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME()));
     assert_false(heap_free(&block, 2));
     heap_free_claimed(&block, 1);
     assert_false(heap_claim(&block, 2));
@@ -260,7 +260,7 @@ TEST(knows_a_reused_place) {
 TEST(refuses_impossible_requests) {
   static const size_t sizes[] = {SIZE_MAX, SIZE_MAX - PAGE_BYTES, SIZE_MAX / 2 + 1, HEAP_BYTES};
   for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-    assert_null(heap_allocate_quickly(sizes[i], FAMILY_MALLOC, THIS_FRAME()));
+    assert_null(heap_allocate_fast(sizes[i], FAMILY_MALLOC, THIS_FRAME()));
     assert_null(heap_allocate(sizes[i], 0, FAMILY_MALLOC, 0, &(bool){false}));
   }
   assert_null(heap_allocate(1, SIZE_MAX / 2 + 1, FAMILY_MALLOC, 0, &(bool){false}));

@@ -42,31 +42,32 @@ static trace_id new_trace(enum event event) {
 
 static uintptr_t random_vptr(void) { return (uintptr_t)&fake_vtables[random_below(CLASSES)].slot; }
 
-static void assert_cell_agrees(uintptr_t granule, const struct model *model) {
-  const uint64_t cell = registry_get(granule);
-  if (shadow_is_mapped)
+static void assert_record_agrees(uintptr_t granule, const struct model *model) {
+  const uint64_t record = registry_get(granule);
+  const bool may_be_overrun = !is_live(model) && shadow_is_mapped && *shadow_of(granule) == SHADOW_OVERRUN;
+  if (shadow_is_mapped && !may_be_overrun)
     assert_int_equal(*shadow_of(granule), model->state == LIVE    ? VPTRSAN_SHADOW_VPTR
                                           : model->state == DYING ? VPTRSAN_SHADOW_FLAGS
                                                                   : 0);
   if (model->state == NONE) {
-    assert_int_equal(cell, 0);
+    assert_int_equal(record, 0);
     return;
   }
-  assert_int_equal(cell_is_live(cell), is_live(model));
-  assert_int_equal(!!(cell & CELL_DYING), model->state == DYING);
-  assert_int_equal(cell_was_overwritten(cell), model->state == OVERWRITTEN);
-  assert_int_equal(row_vptr(cell_row(cell)), model->vptr);
-  assert_int_equal(granule + row_misalignment(cell_row(cell)), model->object);
-  assert_int_equal(cell_construction(cell), model->construction);
+  assert_int_equal(record_is_live(record), is_live(model));
+  assert_int_equal(!!(record & RECORD_DYING), model->state == DYING);
+  assert_int_equal(record_was_overwritten(record), model->state == OVERWRITTEN);
+  assert_int_equal(vtable_vptr(record_vtable(record)), model->vptr);
+  assert_int_equal(granule + vtable_misalignment(record_vtable(record)), model->object);
+  assert_int_equal(record_construction(record), model->construction);
   if (model->state != OVERWRITTEN)
-    assert_int_equal(cell_end(cell), model->end);
+    assert_int_equal(record_end(record), model->end);
 }
 
 static void assert_agrees(void) {
   uintptr_t next_live = 0;
   const size_t asked = random_below(GRANULES);
   for (size_t i = GRANULES; i--;) {
-    assert_cell_agrees(arena + i * GRANULE, &models[i]);
+    assert_record_agrees(arena + i * GRANULE, &models[i]);
     next_live = is_live(&models[i]) ? models[i].object : next_live;
     if (i == asked)
       assert_int_equal(registry_next_live(arena + i * GRANULE, arena + ARENA_BYTES), next_live);
@@ -74,10 +75,10 @@ static void assert_agrees(void) {
 }
 
 static void publish(const struct model *model) {
-  const row_id row = vtables_intern(model->object, model->vptr, NULL);
+  const vtable_id vtable = vtables_intern(model->object, model->vptr, NULL);
   registry_set_live(registry_make(model->object), model->object,
-                    (model->state == DYING ? CELL_DYING : 0) |
-                        cell_make(row, model->construction, model->end));
+                    (model->state == DYING ? RECORD_DYING : 0) |
+                        record_make(vtable, model->construction, model->end));
 }
 
 static struct model *model_of(uintptr_t object) { return &models[(object - arena) / GRANULE]; }
@@ -141,7 +142,7 @@ static void take_random_steps(size_t misalignment) {
       begin_destruction(model_of(begin));
     else if (kind < 13)
       end(begin, size);
-    else if (kind < 15)
+    else if (kind < 15 && shadow_is_mapped) /* Without a shadow, no store is checked. */
       overwrite(begin, size);
     else
       forget(round_down(begin, 32), round_down(size, 32));
@@ -157,31 +158,35 @@ TEST(follows_misaligned_vptrs) {
 }
 
 TEST(records_how_far_before_the_vptr_a_write_began) {
+  if (!shadow_is_mapped)
+    skip();
   forget(arena, ARENA_BYTES);
   for (size_t distance = 0; distance < 100; distance++) {
     construct(arena + 128);
     overwrite(arena + 128 - distance, distance + 1);
-    assert_int_equal(depot_get(cell_end(registry_get(arena + 128)))->tag, distance);
+    assert_int_equal(depot_get(record_end(registry_get(arena + 128)))->tag, distance);
   }
 }
 
 TEST(adopts_an_object_with_the_history_that_still_holds) {
+  if (!shadow_is_mapped)
+    skip();
   forget(arena, ARENA_BYTES);
   construct(arena);
   struct model *model = model_of(arena);
   overwrite(arena, VPTR_BYTES);
   options.strict_objects = true;
-  assert_false(registry_adopt_quickly(arena, model->vptr + sizeof fake_vtables[0], false));
+  assert_false(registry_adopt_fast(arena, model->vptr + sizeof fake_vtables[0], false));
   options.strict_objects = false;
   *(uintptr_t *)arena = model->vptr;
-  assert_true(registry_adopt_quickly(arena, model->vptr, false));
+  assert_true(registry_adopt_fast(arena, model->vptr, false));
   model->state = LIVE;
   assert_agrees();
 
   begin_destruction(model);
-  assert_false(registry_adopt_quickly(arena, model->vptr, true));
+  assert_false(registry_adopt_fast(arena, model->vptr, true));
   end(arena, VPTR_BYTES);
-  assert_true(registry_adopt_quickly(arena, model->vptr, false));
+  assert_true(registry_adopt_fast(arena, model->vptr, false));
   model->state = LIVE;
   model->construction = 0;
   assert_agrees();
@@ -218,7 +223,7 @@ int main(int argc, char **argv) {
   if (argc == 1)
     shadow_map();
   /* The arena straddles two regions of both tables. */
-  const size_t span = CELL_GRANULES * REGION_BYTES;
+  const size_t span = RECORD_GRANULES * REGION_BYTES;
   arena = round_up((uintptr_t)pages_reserve(2 * span, "the test") + MB, span) - ARENA_BYTES / 2;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(follows_neighbouring_vptrs),

@@ -10,7 +10,7 @@ enum {
 static trace_id ids[THREADS][EVENTS];
 
 static trace_id capture(size_t event) {
-  struct frame_link links[2] CACHE_ALIGNED = {{&links[1], CODE + event}, {NULL, CODE}};
+  struct frame_record links[2] CACHE_ALIGNED = {{&links[1], CODE + event}, {NULL, CODE}};
   return depot_capture(links, EVENT_ALLOCATE, 0);
 }
 

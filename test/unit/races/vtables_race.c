@@ -12,8 +12,8 @@ static const uintptr_t tables[CLASSES][3] = {{0, 0, 1}};
 static void intern_all(size_t index) {
   for (size_t i = 0; i < CLASSES; i++) {
     const uintptr_t vptr = (uintptr_t)&tables[i][2];
-    const row_id id = vtables_intern(0, vptr, NULL);
-    REQUIRE(id && row_vptr(&vtables.rows[id]) == vptr);
+    const vtable_id id = vtables_intern(0, vptr, NULL);
+    REQUIRE(id && vtable_vptr(&vtables.records[id]) == vptr);
     if (!index && i % 500 == 0) vtables_sweep(0);
   }
 }

@@ -2,32 +2,32 @@
 #include "report/suppressions.h"
 #include "unit.h"
 
-static struct rule rows[2];
+static struct rule records[2];
 
 /* Returns the error, which is empty if there is none. */
 static const char *parse(const char *text) {
   static char buffer[256];
   struct text error = {buffer, 0, sizeof buffer};
   buffer[0] = 0;
-  const bool is_good = rules_parse(&(struct rules){rows, 0, COUNT_OF(rows)}, slice_of(text), "file", &error);
+  const bool is_good = rules_parse(&(struct rules){records, 0, COUNT_OF(records)}, slice_of(text), "file", &error);
   assert_int_equal(is_good, error.size == 0);
   return buffer;
 }
 
 static void assert_rule(const char *text, enum kind kind, enum rule_field field, const char *pattern) {
   assert_string_equal(parse(text), "");
-  assert_int_equal(rows[0].kind, kind);
-  assert_int_equal(rows[0].field, field);
-  assert_slice(rows[0].pattern, pattern);
+  assert_int_equal(records[0].kind, kind);
+  assert_int_equal(records[0].field, field);
+  assert_slice(records[0].pattern, pattern);
 }
 
 TEST(reads_kind_field_and_pattern) {
   assert_rule("double-free:Cache::drop", KIND_DOUBLE_FREE, FIELD_ANY, "Cache::drop");
-  assert_rule("*:src:a.c", KIND_COUNT, FIELD_FILE, "a.c");
+  assert_rule("*:src:a.c", KIND_ANY, FIELD_FILE, "a.c");
   assert_rule("leak:class:ns::Node", KIND_MEMORY_LEAK, FIELD_CLASS, "ns::Node");
-  assert_rule("interceptor_via_lib:libz.so", KIND_COUNT, FIELD_MODULE, "libz.so");
+  assert_rule("interceptor_via_lib:libz.so", KIND_ANY, FIELD_MODULE, "libz.so");
   assert_rule("\xef\xbb\xbf\r\n # note\r\n\tleak : fun : operator new \r\n", KIND_MEMORY_LEAK, FIELD_FUNCTION, "operator new");
-  assert_int_equal(rows[0].line, 3);
+  assert_int_equal(records[0].line, 3);
   assert_rule("# note\rleak:a\r", KIND_MEMORY_LEAK, FIELD_ANY, "a");
 }
 

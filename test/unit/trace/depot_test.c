@@ -23,17 +23,17 @@ static struct model {
 } models[EVENTS];
 
 /* `links` is where the stack is to lie. */
-static trace_id capture_in(struct frame_link *links, const struct model *model) {
-  links[0] = (struct frame_link){NULL, model->frames[0]};
+static trace_id capture_in(struct frame_record *links, const struct model *model) {
+  links[0] = (struct frame_record){NULL, model->frames[0]};
   for (size_t i = 1; i < model->depth; i++) {
-    links[i] = (struct frame_link){NULL, model->frames[i]};
+    links[i] = (struct frame_record){NULL, model->frames[i]};
     links[i - 1].outer = &links[i];
   }
   return depot_capture(links, model->event, model->tag);
 }
 
 static trace_id capture(const struct model *model) {
-  struct frame_link links[TRACE_MAX_DEPTH] CACHE_ALIGNED;
+  struct frame_record links[TRACE_MAX_DEPTH] CACHE_ALIGNED;
   return capture_in(links, model);
 }
 
@@ -80,7 +80,7 @@ TEST(stores_each_event_once) {
 }
 
 TEST(walks_a_fibers_stack_too) {
-  static struct frame_link links[TRACE_MAX_DEPTH] CACHE_ALIGNED;
+  static struct frame_record links[TRACE_MAX_DEPTH] CACHE_ALIGNED;
   for (const struct model *model = models; model < models + EVENTS / 10; model++)
     assert_int_equal(capture_in(links, model), capture(model));
 }
@@ -96,18 +96,18 @@ TEST(keeps_as_many_frames_as_it_is_told) {
 }
 
 TEST(stops_at_a_wild_link) {
-  struct frame_link links[2] CACHE_ALIGNED = {{&links[1], CODE}};
+  struct frame_record links[2] CACHE_ALIGNED = {{&links[1], CODE}};
   const uintptr_t wild[] = {1, (uintptr_t)&links[0], (uintptr_t)&links[1], UINTPTR_MAX};
   for (size_t i = 0; i < COUNT_OF(wild); i++) {
-    links[1] = (struct frame_link){(const struct frame_link *)wild[i], CODE + i};
+    links[1] = (struct frame_record){(const struct frame_record *)wild[i], CODE + i};
     assert_int_equal(depot_get(depot_capture(links, EVENT_OTHER, 0))->depth, 2);
   }
 }
 
 /* A fiber's first frame may point into the stack of the fiber that made it. */
 TEST(forgets_a_stack_that_has_gone) {
-  struct frame_link *first = pages_reserve(2 * PAGE_BYTES, "the test"), *second = first + PAGE_BYTES / sizeof *first;
-  *first = (struct frame_link){second, CODE};
+  struct frame_record *first = pages_reserve(2 * PAGE_BYTES, "the test"), *second = first + PAGE_BYTES / sizeof *first;
+  *first = (struct frame_record){second, CODE};
   second->return_address = CODE;
   assert_ptr_equal(unwind_step(first), second);
   unwind_forget((uintptr_t)second, PAGE_BYTES);

@@ -1,0 +1,153 @@
+// RuntimeCalls.cpp: declares the runtime's functions in a module, and emits calls to them.
+#include "emit/RuntimeCalls.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+namespace vptrsan {
+namespace {
+
+constexpr StringLiteral CheckMarkerName = "__vptrsan_check";
+constexpr StringLiteral ExemptKind = "vptrsan.exempt";
+using CheckMarker = void (*)(const void *, const void *, const vptrsan_site *, uint64_t);
+
+Function *declareByKind(Module &M, Marker Kind) {
+  switch (Kind) {
+  case Marker::Construct:
+    return RUNTIME_FUNCTION(M, __vptrsan_construct);
+  case Marker::ConstructMore:
+    return RUNTIME_FUNCTION(M, __vptrsan_construct_more);
+  case Marker::DestroyBegin:
+    return RUNTIME_FUNCTION(M, __vptrsan_destroy_begin);
+  case Marker::DestroyEnd:
+    return RUNTIME_FUNCTION(M, __vptrsan_destroy_end);
+  case Marker::Release:
+    return RUNTIME_FUNCTION(M, __vptrsan_release);
+  default:
+    return declareRuntime(M, CheckMarkerName, irType(M.getContext(), CheckMarker()));
+  }
+}
+
+// The large code model ignores NonLazyBind, but a pointer in writable data never names a PLT entry.
+Value *boundAtLoad(IRBuilder<> &B, Function &Callee) {
+  Module &M = *Callee.getParent();
+  if (M.getCodeModel() != CodeModel::Large)
+    return &Callee;
+  const std::string Name = (Callee.getName() + ".address").str();
+  GlobalVariable *Address = M.getNamedGlobal(Name);
+  if (!Address) {
+    Address = new GlobalVariable(M, B.getPtrTy(), /*isConstant=*/false, GlobalValue::PrivateLinkage,
+                                 &Callee, Name);
+    Address->setExternallyInitialized(true); // Or link-time optimisation would fold it.
+  }
+  return B.CreateLoad(B.getPtrTy(), Address);
+}
+
+} // namespace
+
+Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type) {
+  auto *F = cast<Function>(M.getOrInsertFunction(Name.str(), Type).getCallee());
+  F->setDoesNotThrow();
+  // The lazy binder would clobber registers, and cannot serve an ifunc resolver.
+  F->addFnAttr(Attribute::NonLazyBind);
+  return F;
+}
+
+bool isRuntimeFunction(const Function &F) {
+  return F.getName().starts_with("__vptrsan_") || F.getName().starts_with("vptrsan_") ||
+         F.getName().starts_with("__asan_");
+}
+
+void bindReplacementsEagerly(Module &M) {
+  for (const char *Name :
+       {"malloc", "calloc", "realloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv",
+        "_ZdaPvm", "memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp"})
+    if (Function *F = M.getFunction(Name); F && F->isDeclaration())
+      F->addFnAttr(Attribute::NonLazyBind);
+}
+
+CallInst *callByConvention(IRBuilder<> &B, CallingConv::ID Convention, Function *Callee,
+                           ArrayRef<Value *> Arguments) {
+  Callee->setCallingConv(Convention);
+  CallInst *Call = B.CreateCall(Callee->getFunctionType(), boundAtLoad(B, *Callee), Arguments);
+  Call->setCallingConv(Convention);
+  return Call;
+}
+
+void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments) {
+  // Merged calls lose their lines.
+  callByConvention(B, CallingConv::PreserveAll, Callee, Arguments)->setCannotMerge();
+}
+
+Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition) {
+  const DebugLoc Location = B.getCurrentDebugLocation();
+  const BasicBlock::iterator Next = B.GetInsertPoint();
+  Instruction *End = SplitBlockAndInsertIfThen(
+      Condition, Next, false, MDBuilder(B.getContext()).createUnlikelyBranchWeights());
+  B.SetInsertPoint(End);
+  B.SetCurrentDebugLocation(Location);
+  return End;
+}
+
+Value *shadowOf(IRBuilder<> &B, Value *Address, int64_t Granules) {
+  Value *Scaled = B.CreateLShr(Address, VPTRSAN_SHADOW_SCALE);
+  return B.CreateIntToPtr(B.CreateAdd(Scaled, B.getInt64(VPTRSAN_SHADOW_OFFSET + Granules)),
+                          B.getPtrTy());
+}
+
+void locateAt(IRBuilder<> &B, const Instruction &I) {
+  constexpr int Reach = 16;
+  const Instruction *Near = &I;
+  for (int Step = 0; Near && Step < Reach; ++Step, Near = Near->getNextNode())
+    if (Near->getDebugLoc() && Near->getDebugLoc().getLine())
+      return B.SetCurrentDebugLocation(Near->getDebugLoc());
+  B.SetCurrentDebugLocation(I.getDebugLoc());
+}
+
+Function *declareMarker(Module &M, Marker Kind) {
+  Function *F = declareByKind(M, Kind);
+  const bool Writes = Kind == Marker::DestroyEnd || Kind == Marker::Release;
+  F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() |
+                      MemoryEffects::argMemOnly(Writes ? ModRefInfo::ModRef : ModRefInfo::Ref));
+  F->addFnAttr(Attribute::NoFree);
+  F->addFnAttr(Attribute::NoSync);
+  F->addFnAttr(Attribute::NoCallback);
+  F->addFnAttr(Attribute::NoMerge);
+  if (Kind != Marker::Check)
+    F->addFnAttr(Attribute::WillReturn);
+  setDoesNotCapture(*F, 0);
+  return F;
+}
+
+CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments) {
+  SmallVector<Value *, 4> Operands(Arguments);
+  if (walksStack(Kind))
+    Operands.push_back(B.getInt64(0));
+  CallInst *Call = B.CreateCall(declareMarker(*B.GetInsertBlock()->getModule(), Kind), Operands);
+  Call->addFnAttr(Attribute::get(B.getContext(), "call-inline-cost", "0"));
+  return Call;
+}
+
+Marker markerOf(const Value *V) {
+  const auto *Call = dyn_cast<CallInst>(V);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee)
+    return Marker::None;
+  return StringSwitch<Marker>(Callee->getName())
+      .Case(CheckMarkerName, Marker::Check)
+      .Case("__vptrsan_construct", Marker::Construct)
+      .Case("__vptrsan_construct_more", Marker::ConstructMore)
+      .Case("__vptrsan_destroy_begin", Marker::DestroyBegin)
+      .Case("__vptrsan_destroy_end", Marker::DestroyEnd)
+      .Case("__vptrsan_release", Marker::Release)
+      .Default(Marker::None);
+}
+
+void exemptAccess(Instruction &I) { I.setMetadata(ExemptKind, MDNode::get(I.getContext(), {})); }
+
+bool isExemptAccess(const Instruction &I) {
+  return I.hasMetadataOtherThanDebugLoc() &&
+         (I.hasMetadata(LLVMContext::MD_nosanitize) || I.hasMetadata(ExemptKind));
+}
+
+} // namespace vptrsan

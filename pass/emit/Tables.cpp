@@ -1,0 +1,141 @@
+// Tables.cpp: emits the tables that the linker gathers, and hands them to the runtime.
+#include "emit/Tables.h"
+#include "Options.h"
+#include "emit/RuntimeCalls.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+namespace vptrsan {
+namespace {
+
+constexpr StringLiteral RecordPrefix = "__vptrsan_";
+constexpr int HookPriority = 1; // Before the program's constructors, and after its destructors.
+
+Constant *byteOf(Constant *Base, uint64_t Offset) {
+  LLVMContext &Context = Base->getContext();
+  return ConstantExpr::getGetElementPtr(Type::getInt8Ty(Context), Base,
+                                        ConstantInt::get(Type::getInt64Ty(Context), Offset));
+}
+
+// One copy for each executable or library. The name holds the ABI version, so that the copy of a
+// stale object survives to be refused.
+void shareInModule(GlobalObject &G) {
+  G.setName(G.getName() + ".v" + Twine(VPTRSAN_ABI_VERSION));
+  G.setLinkage(GlobalValue::LinkOnceODRLinkage);
+  G.setVisibility(GlobalValue::HiddenVisibility);
+  G.setComdat(G.getParent()->getOrInsertComdat(G.getName()));
+}
+
+// GNU ld lists a library's section bounds among its dynamic symbols, hidden as they are, and may
+// then insist that the library's user has the section too.
+void ensureSection(Module &M, StringRef Section) {
+  ArrayType *Nothing = ArrayType::get(Type::getInt64Ty(M.getContext()), 0);
+  GlobalVariable *Empty = makeRecord(M, Nothing, "empty");
+  Empty->setInitializer(ConstantAggregateZero::get(Nothing));
+  Empty->setSection(Section);
+  appendToUsed(M, Empty);
+}
+
+} // namespace
+
+Constant *distance(GlobalVariable *From, uint64_t At, Constant *Target, unsigned Bits) {
+  Type *Int64 = Type::getInt64Ty(From->getContext());
+  Constant *Distance = ConstantExpr::getSub(ConstantExpr::getPtrToInt(Target, Int64),
+                                            ConstantExpr::getPtrToInt(byteOf(From, At), Int64));
+  return ConstantExpr::getTruncOrBitCast(Distance, Type::getIntNTy(From->getContext(), Bits));
+}
+
+GlobalVariable *makeRecord(Module &M, Type *Contents, const Twine &Name) {
+  auto *Record = new GlobalVariable(M, Contents, true, GlobalValue::PrivateLinkage, nullptr,
+                                    RecordPrefix + Name);
+  Record->setAlignment(M.getDataLayout().getABITypeAlign(Contents));
+  GlobalValue::SanitizerMetadata Exempt;
+  Exempt.NoAddress = true;
+  Record->setSanitizerMetadata(Exempt);
+  return Record;
+}
+
+bool isRecord(const GlobalVariable &G) { return G.getName().starts_with(RecordPrefix); }
+
+void TableWriter::add(StringRef Section, GlobalVariable &Owner, uint64_t Offset,
+                      ArrayRef<Constant *> Targets, ArrayRef<Constant *> Numbers) {
+  // The public name may bind to another module's copy.
+  Constant *&OwnCopy = OwnCopies[&Owner];
+  if (!OwnCopy)
+    OwnCopy = Owner.hasLocalLinkage()
+                  ? static_cast<Constant *>(&Owner)
+                  : GlobalAlias::create(GlobalValue::PrivateLinkage, RecordPrefix + "own", &Owner);
+
+  SmallVector<Type *> Types(1 + Targets.size(), Type::getInt64Ty(M.getContext()));
+  for (const Constant *Number : Numbers)
+    Types.push_back(Number->getType());
+  StructType *Contents = StructType::get(M.getContext(), Types);
+  GlobalVariable *Entry = makeRecord(M, Contents, "entry");
+  SmallVector<Constant *> Fields = {distance(Entry, 0, byteOf(OwnCopy, Offset), 64)};
+  for (Constant *Target : Targets)
+    Fields.push_back(distance(Entry, Fields.size() * sizeof(vptrsan_offset), Target, 64));
+  append_range(Fields, Numbers);
+  Entry->setInitializer(ConstantStruct::get(Contents, Fields));
+  Entry->setSection(Section);
+  Entry->setComdat(Owner.getComdat());
+  Entry->setMetadata(LLVMContext::MD_associated,
+                     MDNode::get(M.getContext(), ValueAsMetadata::get(&Owner)));
+  Entries.push_back(Entry);
+}
+
+GlobalVariable *TableWriter::emitModule() {
+  IRBuilder<> B(M.getContext());
+  SmallVector<Constant *> Fields = {B.getInt64(VPTRSAN_ABI_VERSION)};
+  for (const char *Section :
+       {VPTRSAN_CLASS_SECTION, VPTRSAN_VTABLE_SECTION, VPTRSAN_STATIC_OBJECT_SECTION,
+        VPTRSAN_GLOBAL_SECTION, VPTRSAN_FUNCTION_SECTION}) {
+    ensureSection(M, Section);
+    for (const char *Edge : {"__start_", "__stop_"}) {
+      auto *Bound = new GlobalVariable(M, B.getInt8Ty(), true, GlobalValue::ExternalWeakLinkage,
+                                       nullptr, Twine(Edge) + Section);
+      Bound->setVisibility(GlobalValue::HiddenVisibility);
+      Fields.push_back(Bound);
+    }
+  }
+  Fields.push_back(ConstantPointerNull::get(B.getPtrTy()));
+  Constant *Contents = ConstantStruct::getAnon(Fields);
+  GlobalVariable *Descriptor = makeRecord(M, Contents->getType(), "module");
+  Descriptor->setInitializer(Contents);
+  Descriptor->setConstant(false);
+  shareInModule(*Descriptor);
+  return Descriptor;
+}
+
+void TableWriter::emitHooks(GlobalVariable *Descriptor, Function *OnLoad, Function *OnUnload) {
+  const auto MakeHook = [&](Function *Callee) {
+    Function *Hook = Function::createWithDefaultAttr(
+        FunctionType::get(Type::getVoidTy(M.getContext()), false), GlobalValue::InternalLinkage, 0,
+        Callee->getName() + ".hook", &M);
+    Hook->setDoesNotThrow();
+    Hook->addFnAttr(Attribute::NoSanitizeCoverage);
+    shareInModule(*Hook);
+    IRBuilder<> B(BasicBlock::Create(M.getContext(), "", Hook));
+    B.CreateCall(Callee, Descriptor);
+    B.CreateRetVoid();
+    return Hook;
+  };
+  Function *Load = MakeHook(OnLoad);
+  appendToGlobalCtors(M, Load, HookPriority, Load);
+  if (OnUnload) {
+    Function *Unload = MakeHook(OnUnload);
+    appendToGlobalDtors(M, Unload, HookPriority, Unload);
+  }
+}
+
+void TableWriter::finish(bool Optimized) {
+  appendToCompilerUsed(M, Entries);
+  GlobalVariable *Descriptor = emitModule();
+  emitHooks(Descriptor, RUNTIME_FUNCTION(M, __vptrsan_add_module),
+            RUNTIME_FUNCTION(M, __vptrsan_remove_module));
+  if (isFullMode())
+    emitHooks(Descriptor, RUNTIME_FUNCTION(M, __vptrsan_add_full_mode),
+              RUNTIME_FUNCTION(M, __vptrsan_remove_full_mode));
+  if (!Optimized)
+    emitHooks(Descriptor, RUNTIME_FUNCTION(M, __vptrsan_add_unoptimized), nullptr);
+}
+
+} // namespace vptrsan

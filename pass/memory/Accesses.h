@@ -1,0 +1,44 @@
+// Accesses.h: a function's memory accesses, from finding them to grouping them for checks.
+#pragma once
+#include "stack/FindLocals.h"
+
+namespace vptrsan {
+
+// The widest span that one inline check covers.
+constexpr uint64_t MaxInlineSpan = 64;
+
+struct Access {
+  Instruction *I;
+  Value *Base;
+  int64_t Offset; // From Base.
+  uint64_t Size;
+  Align Alignment;
+  bool IsWrite;                                 // A write that lands on a live vptr is recorded.
+  bool SetsVptr = false;                        // Unless it is a constructor's.
+  Value *CopiedFrom = nullptr;                  // For the destination of a copy.
+  std::optional<int64_t> Anchor = std::nullopt; // An offset from Base that starts a granule.
+
+  [[nodiscard]] int64_t end() const { return Offset + static_cast<int64_t>(Size); }
+  [[nodiscard]] bool watchesVptrs() const { return IsWrite && !SetsVptr; }
+};
+
+// Appends those of I's accesses that have a constant size, of at most MaxInlineSpan if I is a call,
+// and that may be wrong. It may emit address computations before I.
+void findAccesses(Instruction &I, const Locals &Variables, SmallVectorImpl<Access> &Found);
+
+// The size of a memcmp or bcmp that the code generator may expand, out of the runtime's sight.
+// findAccesses checks it in place.
+std::optional<uint64_t> sizeOfExpandedComparison(const CallBase &Call);
+
+// Whether a memory intrinsic is too large for findAccesses, and may be wrong.
+bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables);
+// For any other copy: whether it is one of plain bytes, between ranges that may overlap.
+bool needsOverlapCheck(const MemCpyInst &Copy);
+
+// Accesses off one base that are sure to run together, in order. One check covers them.
+using AccessGroup = SmallVector<Access, 2>;
+
+// Leaves out the accesses that repeat a check whose answer cannot have changed.
+SmallVector<AccessGroup, 0> mergeAccesses(Function &F, const Locals &Variables);
+
+} // namespace vptrsan

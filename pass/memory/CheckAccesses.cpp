@@ -1,0 +1,153 @@
+// CheckAccesses.cpp: emits the shadow check for each group of accesses.
+//
+// The inline test asks only whether the granules are wholly clean. If they are not, a cold block
+// hands the accesses to the runtime one by one, each with its own source line.
+#include "Passes.h"
+#include "emit/RuntimeCalls.h"
+#include "memory/Accesses.h"
+
+namespace vptrsan {
+namespace {
+
+constexpr int64_t Granule = VPTRSAN_GRANULE;
+
+uint64_t maskOf(const Access &A) { return A.watchesVptrs() ? 0xff : 0xff & ~VPTRSAN_SHADOW_FLAGS; }
+
+Value *loadMasked(IRBuilder<> &B, Value *Shadow, unsigned Granules, uint64_t Mask) {
+  IntegerType *Word = B.getIntNTy(8 * bit_ceil(Granules));
+  return B.CreateAnd(B.CreateAlignedLoad(Word, Shadow, Align(1)), ConstantInt::get(Word, Mask));
+}
+
+// Returns whether any granule that the group touches is not clean.
+Value *emitTest(IRBuilder<> &B, const AccessGroup &Group) {
+  const Access *Aligned = Group.begin();
+  int64_t Begin = INT64_MAX, End = INT64_MIN;
+  uint64_t AnyMask = 0;
+  for (const Access &A : Group) {
+    Begin = std::min(Begin, A.Offset);
+    End = std::max(End, A.end());
+    AnyMask |= maskOf(A);
+    Aligned = A.Alignment > Aligned->Alignment ? &A : Aligned;
+  }
+  // Start where the address is as aligned as any access promises.
+  const std::optional<int64_t> Anchor = Group.back().Anchor;
+  const int64_t Alignment = Anchor ? Granule : static_cast<int64_t>(Aligned->Alignment.value());
+  Begin -= (Begin - Anchor.value_or(Aligned->Offset)) & (Alignment - 1);
+  const int64_t Granules = (End - Begin + Granule - 1) / Granule;
+  if (Granules > static_cast<int64_t>(sizeof(uint64_t)))
+    return B.getTrue();
+
+  Value *Base = B.CreatePtrToInt(Aligned->Base, B.getInt64Ty());
+  const auto ShadowAt = [&](int64_t Offset) {
+    return Offset % Granule == 0 ? shadowOf(B, Base, Offset / Granule)
+                                 : shadowOf(B, B.CreateAdd(Base, B.getInt64(Offset)));
+  };
+  uint64_t Mask = 0;
+  if (Alignment == Granule) {
+    for (const Access &A : Group)
+      for (int64_t At = (A.Offset - Begin) / Granule; At <= (A.end() - 1 - Begin) / Granule; ++At)
+        Mask |= maskOf(A) << 8 * At;
+  } else {
+    for (int64_t At = 0; At < Granules; ++At)
+      Mask |= AnyMask << 8 * At;
+  }
+  Value *Dirt = loadMasked(B, ShadowAt(Begin), Granules, Mask);
+  // Depending on the address, the span may reach into one more granule.
+  if (End - Begin + Granule - Alignment > Granules * Granule)
+    Dirt = B.CreateOr(Dirt,
+                      B.CreateZExt(loadMasked(B, ShadowAt(End - 1), 1, AnyMask), Dirt->getType()));
+  return B.CreateIsNotNull(Dirt);
+}
+
+void emitSlowPath(IRBuilder<> &B, const Access &A) {
+  Module &M = *A.I->getModule();
+  locateAt(B, *A.I);
+  Value *Pointer = A.Offset ? B.CreatePtrAdd(A.Base, B.getInt64(A.Offset)) : A.Base;
+  if (A.CopiedFrom)
+    return callSlowPath(B, RUNTIME_FUNCTION(M, __vptrsan_copy),
+                        {Pointer, A.CopiedFrom, B.getInt64(A.Size)});
+  // The runtime takes one store of a whole vptr for a hook. The source of a vector's store wrote
+  // the elements one by one, so the runtime must hear of it in parts.
+  if (const auto *Store = dyn_cast<StoreInst>(A.I);
+      Store && Store->getValueOperand()->getType()->isVectorTy() && A.Size == sizeof(void *)) {
+    Access Half = A;
+    Half.Size /= 2;
+    emitSlowPath(B, Half);
+    Half.Offset += static_cast<int64_t>(Half.Size);
+    return emitSlowPath(B, Half);
+  }
+  if (A.Size <= 16 && isPowerOf2_64(A.Size)) {
+    const char *Name = A.IsWrite ? "__vptrsan_store" : "__vptrsan_load";
+    return callSlowPath(B,
+                        declareRuntime(M, Name + Twine(A.Size),
+                                       FunctionType::get(B.getVoidTy(), B.getPtrTy(), false)),
+                        Pointer);
+  }
+  callSlowPath(
+      B, A.IsWrite ? RUNTIME_FUNCTION(M, __vptrsan_store) : RUNTIME_FUNCTION(M, __vptrsan_load),
+      {Pointer, B.getInt64(A.Size)});
+}
+
+void emitCheckedForm(IRBuilder<> &B, MemIntrinsic &Call) {
+  Module &M = *Call.getModule();
+  Value *To = Call.getRawDest(), *Size = B.CreateZExt(Call.getLength(), B.getInt64Ty());
+  if (const auto *Copy = dyn_cast<MemTransferInst>(&Call))
+    B.CreateCall(isa<MemMoveInst>(Copy) ? RUNTIME_FUNCTION(M, __vptrsan_memmove)
+                                        : RUNTIME_FUNCTION(M, __vptrsan_memcpy),
+                 {To, Copy->getRawSource(), Size});
+  else
+    B.CreateCall(RUNTIME_FUNCTION(M, __vptrsan_memset),
+                 {To, B.CreateZExt(Call.getArgOperand(1), B.getInt32Ty()), Size});
+}
+
+void checkRange(MemIntrinsic &Call) {
+  IRBuilder<> B(&Call);
+  locateAt(B, Call);
+  emitCheckedForm(B, Call);
+  Call.eraseFromParent();
+}
+
+// The runtime's form reports it.
+void checkOverlap(MemCpyInst &Copy) {
+  IRBuilder<> B(&Copy);
+  locateAt(B, Copy);
+  const uint64_t Last = cast<ConstantInt>(Copy.getLength())->getZExtValue() - 1;
+  Value *Distance = B.CreatePtrDiff(B.getInt8Ty(), Copy.getRawDest(), Copy.getRawSource());
+  emitColdBlock(B, B.CreateICmpULE(B.CreateAdd(Distance, B.getInt64(Last)), B.getInt64(2 * Last)));
+  emitCheckedForm(B, Copy);
+}
+
+} // namespace
+
+void checkAccesses(Function &F, const Locals &Variables) {
+  SmallVector<MemIntrinsic *> Ranges;
+  SmallVector<MemCpyInst *> ShortCopies;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<MemIntrinsic>(&I); Call && needsRangeCheck(*Call, Variables))
+      Ranges.push_back(Call);
+    else if (auto *Copy = dyn_cast<MemCpyInst>(&I); Copy && needsOverlapCheck(*Copy))
+      ShortCopies.push_back(Copy);
+  // A split moves all that follows it, so splitting from the back keeps a long block linear.
+  const SmallVector<AccessGroup, 0> Groups = mergeAccesses(F, Variables);
+  Instruction *Previous = nullptr, *Position = nullptr;
+  for (const AccessGroup &Group : reverse(Groups)) {
+    // Several groups of one instruction must still be checked in order.
+    Instruction *First = Group.front().I;
+    if (First != std::exchange(Previous, First))
+      Position = First;
+    Instruction *Before = Position->getPrevNode();
+    BasicBlock *Block = Position->getParent();
+    IRBuilder<> B(Position);
+    locateAt(B, *First);
+    emitColdBlock(B, emitTest(B, Group));
+    for (const Access &A : Group)
+      emitSlowPath(B, A);
+    Position = Before ? Before->getNextNode() : &Block->front();
+  }
+  for (MemIntrinsic *Call : Ranges)
+    checkRange(*Call);
+  for (MemCpyInst *Copy : reverse(ShortCopies))
+    checkOverlap(*Copy);
+}
+
+} // namespace vptrsan

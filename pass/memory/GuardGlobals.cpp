@@ -1,0 +1,109 @@
+// GuardGlobals.cpp: follows each global variable and string literal with a redzone.
+#include "Options.h"
+#include "Passes.h"
+#include "emit/Tables.h"
+#include "vptrsan/abi.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+
+namespace vptrsan {
+namespace {
+
+constexpr uint64_t MinRedzone = 32, MaxRedzone = 1 << 16;
+
+bool isLiteral(const GlobalVariable &G) {
+  return G.hasPrivateLinkage() &&
+         any_of(ArrayRef<StringRef>{".str", "__func__.", "__FUNCTION__.", "__PRETTY_FUNCTION__."},
+                [&](StringRef Prefix) { return G.getName().starts_with(Prefix); });
+}
+
+// The optimiser lets this stand in for a local array that is never written.
+bool isLocalConstant(const GlobalVariable &G) {
+  return G.hasPrivateLinkage() && G.getName().starts_with("__const.");
+}
+
+bool isCompilersOwn(const GlobalVariable &G) {
+  const StringRef Name = G.getName();
+  // Other private data is tables that no pointer of the program's reaches.
+  return (G.hasPrivateLinkage() && !isLiteral(G) && !isLocalConstant(G)) || isRecord(G) ||
+         Name.starts_with("llvm.") || Name.starts_with("__llvm") || Name.starts_with("__prof") ||
+         Name.starts_with("__sancov") || Name.starts_with("__afl") || Name.starts_with("_ZT") ||
+         Name.starts_with("_ZGV");
+}
+
+bool canGuard(const GlobalVariable &G) {
+  // Another file's copy, of the plain size, may stand in for a weak or COMDAT variable, and
+  // programs walk a named section as an array.
+  return !G.isDeclaration() && (G.hasLocalLinkage() || G.hasExternalLinkage()) && !G.hasComdat() &&
+         !G.hasSection() && !G.hasImplicitSection() && !G.isThreadLocal() &&
+         G.getAddressSpace() == 0 && G.getValueType()->isSized() && !isCompilersOwn(G) &&
+         !(G.hasSanitizerMetadata() && G.getSanitizerMetadata().NoAddress) &&
+         !isIgnored("global", G) && !isIgnored("src", G.getParent()->getSourceFileName());
+}
+
+// A file's literals are many, so they share one description.
+std::string describe(const GlobalVariable &G) {
+  const std::string &File = G.getParent()->getSourceFileName();
+  if (isLiteral(G))
+    return "string literal in " + File;
+  SmallVector<DIGlobalVariableExpression *, 1> Sources;
+  G.getDebugInfo(Sources);
+  const DIGlobalVariable *Source = Sources.empty() ? nullptr : Sources[0]->getVariable();
+  StringRef Name = G.getName();
+  const std::string Plain = Name.consume_front("__const.")
+                                ? Name.split('.').second.split('.').first.str()
+                                : demangle(Name);
+  return "global variable '" + Plain + "', defined in " +
+         (Source ? (Source->getFilename() + ":" + Twine(Source->getLine())).str() : File);
+}
+
+GlobalVariable *emitText(Module &M, StringRef Text) {
+  Constant *Contents = ConstantDataArray::getString(M.getContext(), Text);
+  GlobalVariable *Record = makeRecord(M, Contents->getType(), "global");
+  Record->setInitializer(Contents);
+  return Record;
+}
+
+void guard(GlobalVariable &G, TableWriter &Tables, StringMap<GlobalVariable *> &Descriptions) {
+  Module &M = *G.getParent();
+  IRBuilder<> B(M.getContext());
+  const uint64_t Size = M.getDataLayout().getTypeAllocSize(G.getValueType());
+  if (Size == 0)
+    return;
+  const uint64_t Total =
+      Size <= MinRedzone / 2
+          ? MinRedzone
+          : alignTo(Size + std::clamp(Size / 4, MinRedzone, MaxRedzone), MinRedzone);
+  Constant *Contents = ConstantStruct::getAnon(
+      {G.getInitializer(), Constant::getNullValue(ArrayType::get(B.getInt8Ty(), Total - Size))},
+      true);
+  auto *Padded =
+      new GlobalVariable(M, Contents->getType(), G.isConstant(), G.getLinkage(), Contents, "", &G);
+  Padded->copyAttributesFrom(&G);
+  Padded->copyMetadata(&G, 0);
+  Padded->setAlignment(std::max(M.getDataLayout().getPreferredAlign(&G), Align(MinRedzone)));
+  Padded->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+  const std::string Text = describe(G);
+  GlobalVariable *&Description = Descriptions[Text];
+  if (!Description)
+    Description = emitText(M, Text);
+  Padded->takeName(&G);
+  G.replaceAllUsesWith(Padded);
+  G.eraseFromParent();
+  Tables.add(VPTRSAN_GLOBAL_SECTION, *Padded, 0, Description,
+             {B.getInt64(Size), B.getInt64(Total)});
+}
+
+} // namespace
+
+void guardGlobals(Module &M, TableWriter &Tables) {
+  SmallVector<GlobalVariable *> Chosen;
+  for (GlobalVariable &G : M.globals())
+    if (canGuard(G))
+      Chosen.push_back(&G);
+  StringMap<GlobalVariable *> Descriptions;
+  for (GlobalVariable *G : Chosen)
+    guard(*G, Tables, Descriptions);
+}
+
+} // namespace vptrsan

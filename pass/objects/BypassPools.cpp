@@ -1,0 +1,109 @@
+// BypassPools.cpp: offers the heap each call of a class's own operator new and operator delete.
+#include "Options.h"
+#include "Passes.h"
+#include "cxxabi/ClassInfo.h"
+#include "emit/RuntimeCalls.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+namespace vptrsan {
+namespace {
+
+enum class Operator : uint8_t { None, New, AlignedNew, Delete };
+
+Operator operatorOf(const Function *F) {
+  if (!F || !F->getName().starts_with("_ZN") ||
+      none_of(ArrayRef<StringRef>{"nw", "na", "dl", "da"},
+              [&](StringRef Code) { return F->getName().contains(Code); }))
+    return Operator::None;
+  const std::string Plain = demangle(F->getName());
+  const auto [Owner, Rest] = StringRef(Plain).rsplit("::operator ");
+  StringRef Signature = Rest;
+  const bool IsDelete =
+      Signature.consume_front("delete(void*") || Signature.consume_front("delete[](void*");
+  if (IsDelete)
+    Signature.consume_front(", unsigned long");
+  else if (!(Signature.consume_front("new(unsigned long") ||
+             Signature.consume_front("new[](unsigned long")) ||
+           isIgnored("type", Owner))
+    return Operator::None;
+  const bool IsAligned = Signature.consume_front(", std::align_val_t");
+  Signature.consume_front(", std::nothrow_t const&");
+  // A placement form's further arguments say where the object must go.
+  if (Signature != ")")
+    return Operator::None;
+  return IsDelete ? Operator::Delete : IsAligned ? Operator::AlignedNew : Operator::New;
+}
+
+// An array's elements are constructed past its cookie, in a loop.
+bool constructsKeeper(const Value &Block, ClassInfo &Info, SmallPtrSetImpl<const Value *> &Seen) {
+  return Seen.insert(&Block).second && any_of(Block.users(), [&](const User *U) {
+           if (const auto *Call = dyn_cast<CallBase>(U))
+             return Info.methodOf(*Call).KeepsPool;
+           return isa<GetElementPtrInst, PHINode>(U) && constructsKeeper(*U, Info, Seen);
+         });
+}
+
+// The operator's class may opt out, and so may the class that is constructed.
+bool keepsPool(CallBase &New, ClassInfo &Info) {
+  SmallPtrSet<const Value *, 8> Seen;
+  return Info.methodOf(New).KeepsPool || constructsKeeper(New, Info, Seen);
+}
+
+// Makes `Call` happen only if `Needed`. Otherwise its result, if it has one, is `Instead`.
+void callOnlyIf(CallBase &Call, Value *Needed, Value *Instead) {
+  BasicBlock *Head = Call.getParent();
+  BasicBlock *Original = Head->splitBasicBlock(&Call);
+  auto *Invoke = dyn_cast<InvokeInst>(&Call);
+  BasicBlock *Join = Invoke ? SplitEdge(Original, Invoke->getNormalDest())
+                            : Original->splitBasicBlock(Call.getNextNode());
+  Head->getTerminator()->eraseFromParent();
+  IRBuilder<>(Head).CreateCondBr(Needed, Original, Join);
+  if (!Instead)
+    return;
+  PHINode *Result = IRBuilder<>(Join, Join->begin()).CreatePHI(Call.getType(), 2);
+  Call.replaceAllUsesWith(Result);
+  Result->addIncoming(&Call, Original);
+  Result->addIncoming(Instead, Head);
+}
+
+Value *isPoolsOwn(IRBuilder<> &B, Value *Block) {
+  Module &M = *B.GetInsertBlock()->getModule();
+  return B.CreateIsNull(B.CreateCall(RUNTIME_FUNCTION(M, __vptrsan_bypass_delete), Block));
+}
+
+// Uninstrumented code may delete a block that came from the heap.
+void guardDefinition(Function &F) {
+  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value *IsHandled = B.CreateNot(isPoolsOwn(B, F.getArg(0)));
+  Instruction *End = SplitBlockAndInsertIfThen(IsHandled, B.GetInsertPoint(), /*Unreachable=*/true);
+  IRBuilder<>(End).CreateRetVoid();
+  End->eraseFromParent();
+}
+
+} // namespace
+
+void bypassPools(Function &F, ClassInfo &Info) {
+  SmallVector<std::pair<CallBase *, Operator>> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      if (const Operator Kind = operatorOf(Call->getCalledFunction()); Kind != Operator::None)
+        Calls.emplace_back(Call, Kind);
+  const Operator Own = operatorOf(&F);
+  for (auto [Call, Kind] : Calls) {
+    IRBuilder<> B(Call);
+    if (Kind == Operator::Delete) {
+      callOnlyIf(*Call, isPoolsOwn(B, Call->getArgOperand(0)), nullptr);
+    } else if (Own == Operator::None && !keepsPool(*Call, Info)) {
+      // Without an alignment argument, all that is known is that it divides the size.
+      Value *Alignment = Kind == Operator::AlignedNew ? Call->getArgOperand(1) : B.getInt64(0);
+      Value *Block = B.CreateCall(RUNTIME_FUNCTION(*F.getParent(), __vptrsan_bypass_new),
+                                  {Call->getArgOperand(0), Alignment});
+      callOnlyIf(*Call, B.CreateIsNull(Block), Block);
+    }
+  }
+  if (Own == Operator::Delete)
+    guardDefinition(F);
+}
+
+} // namespace vptrsan

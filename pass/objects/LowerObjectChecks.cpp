@@ -1,0 +1,118 @@
+// LowerObjectChecks.cpp: turns each Check marker into the inline check that abi.h describes.
+#include "Options.h"
+#include "Passes.h"
+#include "emit/RuntimeCalls.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/MDBuilder.h"
+
+namespace vptrsan {
+namespace {
+
+class Lowering {
+public:
+  explicit Lowering(CallInst &Check)
+      : Check(Check), M(*Check.getModule()), B(&Check), Object(Check.getArgOperand(CheckedObject)),
+        Site(Check.getArgOperand(CheckedSite)),
+        Checks(M.getOrInsertGlobal("__vptrsan_checks", B.getInt8Ty())) {}
+
+  void run() {
+    // The optimiser may have merged two sites. The stricter test serves both.
+    const auto *Use = dyn_cast_or_null<ConstantInt>(knownField(SiteUse));
+    const bool Destroys = !Use || vptrsan_use_destroys(Use->getZExtValue());
+    if (Destroys)
+      testPoisonFirst();
+
+    B.SetInsertPoint(&Check);
+    locateAt(B, Check);
+    const DebugLoc Location = B.getCurrentDebugLocation();
+    BasicBlock *Head = Check.getParent();
+    BasicBlock *Done = Head->splitBasicBlock(&Check);
+    BasicBlock *Compare = BasicBlock::Create(M.getContext(), "", Head->getParent(), Done);
+    BasicBlock *Slow = BasicBlock::Create(M.getContext(), "", Head->getParent());
+    MDNode *Likely = MDBuilder(M.getContext()).createLikelyBranchWeights();
+    Head->getTerminator()->eraseFromParent();
+
+    B.SetInsertPoint(Head);
+    B.SetCurrentDebugLocation(Location);
+    Value *Flags = loadFlags(), *Live = B.getInt8(VPTRSAN_SHADOW_VPTR);
+    B.CreateCondBr(B.CreateICmpEQ(Destroys ? Flags : B.CreateAnd(Flags, Live), Live), Compare, Slow,
+                   Likely);
+    B.SetInsertPoint(Compare);
+    B.CreateCondBr(isInTypeCache(), Done, Slow, Likely);
+    B.SetInsertPoint(Slow);
+    callRuntime();
+    B.CreateBr(Done);
+    Check.eraseFromParent();
+  }
+
+private:
+  [[nodiscard]] Constant *knownField(SiteField Field) const {
+    const auto *Known = dyn_cast<GlobalVariable>(Site);
+    return Known ? Known->getInitializer()->getAggregateElement(Field) : nullptr;
+  }
+
+  Value *loadAt(Value *Base, size_t Offset, Type *Field) {
+    return B.CreateLoad(Field, B.CreateConstGEP1_64(B.getInt8Ty(), Base, Offset));
+  }
+
+  Value *siteNumber(SiteField Field, size_t Offset, Type *Number) {
+    Value *Known = knownField(Field);
+    return B.CreateZExt(Known ? Known : loadAt(Site, Offset, Number), B.getInt64Ty());
+  }
+
+  Value *loadFlags() {
+    Value *Address = B.CreatePtrToInt(Object, B.getInt64Ty());
+    if (isFullMode())
+      return B.CreateLoad(B.getInt8Ty(), shadowOf(B, Address));
+    Value *Index = B.CreateAnd(B.CreateLShr(Address, VPTRSAN_SHADOW_SCALE),
+                               loadAt(Checks, offsetof(vptrsan_checks, mask), B.getInt64Ty()));
+    Value *Offset = loadAt(Checks, offsetof(vptrsan_checks, offset), B.getInt64Ty());
+    return B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Checks, B.CreateAdd(Index, Offset)));
+  }
+
+  Value *isInTypeCache() {
+    constexpr uint64_t ColumnBytes = sizeof vptrsan_checks::type_cache[0];
+    Value *Vptr = B.CreatePtrToInt(Check.getArgOperand(CheckedVptr), B.getInt64Ty());
+    Value *Column = siteNumber(SiteColumn, offsetof(vptrsan_site, column), B.getInt16Ty());
+    Value *Row = B.CreatePtrAdd(Checks, B.CreateAnd(Vptr, ColumnBytes - sizeof(uint64_t)));
+    Value *Entry =
+        B.CreatePtrAdd(Row, B.CreateAdd(B.CreateMul(Column, B.getInt64(ColumnBytes)),
+                                        B.getInt64(offsetof(vptrsan_checks, type_cache))));
+    Value *Key = siteNumber(SiteKey, offsetof(vptrsan_site, key), B.getInt32Ty());
+    return B.CreateICmpEQ(B.CreateLoad(B.getInt64Ty(), Entry), B.CreateAdd(Vptr, Key));
+  }
+
+  void callRuntime() {
+    callSlowPath(B, RUNTIME_FUNCTION(M, __vptrsan_check_object), {Object, Site});
+  }
+
+  // On a page-guarded block the vptr's load faults, and a fault cannot tell a delete from a call.
+  void testPoisonFirst() {
+    auto *Load = dyn_cast<LoadInst>(Check.getArgOperand(CheckedVptr));
+    if (!Load || Load->getPointerOperand() != Object || Load->getNextNode() != &Check ||
+        isa<AllocaInst, GlobalVariable>(getUnderlyingObject(Object)))
+      return;
+    B.SetInsertPoint(Load);
+    locateAt(B, Check);
+    emitColdBlock(B, B.CreateIsNeg(loadFlags()));
+    callRuntime();
+  }
+
+  CallInst &Check;
+  Module &M;
+  IRBuilder<> B;
+  Value *Object, *Site, *Checks;
+};
+
+} // namespace
+
+void lowerObjectChecks(Function &F) {
+  SmallVector<CallInst *> Checks;
+  for (Instruction &I : instructions(F))
+    if (markerOf(&I) == Marker::Check)
+      Checks.push_back(cast<CallInst>(&I));
+  for (CallInst *Check : Checks)
+    Lowering(*Check).run();
+}
+
+} // namespace vptrsan

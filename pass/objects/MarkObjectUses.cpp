@@ -1,0 +1,110 @@
+// MarkObjectUses.cpp: marks each use that FindObjectUses.cpp recognizes.
+#include "Options.h"
+#include "Passes.h"
+#include "emit/RuntimeCalls.h"
+#include "emit/Tables.h"
+#include "objects/FindObjectUses.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+namespace vptrsan {
+namespace {
+
+// A column remembers, for each vtable, the last question that was answered with yes. A vtable has
+// one class at each depth, so ordinary calls never displace each other.
+enum : uint8_t { AnyClassColumn, ExactClassColumn, DowncastColumn, FirstDepthColumn };
+
+const Class *expectedClass(const ObjectUse &Use) {
+  return Use.Callee && !Use.Callee->Owner->Subobjects.empty() ? Use.Callee->Owner : nullptr;
+}
+
+unsigned columnOf(const ObjectUse &Use) {
+  const Class *Expected = expectedClass(Use);
+  if (Use.Kind == VPTRSAN_USE_DELETE_EXACT)
+    return ExactClassColumn;
+  if (!Expected)
+    return AnyClassColumn;
+  if (Use.Kind == VPTRSAN_USE_DOWNCAST && Use.Slot != 0)
+    return DowncastColumn;
+  return FirstDepthColumn +
+         Expected->Header.depth % (VPTRSAN_TYPE_CACHE_COLUMNS - FirstDepthColumn);
+}
+
+// Positive, so that no vptr's sum with it is zero, as an empty entry is.
+uint32_t keyOf(const ObjectUse &Use) {
+  vptrsan_identity Question{};
+  if (const Class *Expected = expectedClass(Use))
+    Question = Expected->Subobjects[0];
+  if (Use.Kind == VPTRSAN_USE_DOWNCAST)
+    Question.offset = Use.Slot;
+  const StringRef Bytes(reinterpret_cast<const char *>(&Question), sizeof Question);
+  return (xxh3_64bits(Bytes) & INT32_MAX) | 1;
+}
+
+GlobalVariable *emitSite(Module &M, const ObjectUse &Use) {
+  const Class *Expected = expectedClass(Use);
+  const std::string Function =
+      Use.Callee && Use.Kind != VPTRSAN_USE_DOWNCAST ? Use.Callee->Name : "";
+  const std::string Name =
+      "site." + utohexstr(xxh3_64bits(((Expected ? Expected->Record->getName() : "") + Function +
+                                       "." + Twine(Use.Kind) + "." + Twine(Use.Slot))
+                                          .str()));
+  if (GlobalVariable *Known = M.getNamedGlobal("__vptrsan_" + Name))
+    return Known;
+  IRBuilder<> B(M.getContext());
+  Constant *Fields[] = {B.getInt32(0),
+                        B.getInt32(keyOf(Use)),
+                        ConstantInt::getSigned(B.getInt32Ty(), Use.Slot),
+                        B.getInt16(Use.Kind),
+                        B.getInt16(columnOf(Use)),
+                        ConstantDataArray::getString(M.getContext(), Function)};
+  GlobalVariable *Site = makeRecord(M, ConstantStruct::getTypeForElements(Fields), Name);
+  Site->setCodeModel(CodeModel::Small); // Among large data, it would be out of its class's reach.
+  if (Expected)
+    Fields[SiteExpected] = distance(Site, 0, Expected->Record, 32);
+  Site->setInitializer(ConstantStruct::getAnon(Fields));
+  return Site;
+}
+
+void markUse(const ObjectUse &Use) {
+  IRBuilder<> B(Use.At);
+  auto *Vptr = dyn_cast<LoadInst>(Use.At);
+  if (Vptr) {
+    // After the load: a null or unmapped object then faults on the program's own instruction.
+    B.SetInsertPoint(Vptr->getNextNode());
+  } else {
+    if (Use.Kind == VPTRSAN_USE_DOWNCAST)
+      B.SetInsertPoint(
+          SplitBlockAndInsertIfThen(B.CreateIsNotNull(Use.Object), Use.At->getIterator(), false));
+    B.SetCurrentDebugLocation(Use.At->getDebugLoc());
+    Vptr = B.CreateAlignedLoad(B.getPtrTy(), Use.Object, Align(1));
+  }
+  B.SetCurrentDebugLocation(Use.At->getDebugLoc());
+  exemptAccess(*Vptr);
+  for (User *Address : Vptr->users())
+    for (User *Reader : Address->users())
+      if (auto *Entry = dyn_cast<LoadInst>(Reader))
+        exemptAccess(*Entry);
+  const Class *Expected = expectedClass(Use);
+  emitMarker(B, Marker::Check,
+             {Use.Object, Vptr, emitSite(*Use.At->getModule(), Use),
+              B.getInt64(Expected ? Expected->Subobjects[0].id : 0)});
+}
+
+} // namespace
+
+void markObjectUses(Function &F, ClassInfo &Info, bool IsChecked) {
+  if (IsChecked)
+    for (const ObjectUse &Use : findObjectUses(F, Info))
+      if (!Use.Callee || !isIgnored("type", Use.Callee->Owner->Name))
+        markUse(Use);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Info.methodOf(*Call).Role == tag::Role::Downcast) {
+      Call->replaceAllUsesWith(Call->getArgOperand(0));
+      Call->eraseFromParent();
+    }
+}
+
+} // namespace vptrsan

@@ -1,0 +1,111 @@
+// PruneMarkers.cpp: removes the markers that inlining has shown to tell the runtime nothing.
+#include "Passes.h"
+#include "cxxabi/ClassInfo.h"
+#include "emit/RuntimeCalls.h"
+
+namespace vptrsan {
+namespace {
+
+bool setsVptr(Marker Kind) {
+  return Kind == Marker::Construct || Kind == Marker::ConstructMore || Kind == Marker::DestroyBegin;
+}
+
+// Gathers the markers on a local. Returns false if the address is also seen or indexed elsewhere.
+bool gatherMarkers(Value *Pointer, SmallVectorImpl<CallInst *> &Markers) {
+  return all_of(Pointer->uses(), [&](Use &U) {
+    auto *I = cast<Instruction>(U.getUser());
+    if (auto *Step = dyn_cast<GetElementPtrInst>(I))
+      return Step->hasAllConstantIndices() && gatherMarkers(Step, Markers);
+    if (markerOf(I) != Marker::None && U.getOperandNo() == 0) {
+      Markers.push_back(cast<CallInst>(I));
+      return true;
+    }
+    if (isa<StoreInst>(I))
+      return U.getOperandNo() == StoreInst::getPointerOperandIndex();
+    return isa<LoadInst>(I) || I->isLifetimeStartOrEnd();
+  });
+}
+
+// Whether the class that built the object is, or starts with, the class with this id.
+bool startsWith(const CallInst &Construction, uint64_t Id) {
+  const auto *Record = dyn_cast<GlobalVariable>(Construction.getArgOperand(2));
+  const auto *Bytes = Record && Record->hasInitializer()
+                          ? dyn_cast<ConstantDataArray>(Record->getInitializer())
+                          : nullptr;
+  if (!Bytes)
+    return false;
+  const char *Data = Bytes->getRawDataValues().data();
+  vptrsan_class Header;
+  std::memcpy(&Header, Data, sizeof Header);
+  for (size_t Index = 0; Index < Header.subobjects; ++Index) {
+    vptrsan_identity Part;
+    std::memcpy(&Part, Data + sizeof Header + Index * sizeof Part, sizeof Part);
+    if (Part.id == Id && Part.offset == 0)
+      return true;
+  }
+  return false;
+}
+
+// The optimiser has traced the vptr to a constructor's store, so no destructor came between.
+bool isSureToPass(const CallInst &Check, ArrayRef<CallInst *> Markers) {
+  Value *Vptr = Check.getArgOperand(CheckedVptr);
+  const auto *Id = dyn_cast<ConstantInt>(Check.getArgOperand(CheckedClassId));
+  return Id && vtableOf(Vptr) && (Id->isZero() || any_of(Markers, [&](const CallInst *Other) {
+                                    return setsVptr(markerOf(Other)) &&
+                                           Other->getArgOperand(1) == Vptr &&
+                                           startsWith(*Other, Id->getZExtValue());
+                                  }));
+}
+
+} // namespace
+
+bool pruneLocalMarkers(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : F.getEntryBlock()) {
+    if (!isa<AllocaInst>(I))
+      break;
+    SmallVector<CallInst *> Markers;
+    if (!gatherMarkers(&I, Markers) || any_of(Markers, [&](const CallInst *Call) {
+          return markerOf(Call) == Marker::Check && !isSureToPass(*Call, Markers);
+        }))
+      continue;
+    for (CallInst *Call : Markers)
+      Call->eraseFromParent();
+    Changed |= !Markers.empty();
+  }
+  return Changed;
+}
+
+void pruneRepeatedMarkers(Function &F) {
+  SmallVector<CallInst *> Redundant;
+  for (BasicBlock &Block : F) {
+    // The last marker on each address, since the last call that could have looked at it.
+    SmallDenseMap<const Value *, CallInst *> Last;
+    for (Instruction &I : Block) {
+      const Marker Kind = markerOf(&I);
+      if (!setsVptr(Kind) && Kind != Marker::DestroyEnd) {
+        if (isa<CallBase>(I) && !isa<IntrinsicInst>(I))
+          Last.clear();
+        continue;
+      }
+      auto *Call = cast<CallInst>(&I);
+      CallInst *Earlier = std::exchange(Last[Call->getArgOperand(0)], Call);
+      const Marker Before = Earlier ? markerOf(Earlier) : Marker::None;
+      if (Kind == Marker::ConstructMore && (Before == Marker::Construct || Before == Kind)) {
+        Call->setCalledFunction(Earlier->getCalledFunction());
+        Redundant.push_back(Earlier);
+      } else if (Kind == Marker::DestroyEnd && Before == Kind) {
+        // The derived class's destructor ends all that its base's did, and more.
+        const auto *Inner = dyn_cast<ConstantInt>(Earlier->getArgOperand(1));
+        const auto *Outer = dyn_cast<ConstantInt>(Call->getArgOperand(1));
+        if (Inner && Outer && Inner->getZExtValue() <= Outer->getZExtValue() &&
+            Earlier->getNextNode() == Call)
+          Redundant.push_back(Earlier);
+      }
+    }
+  }
+  for (CallInst *Call : Redundant)
+    Call->eraseFromParent();
+}
+
+} // namespace vptrsan

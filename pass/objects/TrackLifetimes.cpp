@@ -1,0 +1,185 @@
+// TrackLifetimes.cpp: marks where polymorphic objects begin, change class and end.
+#include "Passes.h"
+#include "emit/RuntimeCalls.h"
+#include "objects/FindObjectUses.h"
+
+namespace vptrsan {
+namespace {
+
+// The VTT argument of a base constructor or destructor, or null. Clang reloads it straight after
+// `this`, and no ordinary parameter so.
+Value *vttOf(Function &F) {
+  if (F.arg_size() < 2 || !F.getArg(1)->getType()->isPointerTy())
+    return nullptr;
+  auto *This = dyn_cast<LoadInst>(thisOf(F));
+  auto *Next = This ? dyn_cast<LoadInst>(This->getNextNode()) : nullptr;
+  const auto Spills = [&](const User *U) {
+    const auto *Store = dyn_cast<StoreInst>(U);
+    return Store && Store->getPointerOperand() == Next->getPointerOperand();
+  };
+  if (!Next || none_of(F.getArg(1)->users(), Spills))
+    return nullptr;
+  return F.getContext().shouldDiscardValueNames() || Next->getName().starts_with("vtt") ? Next
+                                                                                        : nullptr;
+}
+
+bool isVttEntry(const Value *V, const Value *Vtt) {
+  const auto *Entry = dyn_cast<LoadInst>(V);
+  return Vtt && Entry && Entry->getPointerOperand()->stripInBoundsConstantOffsets() == Vtt;
+}
+
+// Members are reached through their struct's type, and vptrs by bytes.
+bool isVptrOf(const Value *Pointer, const Value *This) {
+  while (const auto *Step = dyn_cast<GetElementPtrInst>(unlaundered(Pointer))) {
+    if (!Step->getSourceElementType()->isIntegerTy(8))
+      return false;
+    Pointer = Step->getPointerOperand();
+  }
+  return unlaundered(Pointer) == This;
+}
+
+// The size of a member function's class, without its virtual bases.
+template <class FunctionOrCall> uint64_t sizeOfThis(const FunctionOrCall &F) {
+  return std::max({F.getParamDereferenceableBytes(0), F.getParamDereferenceableOrNullBytes(0),
+                   uint64_t{sizeof(void *)}});
+}
+
+// Whether `Object` lies in the base that this constructor call builds.
+bool isBuiltBy(const CallBase &Base, const Value *Object) {
+  const std::optional<int64_t> Offset =
+      Object->getPointerOffsetFrom(Base.getArgOperand(0), Base.getDataLayout());
+  return Offset && static_cast<uint64_t>(*Offset) < sizeOfThis(Base);
+}
+
+void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value *Vtt) {
+  SmallVector<const CallBase *> Bases;
+  for (Instruction &I : instructions(F)) {
+    if (const auto *Call = dyn_cast<CallBase>(&I);
+        Call && Is.Role == tag::Role::Constructor && !Call->arg_empty() &&
+        Info.methodOf(*Call).Role == tag::Role::Constructor &&
+        isVptrOf(Call->getArgOperand(0), thisOf(F)))
+      Bases.push_back(Call);
+    auto *Store = dyn_cast<StoreInst>(&I);
+    if (!Store || Store->getPointerAddressSpace() != 0)
+      continue;
+    Value *Vptr = Store->getValueOperand(), *Object = Store->getPointerOperand();
+    GlobalVariable *Vtable = vtableOf(Vptr);
+    if (!Vtable && !(isVttEntry(Vptr, Vtt) && isVptrOf(Object, thisOf(F))))
+      continue;
+    const Class *Builder = Vtable ? Info.classOf(*Vtable) : nullptr;
+    IRBuilder<> B(Store->getNextNode());
+    locateAt(B, *Store);
+    // A virtual base is found through the vptr, and was built before this constructor was called.
+    const bool IsBegun =
+        (Vtt && !Object->getPointerOffsetFrom(thisOf(F), F.getDataLayout())) ||
+        any_of(Bases, [&](const CallBase *Base) { return isBuiltBy(*Base, Object); });
+    Marker Kind = IsBegun ? Marker::ConstructMore : Marker::Construct;
+    if (Is.isDestructor())
+      Kind = Marker::DestroyBegin;
+    emitMarker(B, Kind,
+               {Object, Vptr,
+                Builder ? static_cast<Constant *>(Builder->Record)
+                        : ConstantPointerNull::get(B.getPtrTy())});
+  }
+}
+
+// A deleting destructor (D0) ends after operator delete, when the storage is no longer its own.
+bool isDeletingDestructor(const Function &F) {
+  const StringRef Name = F.getName();
+  const size_t Last = Name.rfind("D0");
+  return Last != StringRef::npos && none_of(ArrayRef<StringRef>{"D1", "D2"}, [&](StringRef Other) {
+           const size_t At = Name.rfind(Other);
+           return At != StringRef::npos && At > Last;
+         });
+}
+
+// Whether a constructor that fails leaves a base to a destructor that takes a VTT, and so ends
+// nothing.
+bool unwindsThroughVtt(Function &F, ClassInfo &Info) {
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && Call->arg_size() == 2 && Info.methodOf(*Call).isDestructor();
+  });
+}
+
+template <class... Exits> void markEnds(Function &F, const Class &Owner) {
+  // A function without a VTT has dealt with the virtual bases too, if there are any.
+  const uint64_t Size = std::max<uint64_t>(sizeOfThis(F), Owner.Header.data_size);
+  for (BasicBlock &Block : F)
+    if (Instruction *Exit = Block.getTerminator(); isa<Exits...>(Exit)) {
+      IRBuilder<> B(Exit);
+      emitMarker(B, Marker::DestroyEnd, {F.getArg(0), B.getInt64(Size)});
+    }
+}
+
+// The linker may keep another file's copy of an inline constructor, made for another class of the
+// same name. Where no inlining will bring this file's copy in, its view of the class goes on
+// record.
+void markCreations(Function &F, ClassInfo &Info) {
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    if (!Callee || !Callee->hasLinkOnceLinkage() ||
+        Info.methodOf(*Callee).Role != tag::Role::Constructor)
+      continue;
+    Value *Vptr = lastVptrStoredBy(*Callee);
+    const Class *Created = Vptr ? Info.classOf(*vtableOf(Vptr)) : nullptr;
+    auto *Invoke = dyn_cast<InvokeInst>(Call);
+    if (!Created || (Invoke && !Invoke->getNormalDest()->getSinglePredecessor()))
+      continue;
+    IRBuilder<> B(Invoke ? &*Invoke->getNormalDest()->getFirstInsertionPt() : Call->getNextNode());
+    B.SetCurrentDebugLocation(Call->getDebugLoc());
+    emitMarker(B, Marker::ConstructMore, {Call->getArgOperand(0), Vptr, Created->Record});
+  }
+}
+
+// Clang stores no vptr in the destructor of a final class. If its body runs any other code, that
+// may give the storage away, so the runtime must know that the destruction has begun.
+void markSilentBegin(Function &F, ClassInfo &Info) {
+  const auto RunsOtherCode = [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return I.isAtomic() || (Call && !isa<IntrinsicInst>(Call) && markerOf(Call) == Marker::None &&
+                            !Info.methodOf(*Call).isDestructor());
+  };
+  const auto Begins = [](const Instruction &I) { return markerOf(&I) == Marker::DestroyBegin; };
+  if (any_of(instructions(F), Begins) || none_of(instructions(F), RunsOtherCode))
+    return;
+  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  locateAt(B, *B.GetInsertPoint());
+  Constant *Null = ConstantPointerNull::get(B.getPtrTy());
+  emitMarker(B, Marker::DestroyBegin, {F.getArg(0), Null, Null});
+}
+
+} // namespace
+
+void trackLifetimes(Function &F, ClassInfo &Info) {
+  if (F.getName().starts_with("_ZT")) // A thunk has its target's tags, but not its job.
+    return;
+  const Method &Is = Info.methodOf(F);
+  Value *Vtt = F.arg_empty() ? nullptr : vttOf(F);
+  // The bare plugin may not know the class: a base destructor need not name its vtable.
+  std::string Unused;
+  const Method Named = Vtt && !Is.isStructor() ? structorNamed(F.getName(), Unused) : Method();
+  const Method &Structor = Named.isStructor() ? Named : Is;
+  if (!Structor.isStructor())
+    Vtt = nullptr;
+
+  markVptrStores(F, Info, Structor, Vtt);
+  if (F.hasOptNone() && Is.Role != tag::Role::Constructor)
+    markCreations(F, Info);
+  // A virtual base that is yet to be destroyed may share the vptr of a destructor with a VTT.
+  if (Is.isDestructor() && F.arg_size() == 1 && !isDeletingDestructor(F)) {
+    markSilentBegin(F, Info);
+    markEnds<ReturnInst, ResumeInst>(F, *Is.Owner);
+  }
+  if (Is.Role == tag::Role::Constructor && !Vtt && unwindsThroughVtt(F, Info))
+    markEnds<ResumeInst>(F, *Is.Owner);
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && isClassOperatorDelete(*Call) && deletesWithoutDestructor(*Call)) {
+      IRBuilder<> B(Call);
+      emitMarker(B, Marker::Release, Call->getArgOperand(0));
+    }
+}
+
+} // namespace vptrsan

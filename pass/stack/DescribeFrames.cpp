@@ -1,0 +1,64 @@
+// DescribeFrames.cpp: gives the runtime the facts by which it tells a frame's poison from poison
+// that an earlier frame left at the same addresses.
+#include "Passes.h"
+#include "emit/RuntimeCalls.h"
+#include "stack/FindLocals.h"
+#include "llvm/IR/MDBuilder.h"
+
+namespace vptrsan {
+namespace {
+
+// Such arguments lie in the caller's frame, and the callee may hand out their addresses.
+bool mayPassArgumentsInMemory(const CallBase &Call) {
+  constexpr unsigned ArgumentRegisters = 6;
+  const auto NeedsMemory = [&](const Use &Argument) {
+    const Type *Passed = Argument->getType();
+    return Call.isByValArgument(Call.getArgOperandNo(&Argument)) ||
+           !(Passed->isIntOrPtrTy() || Passed->isFloatingPointTy()) ||
+           Passed->getScalarSizeInBits() > 64;
+  };
+  return !isa<IntrinsicInst>(Call) &&
+         (Call.arg_size() > ArgumentRegisters || any_of(Call.args(), NeedsMemory));
+}
+
+bool hasShortOffsets(const Module &M) {
+  return M.getCodeModel() != CodeModel::Medium && M.getCodeModel() != CodeModel::Large;
+}
+
+} // namespace
+
+void listIfAllGuarded(Function &F, const Locals &Variables) {
+  const bool LendsUnguardedMemory =
+      F.isVarArg() || Variables.HasUnguardable || any_of(instructions(F), [](const Instruction &I) {
+        const auto *Call = dyn_cast<CallBase>(&I);
+        return Call && mayPassArgumentsInMemory(*Call);
+      });
+  if (LendsUnguardedMemory || !hasShortOffsets(*F.getParent()) ||
+      F.hasMetadata(LLVMContext::MD_pcsections))
+    return;
+  // The code generator then emits a struct vptrsan_function for it.
+  F.setMetadata(LLVMContext::MD_pcsections,
+                MDBuilder(F.getContext()).createPCSections({{VPTRSAN_FUNCTION_SECTION, {}}}));
+  // Link-time optimisation inlines only between functions that agree on this attribute, so it
+  // brings no unguarded local into this frame.
+  F.addFnAttr(Attribute::SanitizeAddress);
+}
+
+void noteAbandonedFrames(Function &F) {
+  SmallVector<Instruction *> Places;
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call)
+      continue;
+    const StringRef Callee = Call->getCalledOperand()->getName();
+    if (Callee == "__cxa_throw" || Callee == "__cxa_begin_catch" ||
+        (Call->doesNotReturn() && Callee.contains("longjmp")))
+      Places.push_back(Call);
+    else if (isa<CallInst>(Call) && Call->hasFnAttr(Attribute::ReturnsTwice))
+      Places.push_back(Call->getNextNode());
+  }
+  for (Instruction *Before : Places)
+    IRBuilder<>(Before).CreateCall(RUNTIME_FUNCTION(*F.getParent(), __vptrsan_abandon_frames));
+}
+
+} // namespace vptrsan

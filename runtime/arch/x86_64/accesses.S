@@ -1,0 +1,93 @@
+/* arch/x86_64/accesses.S: the slow paths of loads and stores. Most calls come from a partial granule at
+ * the end of a block, and leave again at once. The rest go on to access.c. */
+#include "arch/x86_64/macros.inc"
+
+#define SHADOW 0x7fff8000 /* As in abi.h. */
+#define FOR_READ 0x9f
+#define FOR_WRITE 0xff
+
+/* The access starts at rdi. `size` is an operand, and not 0. A short one mostly lies in one granule,
+ * whose count of usable bytes, less one, is the last offset that it may reach. */
+.macro SLOW_PATH name, size, mask, trampoline, is_short=0
+FUNCTION \name
+  push %rax
+  .cfi_adjust_cfa_offset 8
+  .if \is_short
+  mov %rdi, %rax
+  shr $3, %rax
+  movzbl SHADOW(%rax), %eax
+  test $\mask & ~7, %al
+  jnz 4f
+  dec %eax
+  and $7, %eax
+  mov %edi, %r11d
+  and $7, %r11d
+  add \size - 1, %r11d
+  cmp %eax, %r11d
+  ja 5f
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  ret
+  .cfi_adjust_cfa_offset 8
+5:
+  .endif
+  lea -1(%rdi), %r11
+  add \size, %r11
+  shr $3, %r11
+  mov %rdi, %rax
+  shr $3, %rax
+  jmp 2f
+1:
+  testb $\mask, SHADOW(%rax)
+  jnz 4f
+  inc %rax
+2:
+  cmp %r11, %rax
+  jb 1b
+  movzbl SHADOW(%rax), %eax
+  and $\mask, %eax
+  jz 3f
+  cmp $8, %eax
+  jae 4f
+  lea -1(%rdi), %r11
+  add \size, %r11
+  and $7, %r11d
+  cmp %eax, %r11d
+  jae 4f
+3:
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  ret
+  .cfi_adjust_cfa_offset 8
+4:
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  mov \size, %r11
+  jmp \trampoline
+END \name
+.endm
+
+.macro TRAMPOLINE target, quick
+.hidden \target\()_trampoline
+FUNCTION \target\()_trampoline
+  CALL_KEEPING_REGISTERS \target, \quick
+  ret
+END \target\()_trampoline
+.endm
+
+.macro SIZED bytes
+  SLOW_PATH __vptrsan_load\bytes, $\bytes, FOR_READ, access_load_trampoline, (\bytes < 8)
+  SLOW_PATH __vptrsan_store\bytes, $\bytes, FOR_WRITE, access_store_trampoline, (\bytes < 8)
+.endm
+
+SIZED 1
+SIZED 2
+SIZED 4
+SIZED 8
+SIZED 16
+SLOW_PATH __vptrsan_load, %rsi, FOR_READ, access_load_trampoline
+SLOW_PATH __vptrsan_store, %rsi, FOR_WRITE, access_store_trampoline
+SLOW_PATH __vptrsan_copy, %rdx, FOR_WRITE, access_store_copy_trampoline
+TRAMPOLINE access_load
+TRAMPOLINE access_store, access_store_fast
+TRAMPOLINE access_store_copy, access_store_copy_fast

@@ -1,0 +1,37 @@
+/* arch/x86_64/object_checks.S: the register-keeping doors to object_checks.c, and the tombstone vtable. */
+#include "arch/x86_64/macros.inc"
+
+#define TOMBSTONE_SLOTS 1024
+#define STUB_BYTES 16
+
+FUNCTION __vptrsan_check_object
+  CALL_KEEPING_REGISTERS object_checks_classify, object_checks_fast
+  ret
+END __vptrsan_check_object
+
+.hidden tombstone_stubs
+FUNCTION tombstone_stubs
+  .set slot, 0
+  .rept TOMBSTONE_SLOTS
+  .balign STUB_BYTES
+  mov $slot, %r11d
+  jmp 1f
+  .set slot, slot + 1
+  .endr
+1:
+  CALL_KEEPING_REGISTERS object_checks_on_tombstone
+  jmp *%r11
+END tombstone_stubs
+
+.section .data.rel.ro, "aw"
+  .balign 8
+  .zero 8 * 64 /* Virtual bases' offsets, the offset to the top, and the type_info. */
+  .globl __vptrsan_core_tombstone_vtable
+  .type __vptrsan_core_tombstone_vtable, @object
+__vptrsan_core_tombstone_vtable:
+  .set slot, 0
+  .rept TOMBSTONE_SLOTS
+  .quad tombstone_stubs + slot * STUB_BYTES
+  .set slot, slot + 1
+  .endr
+  .size __vptrsan_core_tombstone_vtable, . - __vptrsan_core_tombstone_vtable

@@ -1,0 +1,198 @@
+/* check/access.c: the slow path of a load or a store: is the poison real, and of what kind? */
+#include "check/access.h"
+#include "base/options.h"
+#include "heap/heap.h"
+#include "objects/pools.h"
+#include "report/report.h"
+#include "shadow/instrumented.h"
+#include "stack/fake_stack.h"
+#include "stack/frames.h"
+
+/* accesses.S enters these with every register kept. */
+void access_load(uintptr_t address, uintptr_t unused, size_t size,
+                 const struct frame_record *frame);
+void access_store(uintptr_t address, uintptr_t unused, size_t size,
+                  const struct frame_record *frame);
+void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
+                       const struct frame_record *frame);
+
+bool access_store_fast(uintptr_t address, uintptr_t unused, size_t size,
+                       const struct frame_record *frame);
+bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
+                            const struct frame_record *frame);
+
+bool access_skips_reads;
+
+static enum kind classify_heap(uintptr_t address) {
+  struct block block;
+  if (heap_find(address, &block))
+    return !*block.state && is_within(address, block.begin, max_size(block.size, 1))
+               ? KIND_HEAP_USE_AFTER_FREE
+               : KIND_HEAP_BUFFER_OVERFLOW;
+  /* A slab that was given up has lost its records, but not its poison. */
+  const bool was_given_up = slab_zone_holds(address) && !slab_of(address)->slots &&
+                            *shadow_of(address) == VPTRSAN_SHADOW_HEAP_FREED;
+  return was_given_up ? KIND_HEAP_USE_AFTER_FREE : KIND_HEAP_BUFFER_OVERFLOW;
+}
+
+static bool is_in_live_block(uintptr_t address) {
+  struct block block;
+  return heap_find(address, &block) && *block.state && is_within(address, block.begin, block.size);
+}
+
+enum kind access_classify(uintptr_t address, const struct frame_record *frame) {
+  if (heap_owns(address) && !is_in_live_block(address))
+    return classify_heap(address);
+  uint8_t code = *shadow_of(address) & SHADOW_FOR_READ;
+  if (!code || (code < GRANULE && address % GRANULE < code))
+    return KIND_NONE;
+  struct place place;
+  if (code < GRANULE && pools_locate(address, &place) && (place.has_ended || heap_owns(address)))
+    code = place.kind == PLACE_POISONED ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED;
+  else if (code < GRANULE) /* What hides the end of a granule goes on into the next. */
+    code = *shadow_of(address + GRANULE);
+  /* An exception or a longjmp may have left the program's own poison behind, like a frame's. */
+  if (shadow_is_programs_poison(code) && threads_stack_holds(address) &&
+      !frames_locate(address, frame, &place)) {
+    *shadow_of(address) = 0;
+    return KIND_NONE;
+  }
+  switch (code) {
+  case VPTRSAN_SHADOW_GLOBAL_REDZONE:
+    return KIND_GLOBAL_BUFFER_OVERFLOW;
+  case VPTRSAN_SHADOW_POOL_RELEASED:
+    return KIND_POOL_USE_AFTER_RELEASE;
+  case VPTRSAN_SHADOW_USER_POISON:
+    return KIND_USE_AFTER_POISON;
+  default:
+    break;
+  }
+  if (frames_own_code(code) && frames_poison_counts(address, code, frame)) {
+    if (code == VPTRSAN_SHADOW_FRAME_RETURNED &&
+        (!fake_stack_holds(address) || !frames_locate(address, frame, &place) || place.has_ended))
+      return KIND_STACK_USE_AFTER_RETURN;
+    return code == VPTRSAN_SHADOW_FRAME_SCOPE ? KIND_STACK_USE_AFTER_SCOPE
+                                              : KIND_STACK_BUFFER_OVERFLOW;
+  }
+  frames_clear_stale_poison(address);
+  return KIND_NONE;
+}
+
+bool access_locate(uintptr_t address, const struct frame_record *frame, struct place *place) {
+  struct block block;
+  if (address >= ADDRESS_LIMIT)
+    return false;
+  if (frames_locate(address, frame, place))
+    return true;
+  if (heap_find_nearest(address, &block)) {
+    *place = (struct place){.kind = PLACE_HEAP,
+                            .begin = block.begin,
+                            .size = block.size,
+                            .has_ended = !*block.state,
+                            .was_reused = block.was_reused,
+                            .began = block.allocated,
+                            .ended = block.freed};
+    return true;
+  }
+  bool is_outermost;
+  for (const struct vptrsan_module *module = instrumented_lock(&is_outermost); module;
+       module = module->next)
+    globals_locate(module, address, place);
+  instrumented_unlock(is_outermost);
+  return place->kind != PLACE_UNKNOWN;
+}
+
+void access_report(struct fault *fault) {
+  if (!access_locate(fault->address, fault->frame, &fault->place))
+    fault->place = (struct place){0};
+  report_fault(fault);
+}
+
+static void report_access(enum kind kind, uintptr_t bad, uintptr_t address, size_t size,
+                          bool is_write, struct caller caller) {
+  /* The heap's metadata is out of reach, so only a wild length makes it unsafe to carry on. */
+  access_report(&(struct fault){.kind = kind,
+                                .address = bad,
+                                .access = address,
+                                .size = size,
+                                .is_write = is_write,
+                                .function = caller.function,
+                                .frame = caller.frame,
+                                .is_fatal = size >= TB});
+}
+
+KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,
+                                       uintptr_t source, struct caller caller) {
+  if (report_is_running())
+    return; /* The unwinder uses libc. */
+  for (uintptr_t bad = address; (bad = shadow_first_bad(bad, size - (bad - address)));) {
+    if (frames_is_raw_access(address, size, is_write, bad, caller.frame))
+      break;
+    /* A pointer to a dead variable starts in it, so poison that a range runs into is stale. */
+    if (bad != address && *shadow_of(bad) == VPTRSAN_SHADOW_FRAME_RETURNED &&
+        !fake_stack_holds(bad)) {
+      frames_clear_stale_poison(bad);
+      continue;
+    }
+    const enum kind kind = access_classify(bad, caller.frame);
+    if (kind != KIND_NONE) {
+      report_access(kind, bad, address, size, is_write, caller);
+      break;
+    }
+  }
+  if (!is_write || size >= TB)
+    return;
+  const uintptr_t object =
+      options.halt_on_vptr_write ? registry_next_live(address, address + size) : 0;
+  if (object)
+    report_access(KIND_VPTR_CORRUPTED, object, address, size, true, caller);
+  registry_overwrite(address, size, source, caller.frame);
+}
+
+KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, size_t size,
+                                           struct caller caller) {
+  TEXT_ON_STACK(sentence, 160);
+  text_add(&sentence,
+           "The source and the destination of %s overlap: %zu bytes from 0x%zx to 0x%zx.",
+           caller.function, size, (uintptr_t)from, (uintptr_t)to);
+  access_report(&(struct fault){.kind = KIND_PARAM_OVERLAP,
+                                .sentence = sentence.data,
+                                .address = (uintptr_t)to,
+                                .access = (uintptr_t)to,
+                                .size = size,
+                                .is_write = true,
+                                .function = caller.function,
+                                .frame = caller.frame});
+}
+
+void access_load(uintptr_t address, uintptr_t unused, size_t size,
+                 const struct frame_record *frame) {
+  (void)unused;
+  access_check_slow(address, size, false, 0, (struct caller){frame, NULL});
+}
+
+void access_store(uintptr_t address, uintptr_t unused, size_t size,
+                  const struct frame_record *frame) {
+  (void)unused;
+  access_check_slow(address, size, true, 0, (struct caller){frame, NULL});
+}
+
+void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
+                       const struct frame_record *frame) {
+  access_check_slow(address, size, true, source, (struct caller){frame, NULL});
+}
+
+/* An arena or a union that reuses an object's place: the write is only noted. */
+bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
+                            const struct frame_record *frame) {
+  if (options.halt_on_vptr_write || !shadow_is_clean(address, size, SHADOW_FOR_READ))
+    return false;
+  registry_overwrite(address, size, source, frame);
+  return true;
+}
+
+bool access_store_fast(uintptr_t address, uintptr_t unused, size_t size,
+                       const struct frame_record *frame) {
+  (void)unused;
+  return access_store_copy_fast(address, 0, size, frame);
+}

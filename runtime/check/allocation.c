@@ -1,0 +1,185 @@
+/* check/allocation.c: the slow paths behind malloc, free, new and delete, and their reports. */
+#include "base/options.h"
+#include "check/access.h"
+#include "check/pairing.h"
+#include "entry/linux/entries.h"
+#include "entry/linux/heap_library.h"
+#include "entry/linux/intercept.h"
+#include "entry/linux/other_allocator.h"
+#include "heap/guard_pages.h"
+#include "heap/heap.h"
+#include "stats/hooks.h"
+#include <errno.h>
+#include <time.h>
+
+DECLARE_REAL(void *, memset, (void *, int, size_t));
+
+static const char *const allocators[] = {"", "malloc", "operator new", "operator new[]"};
+static const char *const releasers[] = {"", "free", "operator delete", "operator delete[]",
+                                        "operator delete"};
+
+void check_report_out_of_memory(size_t size, const struct frame_record *frame) {
+  TEXT_ON_STACK(sentence, 160);
+  text_add(&sentence,
+           "A request for %zu bytes is more than the machine has, or than max_allocation_size_mb "
+           "allows.",
+           size);
+  access_report(&(struct fault){
+      .kind = KIND_OUT_OF_MEMORY, .sentence = sentence.data, .frame = frame, .is_fatal = true});
+}
+
+void *check_allocate(size_t size, size_t alignment, block_state state, unsigned flags,
+                     const struct frame_record *frame) {
+  heap_library_ensure_started();
+  const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
+  bool is_zeroed = flags & ALLOCATE_ZEROED;
+  void *block = heap_allocate(size, alignment, leak_check_state(state), trace, &is_zeroed);
+  if (!block) {
+    if (!options.allocator_may_return_null)
+      check_report_out_of_memory(size, frame);
+    errno = ENOMEM;
+    return NULL;
+  }
+  if (flags & ALLOCATE_ZEROED && !is_zeroed)
+    REAL(memset)(block, 0, size);
+  if (heap_has_hooks)
+    hooks_allocated(block, size, trace);
+  return block;
+}
+
+PRINTF_LIKE(4)
+static void report_release(enum kind kind, uintptr_t address, const struct frame_record *frame,
+                           const char *format, ...) {
+  TEXT_ON_STACK(sentence, 256);
+  va_list arguments;
+  va_start(arguments, format);
+  text_add_list(&sentence, format, arguments);
+  va_end(arguments);
+  access_report(
+      &(struct fault){.kind = kind, .sentence = sentence.data, .address = address, .frame = frame});
+}
+
+static void report_second_release(const struct block *block, unsigned family,
+                                  const struct frame_record *frame) {
+  /* With no destructor to call, a second delete of an object gets this far. */
+  if (family == FAMILY_MALLOC || !block->size || !slab_zone_holds(block->begin) ||
+      !pages_are_readable(block->begin) || word_at(block->begin) != TOMBSTONE)
+    return report_release(KIND_DOUBLE_FREE, block->begin, frame,
+                          "Call to %s on a block that was already freed.", releasers[family]);
+  const struct verdict verdict = {.state = OBJECT_DESTROYED,
+                                  .record = registry_get(block->begin),
+                                  .vptr = TOMBSTONE,
+                                  .destroys = true};
+  static const struct {
+    struct vptrsan_site site;
+    char name;
+  } deletion = {{.slot = -1, .use = VPTRSAN_USE_DELETE}, 0};
+  access_report(&(struct fault){
+      .address = block->begin, .frame = frame, .verdict = &verdict, .site = &deletion.site});
+}
+
+/* An operator that its module keeps to itself reaches this library as malloc or free. */
+static bool may_be_paired(const struct block *block, unsigned family,
+                          const struct frame_record *frame) {
+  if (family == FAMILY_MALLOC)
+    return !pairing_is_plain_free(frame->return_address, block);
+  const struct trace *allocation = depot_get(block->allocated);
+  return (*block->state & STATE_FAMILY) == FAMILY_MALLOC && allocation && allocation->depth &&
+         !pairing_is_plain_malloc(allocation->frames[0]);
+}
+
+static void check_pairing(const struct block *block, block_state state, size_t size,
+                          const struct frame_record *frame) {
+  const unsigned family = state & STATE_FAMILY, own_family = *block->state & STATE_FAMILY;
+  if (own_family == FAMILY_POOL || family == FAMILY_POOL)
+    return;
+  if (family != own_family) {
+    if (options.alloc_dealloc_mismatch && !may_be_paired(block, family, frame))
+      report_release(KIND_ALLOC_DEALLOC_MISMATCH, block->begin, frame,
+                     "A block from %s is released with %s.", allocators[own_family],
+                     releasers[family]);
+  } else if (!options.new_delete_type_mismatch) {
+    return;
+  } else if (size != SIZE_MAX && size != block->size &&
+             !(family == FAMILY_NEW &&
+               classify_may_be_deleted_by_base(block->begin, block->size))) {
+    report_release(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
+                   "A %zu-byte block is deleted as one of %zu bytes, as when a base has no virtual "
+                   "destructor.",
+                   block->size, size);
+  } else if ((state ^ *block->state) & STATE_ALIGNMENT) {
+    report_release(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
+                   "%s and %s are given different alignments.", allocators[family],
+                   releasers[family]);
+  }
+}
+
+bool check_find_freed_block(void *pointer, block_state state, const struct frame_record *frame,
+                            struct block *block) {
+  const uintptr_t address = (uintptr_t)pointer;
+  const unsigned family = state & STATE_FAMILY;
+  heap_library_ensure_started();
+  if (!heap_find(address, block) || block->begin != address) {
+    /* An array of objects with destructors starts after its length. */
+    const bool is_array = heap_find(address, block) &&
+                          (*block->state & STATE_FAMILY) == FAMILY_NEW_ARRAY &&
+                          family == FAMILY_NEW && address - block->begin <= MIN_ALIGNMENT;
+    if (is_array)
+      report_release(KIND_ALLOC_DEALLOC_MISMATCH, address, frame,
+                     "A block from operator new[] is released with operator delete.");
+    else
+      report_release(KIND_BAD_FREE, address, frame,
+                     "Call to %s on an address that is not the start of a heap block.",
+                     releasers[family]);
+    return false;
+  }
+  if (!*block->state) {
+    report_second_release(block, family, frame);
+    return false;
+  }
+  return true;
+}
+
+/* Lets the free that won a race finish, so that the report describes a freed block. The wait is
+ * bounded, because that free may be the one that this signal handler has interrupted. */
+static void await_free(const struct block *block) {
+  for (int tries = 0; tries < 1000 && __atomic_load_n(block->state, __ATOMIC_ACQUIRE); tries++)
+    SYSCALL(SYS_nanosleep, (&(struct timespec){.tv_nsec = 1000000}));
+}
+
+bool check_claim_block(const struct block *block, block_state state, size_t size,
+                       const struct frame_record *frame, trace_id *trace) {
+  const unsigned family = state & STATE_FAMILY;
+  *trace = depot_capture(frame, EVENT_FREE, 0);
+  if (!heap_claim(block, *trace)) {
+    await_free(block);
+    report_second_release(block, family, frame);
+    return false;
+  }
+  check_pairing(block, state, size, frame);
+  const uintptr_t damage = block->begin >= GUARDED_ZONE ? guard_pages_find_damage(block) : 0;
+  if (damage)
+    report_release(KIND_HEAP_BUFFER_OVERFLOW, damage, frame,
+                   "The bytes beside a block, short of its guard page, were overwritten at some "
+                   "time before this %s.",
+                   releasers[family]);
+  return true;
+}
+
+void check_finish_free(const struct block *block, trace_id trace) {
+  if (heap_has_hooks)
+    hooks_freeing(block);
+  heap_free_claimed(block, trace);
+}
+
+void check_free(void *pointer, block_state state, size_t size, const struct frame_record *frame) {
+  struct block block;
+  trace_id trace;
+  if (!pointer)
+    return;
+  if (!heap_owns((uintptr_t)pointer) && other_allocator_may_own(pointer))
+    other_allocator.free(pointer);
+  else if (check_find_freed_block(pointer, state, frame, &block) &&
+           check_claim_block(&block, state, size, frame, &trace))
+    check_finish_free(&block, trace);
+}

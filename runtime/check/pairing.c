@@ -1,0 +1,58 @@
+/* check/pairing.c: decides whose calls of malloc and free can be part of a mismatch. */
+#include "check/pairing.h"
+#include "arch/instructions.h"
+#include "os/modules.h"
+#include "os/pages.h"
+#include "os/symbols.h"
+#include "shadow/instrumented.h"
+#include <gnu/libc-version.h>
+
+static bool is_instrumented(const symbols_module *module) {
+  bool is_outermost;
+  const struct vptrsan_module *at = instrumented_lock(&is_outermost);
+  while (at && !symbols_module_holds(module, (uintptr_t)at))
+    at = at->next;
+  instrumented_unlock(is_outermost);
+  return at;
+}
+
+static bool has_no_private_operators(const symbols_module *module) {
+  static const char *const operators[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
+  for (size_t i = 0; i < COUNT_OF(operators); i++)
+    if (symbols_imports(module, operators[i]))
+      return true;
+  return is_instrumented(module) || symbols_module_holds(module, (uintptr_t)gnu_get_libc_version);
+}
+
+bool pairing_is_plain_malloc(uintptr_t return_address) {
+  symbols_module caller;
+  return symbols_find_module(return_address, &caller) && has_no_private_operators(&caller);
+}
+
+static bool may_have_private_operators(uintptr_t address) {
+  symbols_module module;
+  return symbols_find_module(address, &module) && !has_no_private_operators(&module);
+}
+
+/* Whether the block holds an object whose deleting destructor may be such a module's. A non-PIE
+ * executable has a copy of the vtable, so the first virtual function is asked too. */
+static bool may_have_deleted_itself(const struct block *block) {
+  const uintptr_t vptr =
+      block->size >= sizeof vptr && pages_are_readable(block->begin) ? word_at(block->begin) : 0;
+  return vptr && vptr % sizeof vptr == 0 && modules_segment_flags(vptr) & PF_R &&
+         (may_have_private_operators(vptr) || may_have_private_operators(word_at(vptr)));
+}
+
+/* An operator delete ends in a tail call to free, and so may the function that uses it. The return
+ * address is then in that function's caller, so the call there must be one that leads to free. */
+bool pairing_is_plain_free(uintptr_t return_address, const struct block *block) {
+  symbols_module caller, callee;
+  if (!symbols_find_module(return_address, &caller) || !has_no_private_operators(&caller))
+    return false;
+  const uintptr_t target = instructions_callee(return_address);
+  if (!target)
+    return symbols_takes_address(&caller, "free") && !may_have_deleted_itself(block);
+  return symbols_find_module(target, &callee) &&
+         (symbols_module_holds(&callee, (uintptr_t)pairing_is_plain_free) ||
+          has_no_private_operators(&callee));
+}

@@ -1,0 +1,80 @@
+/* entry/abi/lifetime.c: constructors and destructors tell the registry what they do. */
+#include "objects/registry.h"
+
+#define VTABLE_ID_MASK ((uint64_t)(MAX_VTABLES - 1) << RECORD_VTABLE_SHIFT)
+/* Pools and slabs hand out neighbours in turn. */
+enum { RECORDS_AHEAD = 24 };
+
+ALWAYS_INLINE uint64_t with_vtable(uint64_t record, vtable_id vtable) {
+  return (record & ~VTABLE_ID_MASK) | record_make(vtable, 0, 0);
+}
+
+uint64_t __vptrsan_construct(void *object, const void *vptr,
+                             const struct vptrsan_class *constructor_class, uint64_t callers) {
+  const uintptr_t at = (uintptr_t)object;
+  const trace_id construction = depot_capture_sharing(THIS_FRAME(), &callers, EVENT_CONSTRUCT, 0);
+  const vtable_id vtable = vtables_intern(at, (uintptr_t)vptr, constructor_class);
+  uint64_t *record = registry_make(at);
+  __builtin_prefetch(record + RECORDS_AHEAD, 1);
+  /* A vptr from a VTT may follow that of a virtual base, which has noted the last tenant. */
+  trace_id previous = *record & RECORD_ENDED || !constructor_class ? record_end(*record) : 0;
+  if (unlikely(*record & RECORD_DYING))
+    previous = DEPOT_OVERLAPPED;
+  registry_set_live(record, at, record_make(vtable, construction, previous));
+  /* The last object's destructor may have ended on another thread since the vptr was stored. */
+  if (unlikely(word_at(at) == TOMBSTONE))
+    *(loose_u64 *)at = (uintptr_t)vptr;
+  return callers;
+}
+
+/* The base's stack already holds the derived constructor, and whoever called that. */
+uint64_t __vptrsan_construct_more(void *object, const void *vptr,
+                                  const struct vptrsan_class *constructor_class, uint64_t callers) {
+  const uintptr_t at = (uintptr_t)object;
+  uint64_t *record = registry_find(at);
+  if (unlikely(!record || !record_construction(*record) || *record & (RECORD_ENDED | RECORD_DYING)))
+    TAIL_CALL __vptrsan_construct(object, vptr, constructor_class, callers);
+  registry_set_live(record, at,
+                    with_vtable(*record, vtables_intern(at, (uintptr_t)vptr, constructor_class)));
+  return callers;
+}
+
+uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
+                                 const struct vptrsan_class *constructor_class, uint64_t callers) {
+  const uintptr_t at = (uintptr_t)object;
+  uint64_t *record = registry_make(at);
+  if (!vptr && !record_is_live(*record))
+    return callers;
+  const vtable_id vtable =
+      vptr ? vtables_intern(at, (uintptr_t)vptr, constructor_class) : record_vtable_id(*record);
+  if (*record & RECORD_DYING) {
+    registry_set_live(record, at, with_vtable(*record, vtable));
+    return callers;
+  }
+  __builtin_prefetch(record + RECORDS_AHEAD, 1);
+  const uint64_t old = record_is_live(*record) ? *record : record_make(vtable, 0, 0);
+  registry_set_live(record, at, RECORD_DYING | record_make(vtable, record_construction(old), 0));
+  const trace_id destruction =
+      depot_capture_sharing(THIS_FRAME(), &callers, EVENT_DESTROY, record_vtable_id(old));
+  if (likely(vtable))
+    *record |= destruction;
+  return callers;
+}
+
+uint64_t __vptrsan_destroy_end(void *object, size_t size, uint64_t callers) {
+  return registry_destroy((uintptr_t)object, size, THIS_FRAME(), callers);
+}
+
+void __vptrsan_release(void *object) {
+  const uint64_t record = registry_get((uintptr_t)object);
+  const struct vtable_record *vtable = record_vtable(record);
+  const bool is_whole = record_is_live(record) && !vtable->offset && vtable_class(vtable) &&
+                        vtable_vptr(vtable) == word_at((uintptr_t)object);
+  registry_destroy((uintptr_t)object,
+                   max_size(sizeof object, is_whole ? vtable_class(vtable)->data_size : 0),
+                   THIS_FRAME(), 0);
+}
+
+void __vptrsan_copy_over_object(void *to, const void *from, size_t size) {
+  registry_copy_over_object((uintptr_t)to, (uintptr_t)from, size, THIS_FRAME());
+}

@@ -1,0 +1,41 @@
+/* entry/abi/modules.c: instrumented executables and libraries come and go. */
+#include "os/modules.h"
+#include "entry/linux/core_library.h"
+#include "objects/registry.h"
+#include "os/output.h"
+#include "os/process.h"
+#include "shadow/instrumented.h"
+
+void __vptrsan_add_module(struct vptrsan_module *module) {
+  struct module file = {.path = ""};
+  modules_find((uintptr_t)module, &file);
+  if (module->abi_version != VPTRSAN_ABI_VERSION) {
+    output_die("%s has code built by another release of vptrsan (ABI version %lu; this runtime has "
+               "%d). Rebuild all its object files.",
+               file.path[0] ? file.path : process_executable(), module->abi_version,
+               VPTRSAN_ABI_VERSION);
+  }
+  core_note_code(CODE_INSTRUMENTED);
+  instrumented_add(module);
+  vtables_meet_module(file.begin, file.end);
+  for (const vptrsan_offset *entry = module->static_objects.begin;
+       (const void *)entry < module->static_objects.end; entry++) {
+    const uintptr_t object = (uintptr_t)offset_target(entry);
+    if (vtables_is_valid_vptr(word_at(object)))
+      registry_adopt(object, word_at(object));
+  }
+}
+
+/* This also runs at exit, when the module stays. A row that is made stale in vain comes back. */
+void __vptrsan_remove_module(struct vptrsan_module *module) {
+  struct module file;
+  if (!modules_find((uintptr_t)module, &file) || !file.path[0])
+    return;
+  instrumented_remove(module);
+  vtables_forget_module(file.begin, file.end);
+}
+
+void __vptrsan_add_unoptimized(struct vptrsan_module *module) {
+  (void)module;
+  core_note_code(CODE_UNOPTIMIZED);
+}

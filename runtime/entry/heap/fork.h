@@ -1,5 +1,0 @@
-/* entry/heap/fork.h: keeps the heap library's state consistent across fork. */
-#pragma once
-
-/* Registers the fork handlers, unless that has been done. */
-void fork_start(void);

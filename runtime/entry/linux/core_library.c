@@ -1,0 +1,97 @@
+/* entry/linux/core_library.c: the core library's start and end. */
+#include "entry/linux/core_library.h"
+#include "base/options.h"
+#include "entry/linux/option_sources.h"
+#include "os/logs.h"
+#include "os/output.h"
+#include "report/print.h"
+#include "report/report.h"
+#include "report/suppressions.h"
+#include "shadow/instrumented.h"
+#include <pthread.h>
+#include <stdio.h>
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *module);
+int __cxa_at_quick_exit(void (*function)(void *), void *module);
+
+static struct core_hooks hooks;
+static unsigned code_kinds;
+
+static void tune(void) {
+  const bool is_light = code_kinds & CODE_INSTRUMENTED && !(code_kinds & CODE_FULL_MODE);
+  /* Unoptimised code spends many frames on the C++ library's wrappers. */
+  const size_t depth = code_kinds & CODE_UNOPTIMIZED ? 32 : is_light ? 4 : 16;
+  /* Leak rules are written for the 30 frames that LeakSanitizer records. */
+  depot.depth = options.malloc_context_size == OPTION_AUTO
+                    ? max_size(depth, suppressions_have_leak_rule() ? 30 : 0)
+                    : min_size(options.malloc_context_size, TRACE_MAX_DEPTH);
+  const size_t megabytes = is_light ? 1 : 32;
+  if (hooks.on_tuning)
+    hooks.on_tuning(
+        (options.quarantine_size_mb == OPTION_AUTO ? megabytes : options.quarantine_size_mb) * MB,
+        is_light);
+}
+
+void core_note_code(enum code_kind kind) {
+  core_start();
+  code_kinds |= kind;
+  tune();
+}
+
+void core_set_hooks(struct core_hooks new_hooks) {
+  hooks = new_hooks;
+  tune();
+}
+
+void core_start(void) {
+  static bool has_started;
+  if (has_started)
+    return;
+  has_started = true;
+  output_start();
+  option_sources_read();
+  output_set_path(options.log_path.text);
+  logs_set_path(LOG_JSON, options.json_path.text);
+  suppressions_load_programs_own();
+  tune();
+  if (options.help) {
+    text_add(print_buffer(), "VptrSanitizer's options and their defaults. Set them as "
+                             "VPTRSAN_OPTIONS=name=value:name=value.\n");
+    options_print_help(print_buffer());
+    print_flush();
+  }
+}
+
+static void at_exit(void *unused) {
+  (void)unused;
+  report_wait();
+  /* The hook also prints statistics, so it runs even if its leak check is off. */
+  options.detect_leaks &= options.leak_check_at_exit;
+  const bool has_leaks = hooks.at_exit && hooks.at_exit();
+  report_wait(); /* Other threads ran on during the leak check. */
+  if (options.print_unused_suppressions)
+    suppressions_print_unused();
+  if ((has_leaks || report_has_failed()) && (options.exitcode || options.abort_on_error)) {
+    (void)fcloseall(); /* exit's own flush. fflush would wait for a thread that is in fgets. */
+    report_die(0);
+  }
+}
+
+static void at_quick_exit_wait(void *unused) {
+  (void)unused;
+  report_wait_briefly();
+}
+
+static void in_forked_child(void) {
+  threads_after_fork();
+  instrumented_after_fork();
+  report_after_fork();
+}
+
+__attribute__((constructor)) static void construct(void) {
+  core_start();
+  /* Registered before libc registers the loader's, so it runs after every library's destructors. */
+  __cxa_atexit(at_exit, NULL, NULL);
+  __cxa_at_quick_exit(at_quick_exit_wait, NULL);
+  pthread_atfork(NULL, NULL, in_forked_child);
+}

@@ -1,0 +1,53 @@
+/* entry/linux/fork.c: keeps the heap library's state consistent across fork. */
+#include "entry/linux/fork.h"
+#include "entry/linux/entries.h"
+#include "entry/linux/intercept.h"
+#include "heap/heap.h"
+#include <pthread.h>
+
+/* glibc's recursive lock on its list of streams. */
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
+void _IO_list_resetlock(void);
+
+typedef void fork_handler(void);
+DECLARE_REAL(int, __register_atfork, (fork_handler *, fork_handler *, fork_handler *, void *));
+
+/* fork takes the list of streams after the last handler has run. Its holder may be waiting for a
+ * stream whose own holder is in malloc, so the list must be taken before the heap. */
+static void before_fork(void) {
+  leak_check_before_fork();
+  _IO_list_lock();
+  heap_lock_all();
+}
+
+static void in_parent(void) {
+  heap_unlock_all();
+  _IO_list_unlock();
+}
+
+static void in_child(void) {
+  heap_unlock_all();
+  _IO_list_resetlock();
+  leak_check_in_forked_child();
+  profile_in_forked_child();
+  signals_in_new_process();
+}
+
+static void register_handlers(void) {
+  REAL(__register_atfork)(before_fork, in_parent, in_child, NULL);
+}
+
+void fork_start(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, register_handlers);
+}
+
+/* pthread_atfork calls this, perhaps from a constructor that runs before this library's. The
+ * handlers that are registered first run closest to the fork. Those must be ours, so that the heap
+ * is not locked while another handler waits for a thread that allocates. */
+REPLACE(int, __register_atfork,
+        (fork_handler * before, fork_handler *parent, fork_handler *child, void *module)) {
+  fork_start();
+  return REAL(__register_atfork)(before, parent, child, module);
+}

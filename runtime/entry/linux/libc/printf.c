@@ -1,0 +1,106 @@
+/* entry/linux/libc/printf.c: range checks for the printf and scanf families. */
+#include "entry/linux/libc/checked.h"
+#include "entry/linux/libc/formats.h"
+#include <stdio.h>
+
+/* Defines a function that takes a va_list, and its twin that takes `...`. The parameters end with
+ * `format`, and the checks may use `list`. */
+#define VARIADIC(label, name, vname, parameters, arguments, before, after)                         \
+  DECLARE_REAL(int, vname, (UNWRAP parameters, va_list));                                          \
+  ALWAYS_INLINE int checked_##vname(UNWRAP parameters, va_list list, struct caller caller) {       \
+    va_list copy;                                                                                  \
+    before;                                                                                        \
+    va_copy(copy, list);                                                                           \
+    const int result = REAL(vname)(UNWRAP arguments, copy);                                        \
+    va_end(copy);                                                                                  \
+    after;                                                                                         \
+    return result;                                                                                 \
+  }                                                                                                \
+  REPLACE(int, vname, (UNWRAP parameters, va_list list)) {                                         \
+    return checked_##vname(UNWRAP arguments, list, (struct caller){THIS_FRAME(), "v" label});      \
+  }                                                                                                \
+  REPLACE(int, name, (UNWRAP parameters, ...)) {                                                   \
+    va_list list;                                                                                  \
+    va_start(list, format);                                                                        \
+    const int result =                                                                             \
+        checked_##vname(UNWRAP arguments, list, (struct caller){THIS_FRAME(), label});             \
+    va_end(list);                                                                                  \
+    return result;                                                                                 \
+  }
+
+#define PRINTS formats_check_print(format, sizeof *format, list, caller)
+#define SCANS formats_check_scan(format, sizeof *format, result, list, caller)
+#define FILLS(to, limit) WRITES(to, result < 0 ? 0 : min_size((size_t)result + 1, limit))
+/* swprintf fails when it runs out of room, with all but the last element filled. */
+#define FILLS_UP_TO(to, n)                                                                         \
+  FILLS(to, n);                                                                                    \
+  WRITES(to, result < 0 && (n) && sizeof *(to) > 1 ? LENGTH_UP_TO(to, (n) - 1) : 0)
+
+/* The fortified twins take a flag before the format. */
+#define PRINTING(T, name, type, first, after)                                                      \
+  VARIADIC(#name, name, v##name, (type first, const T *format), (first, format), PRINTS, after)    \
+  VARIADIC(#name, __##name##_chk, __v##name##_chk, (type first, int flag, const T *format),        \
+           (first, flag, format), PRINTS, after)
+#define PRINTING_OUT(T, name)                                                                      \
+  VARIADIC(#name, name, v##name, (const T *format), (format), PRINTS, )                            \
+  VARIADIC(#name, __##name##_chk, __v##name##_chk, (int flag, const T *format), (flag, format),    \
+           PRINTS, )
+#define BOUNDED(T, name)                                                                           \
+  VARIADIC(#name, name, v##name, (T * to, size_t n, const T *format), (to, n, format), PRINTS,     \
+           FILLS_UP_TO(to, n))                                                                     \
+  VARIADIC(#name, __##name##_chk, __v##name##_chk,                                                 \
+           (T * to, size_t n, int flag, size_t room, const T *format),                             \
+           (to, n, flag, room, format), PRINTS;                                                    \
+           CLAIMS(to, n), FILLS_UP_TO(to, n))
+#define SCANNING(prefix, T, scanf)                                                                 \
+  VARIADIC(#scanf, prefix##scanf, prefix##v##scanf, (const T *format), (format), , SCANS)          \
+  VARIADIC("f" #scanf, prefix##f##scanf, prefix##vf##scanf, (FILE * file, const T *format),        \
+           (file, format), , SCANS)                                                                \
+  VARIADIC("s" #scanf, prefix##s##scanf, prefix##vs##scanf, (const T *from, const T *format),      \
+           (from, format), READS_STRING(from), SCANS)
+
+// clang-format off
+PRINTING_OUT(char, printf)
+PRINTING_OUT(wchar_t, wprintf)
+PRINTING(char, fprintf, FILE *, file, )
+PRINTING(wchar_t, fwprintf, FILE *, file, )
+PRINTING(char, dprintf, int, descriptor, )
+PRINTING(char, asprintf, char **, to, SETS(to))
+BOUNDED(char, snprintf)
+BOUNDED(wchar_t, swprintf)
+SCANNING(, char, scanf)
+SCANNING(, wchar_t, wscanf)
+SCANNING(__isoc99_, char, scanf)
+SCANNING(__isoc99_, wchar_t, wscanf)
+#if __GLIBC_PREREQ(2, 38)
+SCANNING(__isoc23_, char, scanf)
+SCANNING(__isoc23_, wchar_t, wscanf)
+#endif
+// clang-format on
+
+/* The fortified form would abort before the check that follows it, so the text is measured first.
+ */
+static void check_fortified(char *to, size_t room, const char *format, va_list list,
+                            struct caller caller) {
+  if (room == SIZE_MAX)
+    return;
+  va_list copy;
+  va_copy(copy, list);
+  const int result = REAL(vsnprintf)(NULL, 0, format, copy);
+  va_end(copy);
+  FILLS(to, SIZE_MAX);
+}
+
+// clang-format off
+VARIADIC("sprintf", sprintf, vsprintf, (char *to, const char *format), (to, format), PRINTS, FILLS(to, SIZE_MAX))
+VARIADIC("sprintf", __sprintf_chk, __vsprintf_chk, (char *to, int flag, size_t room, const char *format), (to, flag, room, format), PRINTS; check_fortified(to, room, format, list, caller), FILLS(to, SIZE_MAX))
+// clang-format on
+
+#define REGISTERING(name)                                                                          \
+  INTERCEPT(int, name, (int conversion, void *print, void *describe)) {                            \
+    formats_note_custom(conversion);                                                               \
+    return REAL(name)(conversion, print, describe);                                                \
+  }
+
+REGISTERING(register_printf_specifier)
+REGISTERING(register_printf_function)

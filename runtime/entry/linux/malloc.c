@@ -1,0 +1,135 @@
+/* entry/linux/malloc.c: the malloc family. */
+#include "check/access.h"
+#include "entry/linux/entries.h"
+#include "entry/linux/heap_library.h"
+#include "entry/linux/intercept.h"
+#include "entry/linux/other_allocator.h"
+#include "heap/large.h"
+#include "stats/hooks.h"
+#include <errno.h>
+#include <stdlib.h>
+
+DECLARE_REAL(void *, memcpy, (void *, const void *, size_t));
+DECLARE_REAL(void *, memset, (void *, int, size_t));
+DECLARE_REAL(size_t, strnlen, (const char *, size_t));
+
+ALWAYS_INLINE void *malloc_for(size_t size, const struct frame_record *frame) {
+  void *block = allocate_fast(size, FAMILY_MALLOC, frame);
+  return likely(block) ? block : check_allocate(size, 0, FAMILY_MALLOC, 0, frame);
+}
+
+REPLACE(void *, malloc, (size_t size)) { return malloc_for(size, THIS_FRAME()); }
+
+REPLACE(void, free, (void *pointer)) {
+  if (unlikely(!release_fast(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME())) && pointer)
+    check_free(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME());
+}
+
+/* SIZE_MAX, which is refused, on overflow. */
+static size_t product(size_t count, size_t size) {
+  return __builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size;
+}
+
+REPLACE(void *, calloc, (size_t count, size_t size)) {
+  size = product(count, size);
+  void *block = allocate_fast(size, FAMILY_MALLOC, THIS_FRAME());
+  return likely(block) ? REAL(memset)(block, 0, size)
+                       : check_allocate(size, 0, FAMILY_MALLOC, ALLOCATE_ZEROED, THIS_FRAME());
+}
+
+/* The block always moves, so that a stale pointer is always caught. */
+static void *reallocate(void *pointer, size_t size, const struct frame_record *frame) {
+  struct block old;
+  if (!heap_owns((uintptr_t)pointer) && other_allocator_may_own(pointer))
+    return other_allocator.realloc(pointer, size);
+  if (!check_find_freed_block(pointer, FAMILY_MALLOC, frame, &old))
+    return NULL;
+  void *block = size ? malloc_for(size, frame) : NULL;
+  if (size && !block)
+    return NULL;
+  /* The claim comes before the copy, so that a racing free cannot take the pages away. */
+  trace_id trace;
+  if (!check_claim_block(&old, FAMILY_MALLOC, SIZE_MAX, frame, &trace)) {
+    check_free(block, FAMILY_MALLOC, SIZE_MAX, frame);
+    return NULL;
+  }
+  const size_t kept = min_size(size, old.size);
+  if (kept && !large_move((uintptr_t)block, old.begin, kept))
+    REAL(memcpy)(block, pointer, kept);
+  check_finish_free(&old, trace);
+  return block;
+}
+
+REPLACE(void *, realloc, (void *pointer, size_t size)) {
+  return pointer ? reallocate(pointer, size, THIS_FRAME()) : malloc_for(size, THIS_FRAME());
+}
+
+REPLACE(void *, reallocarray, (void *pointer, size_t count, size_t size)) {
+  size = product(count, size);
+  if (!heap_library_owns_malloc) /* libc's calls the program's realloc. */
+    return realloc(pointer, size);
+  return pointer ? reallocate(pointer, size, THIS_FRAME())
+                 : check_allocate(size, 0, FAMILY_MALLOC, 0, THIS_FRAME());
+}
+
+/* Like glibc's, these round an odd alignment up. */
+static void *allocate_aligned(size_t alignment, size_t size, const struct frame_record *frame) {
+  if (alignment > SIZE_MAX / 2 + 1) {
+    errno = EINVAL;
+    return NULL;
+  }
+  return check_allocate(size, (size_t)1 << log2_ceil(alignment), FAMILY_MALLOC, 0, frame);
+}
+
+REPLACE(void *, memalign, (size_t alignment, size_t size)) {
+  return allocate_aligned(alignment, size, THIS_FRAME());
+}
+REPLACE(void *, aligned_alloc, (size_t alignment, size_t size)) {
+  return allocate_aligned(alignment, size, THIS_FRAME());
+}
+REPLACE(void *, valloc, (size_t size)) { return allocate_aligned(PAGE_BYTES, size, THIS_FRAME()); }
+
+REPLACE(void *, pvalloc, (size_t size)) {
+  return allocate_aligned(PAGE_BYTES, max_size(round_up(max_size(size, 1), PAGE_BYTES), size),
+                          THIS_FRAME());
+}
+
+REPLACE(int, posix_memalign, (void **result, size_t alignment, size_t size)) {
+  if (alignment < sizeof(void *) || !is_power_of_two(alignment))
+    return EINVAL;
+  void *block = allocate_aligned(alignment, size, THIS_FRAME());
+  if (!block)
+    return ENOMEM;
+  access_write((void *)result, sizeof block, NULL, (struct caller){THIS_FRAME(), "posix_memalign"});
+  *result = block;
+  return 0;
+}
+
+INTERCEPT(size_t, malloc_usable_size, (void *pointer)) {
+  struct block block;
+  if (heap_find((uintptr_t)pointer, &block))
+    return *block.state && block.begin == (uintptr_t)pointer ? block.size : 0;
+  if (!pointer || !other_allocator_may_own(pointer))
+    return 0;
+  return other_allocator.usable_size ? other_allocator.usable_size(pointer)
+                                     : REAL(malloc_usable_size)(pointer);
+}
+
+/* libc's own would hide the caller, since it keeps no frame pointer. */
+static char *duplicate(const char *string, size_t limit, struct caller caller) {
+  const size_t length = REAL(strnlen)(string, limit);
+  access_read(string, min_size(length + 1, limit), caller);
+  char *copy = heap_library_owns_malloc ? malloc_for(length + 1, caller.frame) : malloc(length + 1);
+  if (copy) {
+    REAL(memcpy)(copy, string, length);
+    copy[length] = 0;
+  }
+  return copy;
+}
+
+REPLACE(char *, strdup, (const char *string)) {
+  return duplicate(string, PTRDIFF_MAX, (struct caller){THIS_FRAME(), "strdup"});
+}
+REPLACE(char *, strndup, (const char *string, size_t limit)) {
+  return duplicate(string, limit, (struct caller){THIS_FRAME(), "strndup"});
+}

@@ -1,0 +1,206 @@
+/* heap/guard_pages.c: page guards.
+ *
+ * A slot's first page is always a guard, and so is every page outside its block. A block that is
+ * guarded on the right ends with its slot, against the next slot's first page. */
+#include "heap/guard_pages.h"
+#include "base/options.h"
+#include "objects/registry.h"
+#include "os/files.h"
+#include "os/output.h"
+#include "trace/unwind.h"
+#include <sys/mman.h>
+
+enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103, CANARY = 0xcb, DEFAULT_MAP_LIMIT = 65530 };
+#define ZONE_BYTES ((size_t)20 << 37)
+#define POISON_REACH (2 * KB) /* Beyond this, only the guard page catches a checked access. */
+#define CANARY_REACH ((size_t)64)
+#define QUARANTINE_BYTES (256 * MB) /* Of addresses. They cost only shadow and page tables. */
+#define MARKING_STEP (2 * MB)
+
+struct paged_zone guarded_zone = {.begin = GUARDED_ZONE,
+                                  .end = GUARDED_ZONE + ZONE_BYTES,
+                                  .records = PAGED_RECORDS + 32 * GB,
+                                  .smallest_bits = 13};
+
+static bool uses_markers;
+static size_t max_blocks = SIZE_MAX, live_blocks, live_bytes;
+static uintptr_t marked_end[ZONE_BYTES / PAGED_RANGE_BYTES]; /* Guarded by the zone's lock. */
+static THREAD_LOCAL uint64_t random_state;
+
+static long advise(uintptr_t begin, size_t size, int advice) {
+  return SYSCALL(SYS_madvise, begin, size, advice);
+}
+
+/* An emulator may accept the advice and do nothing. */
+static bool markers_work(void) {
+  const uintptr_t page = GUARDED_ZONE;
+  return advise(page, PAGE_BYTES, GUARD_INSTALL) == 0 && !pages_are_readable(page);
+}
+
+void guard_pages_start(void) {
+  if (options.guard_min_size > options.guard_max_size)
+    output_die("guard_min_size=%zu is above guard_max_size=%zu, so nothing would be guarded",
+               options.guard_min_size, options.guard_max_size);
+  uses_markers = options.guard_method == GUARD_METHOD_AUTO && markers_work();
+  if (uses_markers)
+    return;
+  SYSCALL(SYS_mprotect, GUARDED_ZONE, ZONE_BYTES + PAGE_BYTES, PROT_NONE);
+  TEXT_ON_STACK(text, 32);
+  uint64_t limit;
+  if (files_read("/proc/sys/vm/max_map_count", &text) ||
+      !slice_to_number(slice_trim(text_slice(&text)), 10, &limit))
+    limit = DEFAULT_MAP_LIMIT;
+  /* Each block splits off two mappings, and the program needs some of its own. */
+  max_blocks = limit * 3 / 4 / 2;
+}
+
+static uint64_t next_random(void) {
+  if (!random_state)
+    random_state = __builtin_ia32_rdtsc() | 1;
+  random_state = random_state * 6364136223846793005U + 1442695040888963407U;
+  return random_state >> 33;
+}
+
+static void stop_guarding(const char *why) {
+  static bool has_told;
+  output_unchecked(&has_told,
+                   "page guards stopped at %zu live blocks: %s. Until some are freed, new blocks "
+                   "get redzones only.",
+                   live_blocks, why);
+}
+
+static bool is_chosen(size_t size) {
+  if (size < options.guard_min_size || size > options.guard_max_size ||
+      (options.guard_sample > 1 && next_random() % options.guard_sample))
+    return false;
+  if (live_bytes + size > options.guard_budget_mb * MB)
+    stop_guarding("guard_budget_mb is used up");
+  else if (live_blocks >= max_blocks)
+    stop_guarding(
+        "each takes two of the kernel's mappings (raise vm.max_map_count, or use Linux 6.13)");
+  else
+    return true;
+  return false;
+}
+
+static bool is_granted(long result) {
+  if (result != 0)
+    stop_guarding("the kernel refused one");
+  return result == 0;
+}
+
+/* Marks new slots in batches, and always one page ahead. In a signal handler whose thread holds the
+ * lock, it fails with no notice. */
+static bool mark_through(struct paged_place place) {
+  const uintptr_t range = round_down(place.begin, PAGED_RANGE_BYTES);
+  uintptr_t *end = &marked_end[(range - GUARDED_ZONE) / PAGED_RANGE_BYTES];
+  if (!lock_acquire(&guarded_zone.lock))
+    return false;
+  const uintptr_t from = *end ? *end : range;
+  const uintptr_t to = min_size(round_up(place.begin + place.size + PAGE_BYTES, MARKING_STEP),
+                                range + PAGED_RANGE_BYTES + PAGE_BYTES);
+  const long result = to <= from ? 0 : advise(from, to - from, GUARD_INSTALL);
+  if (result == 0)
+    *end = max_size(from, to);
+  lock_release(&guarded_zone.lock);
+  return is_granted(result);
+}
+
+struct span {
+  uintptr_t begin, end;
+};
+
+static struct span pages_of(uintptr_t begin, size_t size) {
+  return (struct span){round_down(begin, PAGE_BYTES), round_up(begin + size, PAGE_BYTES)};
+}
+
+static struct span around(uintptr_t begin, size_t size, size_t reach) {
+  const struct span pages = pages_of(begin, size);
+  return (struct span){max_size(pages.begin, begin - reach),
+                       min_size(pages.end, begin + size + reach)};
+}
+
+static bool open_pages(struct span pages) {
+  const size_t size = pages.end - pages.begin;
+  return is_granted(uses_markers
+                        ? advise(pages.begin, size, GUARD_REMOVE)
+                        : SYSCALL(SYS_mprotect, pages.begin, size, PROT_READ | PROT_WRITE));
+}
+
+static void close_pages(struct span pages) {
+  const size_t size = pages.end - pages.begin;
+  if (!uses_markers)
+    SYSCALL(SYS_mprotect, pages.begin, size, PROT_NONE);
+  const int advice = uses_markers ? GUARD_INSTALL : MADV_DONTNEED;
+  if (advise(pages.begin, size, advice) == 0)
+    return;
+  /* The kernel takes no pages that the program has locked. */
+  SYSCALL(SYS_munlock, pages.begin, size);
+  if (advise(pages.begin, size, advice) != 0)
+    advise(pages.begin, size, MADV_DONTNEED);
+}
+
+void *guard_pages_allocate(size_t size, size_t alignment, block_state state, trace_id trace) {
+  struct paged_place place;
+  bool is_new;
+  const size_t lead = max_size(alignment, PAGE_BYTES),
+               room = round_up(max_size(size, 1), alignment);
+  if (!is_chosen(size))
+    return NULL;
+  if (!paged_take(&guarded_zone, lead + room, &place, &is_new)) {
+    stop_guarding("the addresses for guarded blocks of one size are used up");
+    return NULL;
+  }
+  const bool is_left =
+      options.guard_side == GUARD_LEFT || (options.guard_side == GUARD_RANDOM && next_random() % 2);
+  const uintptr_t begin = is_left ? place.begin + lead : place.begin + place.size - room;
+  const struct span pages = pages_of(begin, size);
+  if ((uses_markers && is_new && !mark_through(place)) || !open_pages(pages))
+    return NULL;
+  __atomic_add_fetch(&live_blocks, 1, __ATOMIC_RELAXED);
+  __atomic_add_fetch(&live_bytes, pages.end - pages.begin, __ATOMIC_RELAXED);
+
+  const struct span canary = around(begin, size, CANARY_REACH);
+  bytes_fill((void *)canary.begin, CANARY, begin - canary.begin);
+  bytes_fill((void *)(begin + size), CANARY, canary.end - (begin + size));
+  const struct span poison = around(begin, size, POISON_REACH);
+  shadow_fill(poison.begin, poison.end - poison.begin, VPTRSAN_SHADOW_HEAP_REDZONE);
+  shadow_allow(begin, size);
+  return paged_publish(place, begin, size, state, trace);
+}
+
+uintptr_t guard_pages_find_damage(const struct block *block) {
+  const struct span canary = around(block->begin, block->size, CANARY_REACH);
+  for (uintptr_t at = block->begin + block->size; at < canary.end; at++)
+    if (*(const uint8_t *)at != CANARY)
+      return at;
+  for (uintptr_t at = block->begin; at-- > canary.begin;)
+    if (*(const uint8_t *)at != CANARY)
+      return at;
+  return 0;
+}
+
+static void make_reusable(struct paged_place place) {
+  const struct span pages = pages_of(place.slot->begin, place.slot->size);
+  shadow_fill(pages.begin, pages.end - pages.begin, 0);
+}
+
+void guard_pages_free(uintptr_t begin, trace_id trace) {
+  struct paged_place place;
+  paged_locate(&guarded_zone, begin, &place);
+  struct paged_slot *slot = place.slot;
+  const struct span pages = pages_of(begin, slot->size);
+  if (slot->size >= PAGE_BYTES) /* The program may have protected a page of it. */
+    SYSCALL(SYS_mprotect, pages.begin, pages.end - pages.begin, PROT_READ | PROT_WRITE);
+  /* The pages are about to go, and with them the only sign of what class lived here. */
+  if (slot->size >= sizeof(void *))
+    slot->first_word = word_at(begin);
+  __atomic_store_n(&slot->state, 0, __ATOMIC_RELEASE);
+  registry_end(begin, slot->size, trace);
+  shadow_fill(begin, min_size(slot->size, MB), VPTRSAN_SHADOW_HEAP_FREED);
+  unwind_forget(begin, slot->size);
+  close_pages(pages);
+  __atomic_sub_fetch(&live_blocks, 1, __ATOMIC_RELAXED);
+  __atomic_sub_fetch(&live_bytes, pages.end - pages.begin, __ATOMIC_RELAXED);
+  paged_retire(&guarded_zone, place, QUARANTINE_BYTES, make_reusable);
+}

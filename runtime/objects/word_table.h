@@ -1,0 +1,38 @@
+/* objects/word_table.h: a sparse table with one word for each 8 bytes of the address space. It
+ * needs no fixed address, so it can live beside another sanitizer. */
+#pragma once
+#include "os/pages.h"
+
+#define REGION_BYTES (4 * GB)
+enum { REGIONS = 1 << 15 };
+
+typedef uint64_t *word_table[REGIONS];
+
+/* Null if no cell in the region has ever been written. */
+ALWAYS_INLINE uint64_t *word_table_find(word_table table, uintptr_t address) {
+  uint64_t *region = table[address / REGION_BYTES % REGIONS];
+  return region ? &region[address % REGION_BYTES / sizeof *region] : NULL;
+}
+
+static inline uint64_t word_table_get(word_table table, uintptr_t address) {
+  const uint64_t *word = word_table_find(table, address);
+  return word ? *word : 0;
+}
+
+ALWAYS_INLINE uint64_t *word_table_make(word_table table, uintptr_t address) {
+  uint64_t **slot = &table[address / REGION_BYTES % REGIONS];
+  uint64_t *region = *slot;
+  if (unlikely(!region))
+    region = pages_reserve_once((void **)slot, REGION_BYTES, "the registry of objects");
+  return &region[address % REGION_BYTES / sizeof *region];
+}
+
+static inline void word_table_clear(word_table table, uintptr_t address, size_t size) {
+  for (const uintptr_t end = address + size; address < end;) {
+    const size_t part = min_size(end - address, REGION_BYTES - address % REGION_BYTES);
+    const uint64_t *first = word_table_find(table, address);
+    if (first)
+      pages_clear((uintptr_t)first, round_down(part, sizeof *first));
+    address += part;
+  }
+}

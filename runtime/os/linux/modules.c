@@ -1,0 +1,89 @@
+/* os/linux/modules.c: what is mapped at an address. */
+#include "os/modules.h"
+#include "base/bits.h"
+#include "os/files.h"
+#include "os/pages.h"
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+bool modules_find(uintptr_t address, struct module *found) {
+  struct dl_find_object object;
+  if (_dl_find_object((void *)address, &object) != 0)
+    return false;
+  *found = (struct module){object.dlfo_link_map->l_name, object.dlfo_link_map->l_addr,
+                           (uintptr_t)object.dlfo_map_start, (uintptr_t)object.dlfo_map_end};
+  return true;
+}
+
+unsigned modules_segment_flags(uintptr_t address) {
+  struct module module;
+  if (!modules_find(address, &module))
+    return 0;
+  /* An executable with gaps is found one segment at a time, so `begin` may not be its header. */
+  const Elf64_Phdr *segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
+  size_t count = getauxval(AT_PHNUM);
+  if (module.path[0]) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)module.begin;
+    if (!pages_are_readable(module.begin) ||
+        !slice_is((struct slice){(const char *)header, SELFMAG}, ELFMAG))
+      return 0;
+    segments = (const Elf64_Phdr *)(module.begin + header->e_phoff);
+    count = header->e_phnum;
+  }
+  for (size_t i = 0; i < count; i++)
+    if (segments[i].p_type == PT_LOAD &&
+        is_within(address, module.bias + segments[i].p_vaddr, segments[i].p_memsz))
+      return segments[i].p_flags;
+  return 0;
+}
+
+struct mapping_walk {
+  bool (*visit)(const struct mapping *mapping, void *context);
+  void *context;
+};
+
+static bool visit_line(struct slice line, void *context) {
+  const struct mapping_walk *walk = context;
+  struct mapping mapping;
+  if (!slice_to_number(slice_next(&line, '-'), 16, &mapping.begin) ||
+      !slice_to_number(slice_next(&line, ' '), 16, &mapping.end))
+    return true;
+  const struct slice permissions = slice_next(&line, ' ');
+  mapping.is_readable = slice_contains(permissions, "r");
+  mapping.is_writable = slice_contains(permissions, "w");
+  mapping.is_executable = slice_contains(permissions, "x");
+  for (int skipped = 0; skipped < 3; skipped++) /* Offset, device and inode. */
+    slice_next(&line, ' ');
+  mapping.name = slice_trim(line);
+  return walk->visit(&mapping, walk->context);
+}
+
+/* Unlike /proc/self, this still works when the main thread has left. */
+bool modules_for_each_mapping(bool (*visit)(const struct mapping *mapping, void *context),
+                              void *context) {
+  return files_for_each_line("/proc/thread-self/maps", visit_line,
+                             &(struct mapping_walk){visit, context});
+}
+
+struct code_search {
+  uintptr_t address;
+  bool is_code;
+};
+
+static bool look_for_code(const struct mapping *mapping, void *context) {
+  struct code_search *search = context;
+  search->is_code = mapping->is_executable &&
+                    is_within(search->address, mapping->begin, mapping->end - mapping->begin);
+  return mapping->end <= search->address;
+}
+
+bool modules_is_code(uintptr_t address) {
+  const unsigned flags = modules_segment_flags(address);
+  if (flags || !pages_are_readable(round_down(address, sizeof(void *))))
+    return flags & PF_X;
+  /* With no list there is no evidence against it. */
+  struct code_search search = {address, true};
+  modules_for_each_mapping(look_for_code, &search);
+  return search.is_code;
+}

@@ -1,0 +1,224 @@
+/* os/linux/symbols.c: reads and changes the dynamic symbols and relocations of loaded ELF modules.
+ */
+#include "os/symbols.h"
+#include "base/bits.h"
+#include "base/bytes.h"
+#include "os/linux/syscall.h"
+#include "os/pages.h"
+#include <sys/mman.h>
+
+static const Elf64_Phdr *segment_at(const symbols_module *module, Elf64_Word type,
+                                    uintptr_t address) {
+  for (const Elf64_Phdr *at = module->dlpi_phdr; at < module->dlpi_phdr + module->dlpi_phnum; at++)
+    if (at->p_type == type && is_within(address, module->dlpi_addr + at->p_vaddr, at->p_memsz))
+      return at;
+  return NULL;
+}
+
+bool symbols_module_holds(const symbols_module *module, uintptr_t address) {
+  return segment_at(module, PT_LOAD, address);
+}
+
+struct search {
+  uintptr_t address;
+  symbols_module *found;
+};
+
+static int match_module(symbols_module *module, size_t size, void *context) {
+  (void)size;
+  const struct search *search = context;
+  *search->found = (symbols_module){.dlpi_addr = module->dlpi_addr,
+                                    .dlpi_name = module->dlpi_name,
+                                    .dlpi_phdr = module->dlpi_phdr,
+                                    .dlpi_phnum = module->dlpi_phnum};
+  return symbols_module_holds(module, search->address);
+}
+
+bool symbols_find_module(uintptr_t address, symbols_module *module) {
+  return dl_iterate_phdr(match_module, &(struct search){address, module});
+}
+
+static uintptr_t dynamic_value(const symbols_module *module, Elf64_Sxword tag) {
+  for (const Elf64_Phdr *at = module->dlpi_phdr; at < module->dlpi_phdr + module->dlpi_phnum; at++)
+    for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(module->dlpi_addr + at->p_vaddr);
+         at->p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++)
+      if (entry->d_tag == tag)
+        return entry->d_un.d_val;
+  return 0;
+}
+
+/* The loader has relocated the entry, unless the dynamic section is read-only. */
+static const void *dynamic_table(const symbols_module *module, Elf64_Sxword tag) {
+  const uintptr_t value = dynamic_value(module, tag);
+  return (const void *)(value && value < module->dlpi_addr ? value + module->dlpi_addr : value);
+}
+
+/* A GNU hash table lists a module's exports in chains. The low bit of a hash ends a chain. */
+struct exports {
+  const Elf64_Sym *symbols;
+  const char *names;
+  uint32_t bucket_count;
+  const uint32_t *buckets, *hashes; /* `hashes` is indexed like `symbols`. */
+};
+
+static struct exports exports_of(const symbols_module *module) {
+  const struct {
+    uint32_t bucket_count, first_symbol, filter_words, filter_shift;
+    uint64_t filter[];
+  } *table = dynamic_table(module, DT_GNU_HASH);
+  const Elf64_Sym *symbols = dynamic_table(module, DT_SYMTAB);
+  if (!table || !symbols)
+    return (struct exports){0};
+  const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
+  return (struct exports){symbols, dynamic_table(module, DT_STRTAB), table->bucket_count, buckets,
+                          buckets + table->bucket_count - table->first_symbol};
+}
+
+static uint32_t next_in_chain(const struct exports *exports, uint32_t index) {
+  return exports->hashes[index] & 1 ? 0 : index + 1;
+}
+
+static bool is_defined_function(const Elf64_Sym *symbol) {
+  return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
+}
+
+static const Elf64_Sym *look_up(const symbols_module *module, const char *name) {
+  const struct exports exports = exports_of(module);
+  if (!exports.bucket_count)
+    return NULL;
+  uint32_t hash = 5381;
+  for (const char *at = name; *at; at++)
+    hash = hash * 33 + (uint8_t)*at;
+  for (uint32_t i = exports.buckets[hash % exports.bucket_count]; i; i = next_in_chain(&exports, i))
+    if ((exports.hashes[i] | 1) == (hash | 1) && is_defined_function(&exports.symbols[i]) &&
+        slice_is(slice_of(name), exports.names + exports.symbols[i].st_name))
+      return &exports.symbols[i];
+  return NULL;
+}
+
+uintptr_t symbols_find(const symbols_module *module, const char *name) {
+  const Elf64_Sym *symbol = look_up(module, name);
+  return symbol ? module->dlpi_addr + symbol->st_value : 0;
+}
+
+bool symbols_is_weak(const symbols_module *module, const char *name) {
+  const Elf64_Sym *symbol = look_up(module, name);
+  return symbol && ELF64_ST_BIND(symbol->st_info) == STB_WEAK;
+}
+
+void symbols_for_each_export(const symbols_module *module,
+                             void (*visit)(const char *name, uintptr_t address, void *context),
+                             void *context) {
+  const struct exports exports = exports_of(module);
+  for (uint32_t bucket = 0; bucket < exports.bucket_count; bucket++)
+    for (uint32_t i = exports.buckets[bucket]; i; i = next_in_chain(&exports, i))
+      if (is_defined_function(&exports.symbols[i]))
+        visit(exports.names + exports.symbols[i].st_name,
+              module->dlpi_addr + exports.symbols[i].st_value, context);
+}
+
+/* A word that the loader fills with a symbol's address. */
+struct reference {
+  const symbols_module *user;
+  const uintptr_t *slot;
+  const Elf64_Sym *symbol;
+  const char *name;
+  bool is_call; /* Only the PLT reads it. */
+};
+
+/* Stops, and returns true, when `visit` does. */
+static bool any_reference(const symbols_module *module,
+                          bool (*visit)(const struct reference *reference, const void *context),
+                          const void *context) {
+  static const Elf64_Sxword tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
+  const Elf64_Sym *symbols = dynamic_table(module, DT_SYMTAB);
+  const char *names = dynamic_table(module, DT_STRTAB);
+  for (size_t t = 0; t < COUNT_OF(tables); t++) {
+    const Elf64_Rela *entries = dynamic_table(module, tables[t][0]);
+    const size_t count = entries ? dynamic_value(module, tables[t][1]) / sizeof *entries : 0;
+    /* The relative relocations come first, name no symbol, and may be very many. */
+    for (size_t i = tables[t][0] == DT_RELA ? dynamic_value(module, DT_RELACOUNT) : 0; i < count;
+         i++) {
+      const unsigned type = ELF64_R_TYPE(entries[i].r_info);
+      if (entries[i].r_addend ||
+          (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64))
+        continue;
+      const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(entries[i].r_info)];
+      const struct reference reference = {
+          module, (const uintptr_t *)(module->dlpi_addr + entries[i].r_offset), symbol,
+          names + symbol->st_name, type == R_X86_64_JUMP_SLOT};
+      if (visit(&reference, context))
+        return true;
+    }
+  }
+  return false;
+}
+
+static bool is_import(const struct reference *reference, const void *prefix) {
+  struct slice name = slice_of(reference->name);
+  return reference->symbol->st_shndx == SHN_UNDEF && slice_consume(&name, prefix);
+}
+
+bool symbols_imports(const symbols_module *module, const char *prefix) {
+  return any_reference(module, is_import, prefix);
+}
+
+/* A non-PIE executable uses its PLT entry as the address, and gives the symbol that value. */
+static bool is_address_of(const struct reference *reference, const void *name) {
+  return (!reference->is_call || reference->symbol->st_value) &&
+         slice_is(slice_of(reference->name), name);
+}
+
+bool symbols_takes_address(const symbols_module *module, const char *name) {
+  return any_reference(module, is_address_of, name);
+}
+
+static int protection_of(const symbols_module *module, uintptr_t address) {
+  /* The loader protects no page that the RELRO segment leaves before its end. */
+  if (segment_at(module, PT_GNU_RELRO, address | (PAGE_BYTES - 1)))
+    return PROT_READ;
+  const Elf64_Phdr *segment = segment_at(module, PT_LOAD, address);
+  const Elf64_Word flags = segment ? segment->p_flags : 0;
+  return PROT_READ | (flags & PF_W ? PROT_WRITE : 0) | (flags & PF_X ? PROT_EXEC : 0);
+}
+
+static void overwrite(const symbols_module *module, const uintptr_t *word, uintptr_t value) {
+  const uintptr_t page = round_down((uintptr_t)word, PAGE_BYTES);
+  const int protection = protection_of(module, (uintptr_t)word);
+  if (SYSCALL(SYS_mprotect, page, PAGE_BYTES, protection | PROT_WRITE) != 0)
+    return;
+  *(uintptr_t *)word = value;
+  SYSCALL(SYS_mprotect, page, PAGE_BYTES, protection);
+}
+
+struct redirection {
+  const char *name;
+  uintptr_t from, to; /* A `from` of 0 matches any binding. */
+};
+
+/* The name matters too, since an allocator may export one function as both free and delete. */
+static bool rebind_reference(const struct reference *reference, const void *context) {
+  const struct redirection *redirection = context;
+  if ((!redirection->from || word_at((uintptr_t)reference->slot) == redirection->from) &&
+      slice_is(slice_of(reference->name), redirection->name))
+    overwrite(reference->user, reference->slot, redirection->to);
+  return false;
+}
+
+void symbols_bind(const symbols_module *module, const char *name, uintptr_t target) {
+  any_reference(module, rebind_reference, &(struct redirection){name, 0, target});
+}
+
+static int rebind_module(symbols_module *user, size_t size, void *redirection) {
+  (void)size;
+  return any_reference(user, rebind_reference, redirection);
+}
+
+void symbols_redirect(const symbols_module *module, const char *name, uintptr_t target) {
+  const Elf64_Sym *symbol = look_up(module, name);
+  if (!symbol)
+    return;
+  struct redirection redirection = {name, module->dlpi_addr + symbol->st_value, target};
+  overwrite(module, &symbol->st_value, target - module->dlpi_addr);
+  dl_iterate_phdr(rebind_module, &redirection);
+}

@@ -1,0 +1,92 @@
+/* stats/hooks.c: the hooks of <sanitizer/allocator_interface.h>, and the paths that call
+ * them. */
+#include "stats/hooks.h"
+#include "base/options.h"
+#include "entry/linux/entries.h"
+
+#pragma GCC visibility push(default)
+#include <sanitizer/allocator_interface.h>
+#pragma GCC visibility pop
+#pragma weak __sanitizer_malloc_hook
+#pragma weak __sanitizer_free_hook
+
+enum { MAX_HOOKS = 8 };
+
+static struct hooks {
+  void (*on_malloc)(const volatile void *block, size_t size);
+  void (*on_free)(const volatile void *block);
+} hooks[MAX_HOOKS];
+static int hook_count;
+
+static int install(struct hooks pair) {
+  const int index = __atomic_fetch_add(&hook_count, 1, __ATOMIC_RELAXED);
+  if (index >= MAX_HOOKS)
+    return 0;
+  /* Other threads already count this entry. None may see a block's malloc and miss its free. */
+  __atomic_store_n(&hooks[index].on_free, pair.on_free, __ATOMIC_RELAXED);
+  __atomic_store_n(&hooks[index].on_malloc, pair.on_malloc, __ATOMIC_RELEASE);
+  heap_has_hooks = true;
+  return index + 1;
+}
+
+/* UBSan's runtime has empty hooks for the program to override, which would cost the fast paths.
+ * Their code is `ret`, or `xor eax, eax` and `ret`. */
+static bool does_something(const void *hook) {
+  const unsigned char *code = hook;
+  return code && code[code[0] == 0x31 && code[1] == 0xc0 ? 2 : 0] != 0xc3;
+}
+
+void hooks_start(void) {
+  if (does_something(__sanitizer_malloc_hook) || does_something(__sanitizer_free_hook))
+    install((struct hooks){__sanitizer_malloc_hook, __sanitizer_free_hook});
+}
+
+int __sanitizer_install_malloc_and_free_hooks(void (*malloc_hook)(const volatile void *, size_t),
+                                              void (*free_hook)(const volatile void *)) {
+  return malloc_hook && free_hook ? install((struct hooks){malloc_hook, free_hook}) : 0;
+}
+
+/* libFuzzer comes with a runtime that has its own definition, so a link flag diverts its call. */
+EXPORT __typeof__(__sanitizer_install_malloc_and_free_hooks)
+    __wrap___sanitizer_install_malloc_and_free_hooks
+    __attribute__((alias("__sanitizer_install_malloc_and_free_hooks")));
+
+void hooks_allocated(void *block, size_t size, trace_id trace) {
+  if (statistics_are_kept)
+    statistics_count(trace, size, false);
+  for (int i = 0; i < hook_count && i < MAX_HOOKS; i++)
+    if (hooks[i].on_malloc)
+      hooks[i].on_malloc(block, size);
+}
+
+void hooks_freeing(const struct block *block) {
+  for (int i = 0; i < hook_count && i < MAX_HOOKS; i++)
+    if (hooks[i].on_free)
+      hooks[i].on_free((void *)block->begin);
+  if (statistics_are_kept)
+    statistics_count(block->allocated, block->size, true);
+}
+
+void *hooks_allocate(size_t size, block_state state, const struct frame_record *frame) {
+  if (size > MAX_SMALL_SIZE || options.guard || !cache_owner.cache)
+    return NULL;
+  const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
+  void *block = heap_allocate_small(size, leak_check_state(state), trace);
+  if (block)
+    hooks_allocated(block, size, trace);
+  return block;
+}
+
+bool hooks_release(void *pointer, block_state state, size_t size,
+                   const struct frame_record *frame) {
+  size_t slot;
+  if (!heap_find_small((uintptr_t)pointer, state, size, &slot))
+    return false;
+  const struct block block = slab_block(slab_of((uintptr_t)pointer), slot);
+  const trace_id trace = depot_capture(frame, EVENT_FREE, 0);
+  if (!slab_claim(slab_of(block.begin), slot, trace))
+    return false;
+  hooks_freeing(&block);
+  heap_free_claimed(&block, trace);
+  return true;
+}

@@ -1,0 +1,172 @@
+/* stats/statistics.c: counts allocations, and prints what the heap holds. */
+#include "base/options.h"
+#include "base/sort.h"
+#include "entry/linux/entries.h"
+#include "heap/heap.h"
+#include "heap/quarantine.h"
+#include "report/fault.h"
+#include "report/leaks.h"
+#include "report/print.h"
+#pragma GCC visibility push(default)
+#include <sanitizer/allocator_interface.h>
+#pragma GCC visibility pop
+#include <time.h>
+
+enum { SIZE_STEPS = 48, CLASSES_SHOWN = 30, BAR_WIDTH = 40 };
+
+static struct {
+  size_t allocations, frees, live_bytes, peak_bytes;
+  size_t by_size[SIZE_STEPS];
+} counts;
+static uint64_t start_ms;
+bool statistics_are_kept;
+
+static uint64_t now_ms(void) {
+  struct timespec now = {0};
+  SYSCALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+void statistics_start(void) {
+  statistics_are_kept =
+      report_start_noting_allocators() || options.print_stats || options.heap_profile.text[0];
+  heap_has_hooks |= statistics_are_kept;
+  start_ms = options.print_stats ? now_ms() : 0;
+  profile_start();
+}
+
+static size_t add(size_t *counter, size_t amount) {
+  return __atomic_add_fetch(counter, amount, __ATOMIC_RELAXED);
+}
+
+void statistics_count(trace_id allocation, size_t size, bool is_freed) {
+  if (!is_freed)
+    report_note_allocator(allocation);
+  if (options.heap_profile.text[0])
+    profile_count(allocation, size, is_freed);
+  if (!options.print_stats)
+    return;
+  add(is_freed ? &counts.frees : &counts.allocations, 1);
+  const size_t live = add(&counts.live_bytes, is_freed ? -size : size);
+  if (is_freed)
+    return;
+  add(&counts.by_size[max_size(log2_ceil(size), 4)], 1);
+  for (size_t peak = counts.peak_bytes;
+       live > peak && !__atomic_compare_exchange_n(&counts.peak_bytes, &peak, live, true,
+                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {
+  }
+}
+
+/* A table to count in, by a key that is small or hashed. */
+struct tally {
+  uintptr_t key, sample;
+  size_t count, bytes;
+};
+enum { TALLY_SLOTS = 2 * (TRACE_ID_MASK + 1) };
+
+struct tallies {
+  uint32_t index[TALLY_SLOTS];
+  size_t used, bytes;
+  struct tally records[TALLY_SLOTS / 2];
+};
+
+static void count_in(struct tallies *t, uintptr_t key, uintptr_t sample, size_t bytes) {
+  size_t at = key % TALLY_SLOTS;
+  while (t->index[at] && t->records[t->index[at] - 1].key != key)
+    at = (at + 1) % TALLY_SLOTS;
+  if (!t->index[at]) {
+    t->records[t->used] = (struct tally){.key = key, .sample = sample};
+    t->index[at] = (uint32_t)++t->used;
+  }
+  t->records[t->index[at] - 1].count++;
+  t->records[t->index[at] - 1].bytes += bytes;
+  t->bytes += bytes;
+}
+
+static bool has_more_bytes(const void *a, const void *b) {
+  return ((const struct tally *)a)->bytes > ((const struct tally *)b)->bytes;
+}
+
+static struct tallies *tally_heap(block_visitor *visit) {
+  struct tallies *t = pages_reserve(sizeof *t, "statistics");
+  heap_for_each_live(visit, t);
+  sort(t->records, t->used, sizeof t->records[0], has_more_bytes);
+  return t;
+}
+
+static void count_objects(const struct block *block, void *context) {
+  const uintptr_t end = block->begin + block->size;
+  for (uintptr_t at = block->begin; (at = registry_next_live(at, end)); at += GRANULE) {
+    const struct vtable_record *vtable = record_vtable(registry_get(at));
+    if (!vtable->offset)
+      count_in(context, vtable_vptr(vtable) / GRANULE, at,
+               vtable_class(vtable) ? vtable_class(vtable)->data_size : 0);
+  }
+}
+
+static void print_sizes(struct text *out) {
+  size_t most = 1;
+  for (size_t step = 0; step < SIZE_STEPS; step++)
+    most = max_size(most, counts.by_size[step]);
+  text_add(out, "  Allocations by size:\n");
+  for (size_t step = 0; step < SIZE_STEPS; step++)
+    if (counts.by_size[step])
+      text_add(out, "    up to %10zu B %12zu  %.*s\n", (size_t)1 << step, counts.by_size[step],
+               (int)(counts.by_size[step] * BAR_WIDTH / most),
+               "########################################");
+}
+
+static void print_statistics(void *unused) {
+  (void)unused;
+  struct text *out = print_buffer();
+  const uint64_t elapsed = max_size(now_ms() - start_ms, 1);
+  const size_t heap = max_size(__sanitizer_get_heap_size(), counts.live_bytes);
+  text_add(out, "==%ld==VptrSanitizer: heap statistics\n", SYSCALL(SYS_getpid));
+  text_add(out, "  %zu allocations and %zu frees in %lu ms: %lu allocations per second\n",
+           counts.allocations, counts.frees, elapsed, counts.allocations * 1000 / elapsed);
+  text_add(out, "  Peak: %zu bytes. Live now: %zu bytes.\n", counts.peak_bytes, counts.live_bytes);
+  text_add(out,
+           "  Overhead: %zu bytes in the heap (%zu of them quarantined), %zu of shadow, %zu of "
+           "stacks.\n",
+           heap - counts.live_bytes, quarantine_bytes(), heap / GRANULE, depot_bytes());
+  print_sizes(out);
+  struct tallies *t = tally_heap(count_objects);
+  text_add(out, "  Live polymorphic objects in the heap, by class:%s\n", t->used ? "" : " none");
+  for (const struct tally *vtable = t->records;
+       vtable < t->records + min_size(t->used, CLASSES_SHOWN); vtable++) {
+    text_add(out, "    %10zu objects %12zu B  ", vtable->count, vtable->bytes);
+    report_add_class_name(out, vtable->sample);
+    text_add(out, "\n");
+  }
+  pages_unreserve(t, sizeof *t);
+}
+
+void statistics_finish(void) {
+  if (options.print_stats)
+    report_exclusively(print_statistics, NULL);
+  if (options.heap_profile.text[0])
+    profile_write();
+}
+
+static void count_block(const struct block *block, void *context) {
+  count_in(context, block->allocated, 0, block->size);
+}
+
+static void print_stacks(void *context) {
+  const size_t *limits = context;
+  struct tallies *t = tally_heap(count_block);
+  text_add(print_buffer(), "Live heap: %zu bytes. The largest holders:\n", t->bytes);
+  size_t shown = 0;
+  for (size_t i = 0; i < min_size(t->used, limits[1]) && shown * 100 < t->bytes * limits[0];
+       shown += t->records[i++].bytes) {
+    const struct trace *trace = depot_get((trace_id)t->records[i].key);
+    text_add(print_buffer(), "%zu byte(s) in %zu allocation(s) from:\n", t->records[i].bytes,
+             t->records[i].count);
+    print_stack(trace ? trace->frames : NULL, trace ? trace->depth : 0);
+  }
+  pages_unreserve(t, sizeof *t);
+}
+
+void statistics_print_stacks(size_t top_percent, size_t max_stacks) {
+  report_exclusively(print_stacks, (size_t[]){top_percent, max_stacks});
+}
