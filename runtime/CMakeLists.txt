@@ -23,8 +23,10 @@ endfunction()
 
 # These keep no state, so each shared library has a copy.
 set(base_sources
-  base/bytes.c base/sort.c base/text.c os/linux/files.c os/linux/modules.c os/linux/process.c
-  os/linux/symbols.c objects/layout.c shadow/globals.c)
+  base/bytes.c base/sort.c base/text.c os/linux/clock.c os/linux/files.c os/linux/futex.c
+  os/linux/memory_map.c os/linux/modules.c os/linux/output_path.c os/linux/process.c
+  os/linux/signals.c os/linux/symbols.c
+  objects/layout.c shadow/globals.c)
 # The assembly of these two files is the start of entry points.
 set(core_trampolines arch/x86_64/object_checks.S)
 set(heap_trampolines arch/x86_64/accesses.S)

@@ -1,6 +1,12 @@
 /* vptrsan/abi.h: all that instrumented code knows of the runtime. Valid as C17 and as C++17.
  * Internal: it may change in any release, together with VPTRSAN_ABI_VERSION. */
 #pragma once
+
+/* The runtime's assembly includes this header too, and sees only these macros. */
+#define VPTRSAN_SHADOW_OFFSET 0x7fff8000
+#define VPTRSAN_SHADOW_FLAG_BITS 0x60 /* The value of VPTRSAN_SHADOW_FLAGS. */
+
+#ifndef __ASSEMBLER__
 #include <assert.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,7 +21,7 @@ extern "C" {
 
 /* ---- Shadow memory: the byte at (address >> 3) + offset describes 8 bytes. ---- */
 
-enum { VPTRSAN_SHADOW_SCALE = 3, VPTRSAN_GRANULE = 8, VPTRSAN_SHADOW_OFFSET = 0x7fff8000 };
+enum { VPTRSAN_SHADOW_SCALE = 3, VPTRSAN_GRANULE = 8 };
 
 /* 0 means that all 8 bytes may be used, 1 to 7 that only so many leading bytes may. */
 enum vptrsan_shadow {
@@ -257,8 +263,10 @@ void __vptrsan_leave_allocas(void *low, void *high, int shadow_code);
 static_assert(sizeof(struct vptrsan_identity) == 24 && sizeof(struct vptrsan_class) == 16 &&
                   sizeof(struct vptrsan_site) == 16 && sizeof(struct vptrsan_module) == 96,
               "update the pass and VPTRSAN_ABI_VERSION");
+static_assert(VPTRSAN_SHADOW_FLAGS == VPTRSAN_SHADOW_FLAG_BITS, "update the macro");
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif
+#endif /* __ASSEMBLER__ */

@@ -5,53 +5,9 @@
 typedef uint16_t __attribute__((aligned(1), may_alias)) loose_u16;
 typedef uint32_t __attribute__((aligned(1), may_alias)) loose_u32;
 typedef uint64_t __attribute__((aligned(1), may_alias)) loose_u64;
-typedef uint64_t __attribute__((vector_size(16), aligned(1), may_alias)) loose_u128;
 
 ALWAYS_INLINE uint64_t repeated(uint8_t byte) { return byte * (UINT64_MAX / 0xff); }
 ALWAYS_INLINE uintptr_t word_at(uintptr_t address) { return *(const loose_u64 *)address; }
-
-ALWAYS_INLINE void bytes_copy(void *to, const void *from, size_t size) {
-  __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
-}
-
-ALWAYS_INLINE void bytes_fill(void *to, uint8_t byte, size_t size) {
-  uint8_t *at = to;
-  const loose_u128 pattern = {repeated(byte), repeated(byte)};
-  if (size > 1024) {
-    __asm__ volatile("rep stosb" : "+D"(at), "+c"(size) : "a"(byte) : "memory");
-  } else if (size > 64) {
-    loose_u128 *last = (loose_u128 *)(at + size) - 4;
-#pragma clang loop unroll(disable)
-    for (loose_u128 *line = to; line < last; line += 4)
-      line[0] = line[1] = line[2] = line[3] = pattern;
-    last[0] = last[1] = last[2] = last[3] = pattern;
-  } else if (size >= 16) {
-    const size_t inner = size / 32 ? 16 : 0;
-    *(loose_u128 *)at = *(loose_u128 *)(at + inner) = pattern;
-    *(loose_u128 *)(at + size - 16 - inner) = *(loose_u128 *)(at + size - 16) = pattern;
-  } else if (size >= 8) {
-    *(loose_u64 *)at = *(loose_u64 *)(at + size - 8) = repeated(byte);
-  } else if (size >= 4) {
-    *(loose_u32 *)at = *(loose_u32 *)(at + size - 4) = (uint32_t)repeated(byte);
-  } else if (size) {
-    at[0] = at[size / 2] = at[size - 1] = byte;
-  }
-}
-
-ALWAYS_INLINE loose_u128 bytes_fold_line(const uint8_t *line) {
-  const loose_u128 *parts = (const loose_u128 *)line;
-  return parts[0] | parts[1] | parts[2] | parts[3];
-}
-
-/* Whether any byte has a bit of `mask`. `size` is 64 at least, and all of it is read. */
-ALWAYS_INLINE bool bytes_have_any(const uint8_t *at, size_t size, uint8_t mask) {
-  const uint8_t *last = at + size - 64;
-  loose_u128 any = bytes_fold_line(last);
-#pragma clang loop unroll(disable)
-  for (; at < last; at += 64)
-    any |= bytes_fold_line(at);
-  return (any[0] | any[1]) & repeated(mask);
-}
 
 /* Text that need not end in a zero. Print one with "%.*s" and SLICE_ARGS. */
 struct slice {

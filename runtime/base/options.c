@@ -77,7 +77,8 @@ static const char *parse_path(const struct option *option, struct slice value, v
   option_path *path = field;
   if (value.size >= sizeof path->text)
     return "a path of at most 4095 bytes";
-  bytes_copy(path->text, value.data, value.size);
+  for (size_t i = 0; i < value.size; i++)
+    path->text[i] = value.data[i];
   path->text[value.size] = 0;
   return NULL;
 }
@@ -90,8 +91,8 @@ static const struct option table[] = {
 };
 
 void options_set_defaults(struct options *o) {
-  for (const struct option *vtable = table; vtable < table + COUNT_OF(table); vtable++)
-    vtable->parse(vtable, slice_of(vtable->initial), (char *)o + vtable->offset);
+  for (const struct option *row = table; row < table + COUNT_OF(table); row++)
+    row->parse(row, slice_of(row->initial), (char *)o + row->offset);
 }
 
 static bool is_separator(char c) {
@@ -138,12 +139,12 @@ static bool apply_pair(struct options *o, struct slice *pairs, bool is_foreign,
     text_add(error, "the value of '%.*s' has no closing quote", SLICE_ARGS(name));
     return false;
   }
-  for (const struct option *vtable = table; vtable < table + COUNT_OF(table); vtable++)
-    if (slice_is(name, vtable->name)) {
-      struct slice expected = slice_of(vtable->parse(vtable, value, (char *)o + vtable->offset));
+  for (const struct option *row = table; row < table + COUNT_OF(table); row++)
+    if (slice_is(name, row->name)) {
+      struct slice expected = slice_of(row->parse(row, value, (char *)o + row->offset));
       const struct slice brief = slice_next(&expected, ':');
       if (brief.size)
-        text_add(error, "'%s' must be %.*s, not '%.*s'", vtable->name, SLICE_ARGS(brief),
+        text_add(error, "'%s' must be %.*s, not '%.*s'", row->name, SLICE_ARGS(brief),
                  SLICE_ARGS(value));
       return !brief.size;
     }
@@ -176,6 +177,6 @@ bool options_parse_each(struct options *o, struct slice pairs, bool is_foreign, 
 }
 
 void options_print_help(struct text *out) {
-  for (const struct option *vtable = table; vtable < table + COUNT_OF(table); vtable++)
-    text_add(out, "%s=%s\n    %s\n", vtable->name, vtable->initial, vtable->help);
+  for (const struct option *row = table; row < table + COUNT_OF(table); row++)
+    text_add(out, "%s=%s\n    %s\n", row->name, row->initial, row->help);
 }

@@ -8,6 +8,7 @@
 #include "entry/linux/other_allocator.h"
 #include "heap/guard_pages.h"
 #include "heap/heap.h"
+#include "os/linux/syscall.h"
 #include "stats/hooks.h"
 #include <errno.h>
 #include <time.h>

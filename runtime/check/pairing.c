@@ -39,7 +39,7 @@ static bool may_have_private_operators(uintptr_t address) {
 static bool may_have_deleted_itself(const struct block *block) {
   const uintptr_t vptr =
       block->size >= sizeof vptr && pages_are_readable(block->begin) ? word_at(block->begin) : 0;
-  return vptr && vptr % sizeof vptr == 0 && modules_segment_flags(vptr) & PF_R &&
+  return vptr && vptr % sizeof vptr == 0 && modules_segment_flags(vptr) & SEGMENT_READABLE &&
          (may_have_private_operators(vptr) || may_have_private_operators(word_at(vptr)));
 }
 
@@ -49,7 +49,7 @@ bool pairing_is_plain_free(uintptr_t return_address, const struct block *block) 
   symbols_module caller, callee;
   if (!symbols_find_module(return_address, &caller) || !has_no_private_operators(&caller))
     return false;
-  const uintptr_t target = instructions_callee(return_address);
+  const uintptr_t target = instructions_callee(return_address, pages_are_readable, modules_hold);
   if (!target)
     return symbols_takes_address(&caller, "free") && !may_have_deleted_itself(block);
   return symbols_find_module(target, &callee) &&

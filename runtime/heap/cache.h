@@ -109,7 +109,7 @@ ALWAYS_INLINE void *bin_allocate(struct bin *bin, size_t size, block_state state
     cache_prepare_wide_slot(bin, block, size);
   }
   /* A leak check that finds the slot live must find the address in a register. */
-  __asm__ volatile("" : "+r"(block) : : "memory");
+  block = cpu_hold_in_register(block);
   bin->states[slot] = state;
   return (void *)block;
 }

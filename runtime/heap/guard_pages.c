@@ -5,12 +5,10 @@
 #include "heap/guard_pages.h"
 #include "base/options.h"
 #include "objects/registry.h"
-#include "os/files.h"
 #include "os/output.h"
 #include "trace/unwind.h"
-#include <sys/mman.h>
 
-enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103, CANARY = 0xcb, DEFAULT_MAP_LIMIT = 65530 };
+enum { CANARY = 0xcb };
 #define ZONE_BYTES ((size_t)20 << 37)
 #define POISON_REACH (2 * KB) /* Beyond this, only the guard page catches a checked access. */
 #define CANARY_REACH ((size_t)64)
@@ -27,14 +25,10 @@ static size_t max_blocks = SIZE_MAX, live_blocks, live_bytes;
 static uintptr_t marked_end[ZONE_BYTES / PAGED_RANGE_BYTES]; /* Guarded by the zone's lock. */
 static THREAD_LOCAL uint64_t random_state;
 
-static long advise(uintptr_t begin, size_t size, int advice) {
-  return SYSCALL(SYS_madvise, begin, size, advice);
-}
-
 /* An emulator may accept the advice and do nothing. */
 static bool markers_work(void) {
   const uintptr_t page = GUARDED_ZONE;
-  return advise(page, PAGE_BYTES, GUARD_INSTALL) == 0 && !pages_are_readable(page);
+  return pages_mark_guard(page, PAGE_BYTES) && !pages_are_readable(page);
 }
 
 void guard_pages_start(void) {
@@ -44,19 +38,14 @@ void guard_pages_start(void) {
   uses_markers = options.guard_method == GUARD_METHOD_AUTO && markers_work();
   if (uses_markers)
     return;
-  SYSCALL(SYS_mprotect, GUARDED_ZONE, ZONE_BYTES + PAGE_BYTES, PROT_NONE);
-  TEXT_ON_STACK(text, 32);
-  uint64_t limit;
-  if (files_read("/proc/sys/vm/max_map_count", &text) ||
-      !slice_to_number(slice_trim(text_slice(&text)), 10, &limit))
-    limit = DEFAULT_MAP_LIMIT;
+  pages_protect(GUARDED_ZONE, ZONE_BYTES + PAGE_BYTES);
   /* Each block splits off two mappings, and the program needs some of its own. */
-  max_blocks = limit * 3 / 4 / 2;
+  max_blocks = pages_max_mappings() * 3 / 4 / 2;
 }
 
 static uint64_t next_random(void) {
   if (!random_state)
-    random_state = __builtin_ia32_rdtsc() | 1;
+    random_state = cpu_cycles() | 1;
   random_state = random_state * 6364136223846793005U + 1442695040888963407U;
   return random_state >> 33;
 }
@@ -83,10 +72,10 @@ static bool is_chosen(size_t size) {
   return false;
 }
 
-static bool is_granted(long result) {
-  if (result != 0)
+static bool is_granted(bool has_succeeded) {
+  if (!has_succeeded)
     stop_guarding("the kernel refused one");
-  return result == 0;
+  return has_succeeded;
 }
 
 /* Marks new slots in batches, and always one page ahead. In a signal handler whose thread holds the
@@ -99,11 +88,11 @@ static bool mark_through(struct paged_place place) {
   const uintptr_t from = *end ? *end : range;
   const uintptr_t to = min_size(round_up(place.begin + place.size + PAGE_BYTES, MARKING_STEP),
                                 range + PAGED_RANGE_BYTES + PAGE_BYTES);
-  const long result = to <= from ? 0 : advise(from, to - from, GUARD_INSTALL);
-  if (result == 0)
+  const bool is_marked = to <= from || pages_mark_guard(from, to - from);
+  if (is_marked)
     *end = max_size(from, to);
   lock_release(&guarded_zone.lock);
-  return is_granted(result);
+  return is_granted(is_marked);
 }
 
 struct span {
@@ -122,22 +111,20 @@ static struct span around(uintptr_t begin, size_t size, size_t reach) {
 
 static bool open_pages(struct span pages) {
   const size_t size = pages.end - pages.begin;
-  return is_granted(uses_markers
-                        ? advise(pages.begin, size, GUARD_REMOVE)
-                        : SYSCALL(SYS_mprotect, pages.begin, size, PROT_READ | PROT_WRITE));
+  return is_granted(uses_markers ? pages_unmark_guard(pages.begin, size)
+                                 : pages_commit(pages.begin, size));
 }
 
 static void close_pages(struct span pages) {
   const size_t size = pages.end - pages.begin;
-  if (!uses_markers)
-    SYSCALL(SYS_mprotect, pages.begin, size, PROT_NONE);
-  const int advice = uses_markers ? GUARD_INSTALL : MADV_DONTNEED;
-  if (advise(pages.begin, size, advice) == 0)
-    return;
-  /* The kernel takes no pages that the program has locked. */
-  SYSCALL(SYS_munlock, pages.begin, size);
-  if (advise(pages.begin, size, advice) != 0)
-    advise(pages.begin, size, MADV_DONTNEED);
+  if (!uses_markers) {
+    pages_protect(pages.begin, size);
+    pages_decommit(pages.begin, size);
+  } else if (!pages_mark_guard(pages.begin, size)) {
+    /* The program may have locked the pages. Decommitting unlocks them. */
+    pages_decommit(pages.begin, size);
+    pages_mark_guard(pages.begin, size);
+  }
 }
 
 void *guard_pages_allocate(size_t size, size_t alignment, block_state state, trace_id trace) {
@@ -191,7 +178,7 @@ void guard_pages_free(uintptr_t begin, trace_id trace) {
   struct paged_slot *slot = place.slot;
   const struct span pages = pages_of(begin, slot->size);
   if (slot->size >= PAGE_BYTES) /* The program may have protected a page of it. */
-    SYSCALL(SYS_mprotect, pages.begin, pages.end - pages.begin, PROT_READ | PROT_WRITE);
+    pages_commit(pages.begin, pages.end - pages.begin);
   /* The pages are about to go, and with them the only sign of what class lived here. */
   if (slot->size >= sizeof(void *))
     slot->first_word = word_at(begin);

@@ -4,8 +4,6 @@
 #include "heap/guard_pages.h"
 #include "heap/large.h"
 #include "heap/quarantine.h"
-#include <sys/mman.h>
-#include <sys/sysinfo.h>
 
 bool heap_has_hooks;
 
@@ -19,10 +17,8 @@ void heap_reserve(void) {
 
 void heap_start(void) {
   /* The kernel refuses one mapping larger than this, and programs count on malloc failing so. */
-  struct sysinfo machine = {0};
-  max_size_allowed = SYSCALL(SYS_sysinfo, &machine) == 0
-                         ? (machine.totalram + machine.totalswap) * machine.mem_unit
-                         : TB;
+  const size_t machine_bytes = pages_machine_bytes();
+  max_size_allowed = machine_bytes ? machine_bytes : TB;
   if (options.max_allocation_size_mb)
     max_size_allowed = options.max_allocation_size_mb * MB;
   if (options.guard) {
@@ -95,8 +91,7 @@ void heap_note_altered(uintptr_t address) {
 static void undo_fork_advice(const struct block *block) {
   const uintptr_t begin = round_up(block->begin, PAGE_BYTES);
   const size_t size = round_down(block->begin + block->size, PAGE_BYTES) - begin;
-  SYSCALL(SYS_madvise, begin, size, MADV_DOFORK);
-  SYSCALL(SYS_madvise, begin, size, MADV_KEEPONFORK);
+  pages_inherit_on_fork(begin, size);
 }
 
 bool heap_claim(const struct block *block, trace_id trace) {

@@ -3,7 +3,6 @@
 #include "objects/registry.h"
 #include "os/output.h"
 #include "trace/unwind.h"
-#include <sys/mman.h>
 
 #define REDZONE PAGE_BYTES
 /* Poison takes an eighth of what it covers, so past this size a freed block is made inaccessible.
@@ -31,27 +30,11 @@ static size_t poisoned_part(const struct paged_slot *slot) {
   return slot->size > MAX_POISONED ? MB : slot->size;
 }
 
-/* A new mapping has no pages, and merges with its neighbours whatever mremap and mprotect did. */
-static void remap(uintptr_t begin, size_t size, int protection) {
-  if (SYSCALL(SYS_mmap, begin, size, protection,
-              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
-    pages_clear(begin, size);
-  SYSCALL(SYS_madvise, begin, size, MADV_DONTDUMP);
-  SYSCALL(SYS_madvise, begin, size, MADV_NOHUGEPAGE);
-}
-
 /* The old range stays mapped, so that no other mapping can take its place. The kernel never joins
  * moved pages to their new neighbours, so callers move as much of a slot as they can: moves of a
  * block's own size would leave more pieces each time. */
 static bool move_pages(uintptr_t to, uintptr_t from, size_t size) {
-  if (has_altered_mappings)
-    return false;
-  if (SYSCALL(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) ==
-      (long)to)
-    return true;
-  /* Linux 6.1 refuses a source that spans two mappings, but only after unmapping the target. */
-  remap(to, size, PROT_READ | PROT_WRITE);
-  return false;
+  return !has_altered_mappings && pages_move(to, from, size);
 }
 
 /* A page fault costs far more than the work that most programs do on the page, so each size of slot
@@ -78,7 +61,7 @@ static void give_up_pages(struct paged_place place) {
   if (spare)
     __atomic_store_n(spare, is_kept ? SPARE_FULL : SPARE_EMPTY, __ATOMIC_RELEASE);
   if (!is_kept)
-    remap(place.begin, place.size, PROT_READ | PROT_WRITE);
+    pages_reset(place.begin, place.size, PAGES_READ_WRITE);
 }
 
 static bool take_pages(struct paged_place place) {
@@ -114,7 +97,7 @@ void *large_allocate(size_t size, size_t alignment, block_state state, trace_id 
 static void make_reusable(struct paged_place place) {
   const struct paged_slot *slot = place.slot;
   /* Unchecked code may have written to the block since it was freed. */
-  remap(place.begin, place.size, PROT_READ | PROT_WRITE);
+  pages_reset(place.begin, place.size, PAGES_READ_WRITE);
   shadow_fill(slot->begin - REDZONE, round_up(slot->size, PAGE_BYTES) + 2 * REDZONE, 0);
   registry_forget(slot->begin, slot->size);
 }
@@ -125,16 +108,16 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
   struct paged_slot *slot = place.slot;
   __atomic_store_n(&slot->state, 0, __ATOMIC_RELEASE);
   /* The program may have protected the pages. Their objects get tombstones, and they are reused. */
-  SYSCALL(SYS_mprotect, place.begin, place.size, PROT_READ | PROT_WRITE);
+  pages_commit(place.begin, place.size);
   /* One call saves a fault for the scan and another for the poison, on each page of shadow. */
   const uintptr_t shadow = (uintptr_t)shadow_of(begin);
-  SYSCALL(SYS_madvise, round_down(shadow, PAGE_BYTES),
-          shadow % PAGE_BYTES + poisoned_part(slot) / GRANULE, MADV_POPULATE_WRITE);
+  pages_populate(round_down(shadow, PAGE_BYTES),
+                 shadow % PAGE_BYTES + poisoned_part(slot) / GRANULE);
   registry_end(begin, poisoned_part(slot), trace);
   shadow_fill(begin, poisoned_part(slot), VPTRSAN_SHADOW_HEAP_FREED);
   unwind_forget(begin, slot->size);
   if (slot->size > MAX_POISONED)
-    remap(place.begin, place.size, PROT_NONE);
+    pages_reset(place.begin, place.size, PAGES_INACCESSIBLE);
   else
     give_up_pages(place);
   paged_retire(&large_zone, place, BUDGET_FACTOR * quarantine_budget, make_reusable);
@@ -151,6 +134,6 @@ bool large_move(uintptr_t to, uintptr_t from, size_t size) {
   if (!room || !move_pages(to, from, room))
     return false;
   /* Pages take their protection with them. */
-  SYSCALL(SYS_mprotect, to, room, PROT_READ | PROT_WRITE);
+  pages_commit(to, room);
   return true;
 }

@@ -1,5 +1,6 @@
 /* heap/paged.c: the books of slots that are whole pages. */
 #include "heap/paged.h"
+#include "arch/cpu.h"
 
 /* A slot's number is its offset in the zone, counted in smallest slots. */
 static struct paged_slot *record_of(const struct paged_zone *zone, uint32_t number) {
@@ -175,7 +176,7 @@ void *paged_publish(struct paged_place place, uintptr_t begin, size_t size, bloc
   *place.slot = (struct paged_slot){
       .begin = begin, .size = size, .allocated = trace, .was_reused = place.slot->begin != 0};
   /* A leak check that finds the slot live must find the address in a register. */
-  __asm__ volatile("" : "+r"(begin) : : "memory");
+  begin = cpu_hold_in_register(begin);
   __atomic_store_n(&place.slot->state, state, __ATOMIC_RELEASE);
   return (void *)begin;
 }

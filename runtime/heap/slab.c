@@ -1,9 +1,6 @@
 /* heap/slab.c: creates and destroys slabs. */
 #include "heap/slab.h"
 #include "objects/registry.h"
-#include "os/linux/syscall.h"
-#include <emmintrin.h>
-#include <sys/mman.h>
 
 /* A small program touches few pages; past this, faults cost more than huge pages waste. Larger
  * blocks are often left partly untouched, so only small slabs get them. */
@@ -39,7 +36,7 @@ static bool open_more(struct zone *zone) {
   const size_t offset = zone->opened << zone->bits;
   const uintptr_t begin = slab_begin(&SLABS[zone->first_slab]) + offset;
   const size_t bytes = offset < HUGE_PAGES_AFTER ? slab_bytes(zone) : HUGE_PAGE_BYTES;
-  if (offset == SLAB_ZONE_BYTES || SYSCALL(SYS_mprotect, begin, bytes, PROT_READ | PROT_WRITE) != 0)
+  if (offset == SLAB_ZONE_BYTES || !pages_commit(begin, bytes))
     return false;
   if (begin == SMALL_ZONE + HUGE_PAGES_AFTER)
     prefer_huge_pages();
@@ -48,7 +45,7 @@ static bool open_more(struct zone *zone) {
   return true;
 }
 
-void slab_reserve(void) { SYSCALL(SYS_mprotect, SMALL_ZONE, 2 * SLAB_ZONE_BYTES, PROT_NONE); }
+void slab_reserve(void) { pages_protect(SMALL_ZONE, 2 * SLAB_ZONE_BYTES); }
 
 /* It is all redzone. */
 static struct slab *take_slab(struct zone *zone) {
@@ -136,12 +133,7 @@ void slab_destroy(struct slab *slab) {
 }
 
 uint64_t slab_free_slots(const struct slab *slab, size_t word) {
-  const __m128i *states = (const __m128i *)(slab->states + word * WORD_SLOTS);
-  uint64_t bits = 0;
-  for (unsigned part = 0; part < 4; part++)
-    bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(states[part], _mm_setzero_si128()))
-            << 16 * part;
-  return bits;
+  return cpu_zero_bytes(slab->states + word * WORD_SLOTS);
 }
 
 bool slab_find(uintptr_t address, struct block *block) {

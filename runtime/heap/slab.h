@@ -3,7 +3,6 @@
 #pragma once
 #include "heap/block.h"
 #include "heap/size_class.h"
-#include <sys/single_threaded.h>
 
 enum { SMALL_SLAB_BITS = 16, MEDIUM_SLAB_BITS = 20, RECIPROCAL_BITS = 40, WORD_SLOTS = 64 };
 
@@ -84,7 +83,7 @@ ALWAYS_INLINE bool slab_claim(const struct slab *slab, size_t slot, trace_id tra
   const uint64_t claimed = live | SLOT_CLAIMED | (uint64_t)trace << TRACE_ID_BITS;
   if (unlikely(live & SLOT_CLAIMED))
     return false;
-  if (!__libc_single_threaded)
+  if (!threads_never_started())
     return __atomic_compare_exchange_n(record, &live, claimed, false, __ATOMIC_RELAXED,
                                        __ATOMIC_RELAXED);
   *record = claimed;

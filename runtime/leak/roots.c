@@ -1,12 +1,12 @@
 /* leak/roots.c: the memory that a leak check starts from. */
 #include "leak/roots.h"
-#include "leak/stop_threads.h"
 #include "objects/registry.h"
-#include "os/files.h"
+#include "os/memory_map.h"
 #include "os/modules.h"
 #include "os/pages.h"
+#include "os/stop_threads.h"
 #include "stack/fake_stack.h"
-#include <sys/single_threaded.h>
+#include "trace/live_calls.h"
 
 struct search {
   range_visitor *visit;
@@ -41,55 +41,32 @@ static void visit_foreign_parts(const struct search *search, uintptr_t begin, ui
   }
 }
 
-/* glibc keeps a finished thread's stack for the next, with its thread-local variables. Only the
- * control block at the top still counts. That starts with its own address, and further on gives
- * the start and the size of the stack with its guard. Returns `begin` for any other mapping. */
-static uintptr_t skip_dead_stack(uintptr_t guard, uintptr_t begin, uintptr_t end) {
-  enum { BLOCK_ALIGNMENT = 64 };
-  const uintptr_t top_page = end - PAGE_BYTES;
-  if (__libc_single_threaded || !pages_are_readable(top_page))
-    return begin;
-  uintptr_t block = top_page;
-  while (block < end && word_at(block) != block)
-    block += BLOCK_ALIGNMENT;
-  for (uintptr_t at = block; at + sizeof at < end; at += sizeof at)
-    if (word_at(at) == guard && word_at(at + sizeof at) == end - guard)
-      return stop_threads_has_thread(block) ? begin : block;
-  return begin;
-}
-
 static uintptr_t start_of_use(struct search *search, const struct mapping *mapping) {
   /* Below a stack pointer is garbage. A stack that the program supplied may have data there. */
   const bool is_guarded = mapping->begin == search->guard_end;
-  if (!is_guarded && !slice_is(mapping->name, "[stack]"))
+  if (!is_guarded && !mapping->is_main_stack)
     return mapping->begin;
-  bool is_own;
-  const uintptr_t begin = stop_threads_live_stack_start(mapping->begin, mapping->end, &is_own);
+  struct stopped_stack stack = {0};
+  uintptr_t begin = mapping->begin;
+  if (stop_threads_find_stack(begin, mapping->end, &stack))
+    begin = max_size(begin, live_calls_lowest_address(stack.frame, begin, stack.base));
   /* This thread's innermost frames are libc's and the runtime's, which hold only stale pointers. */
-  if (begin != mapping->begin && is_own &&
+  if (begin != mapping->begin && stack.is_callers &&
       is_within(search->stack_pointer, begin, mapping->end - begin)) {
     search->is_own_stack_known = true;
     return search->stack_pointer;
   }
   return is_guarded && begin == mapping->begin
-             ? skip_dead_stack(search->guard_begin, begin, mapping->end)
+             ? stop_threads_skip_finished_stack(search->guard_begin, begin, mapping->end)
              : begin;
-}
-
-/* Reading a device's memory may have effects. */
-static bool is_device(struct slice name) {
-  return (slice_consume(&name, "/dev/") && !slice_consume(&name, "zero") &&
-          !slice_consume(&name, "shm/")) ||
-         slice_consume(&name, "[v") || slice_consume(&name, "anon_inode:");
 }
 
 static bool visit_mapping(const struct mapping *mapping, void *context) {
   struct search *search = context;
-  const bool is_file = mapping->name.size && mapping->name.data[0] == '/';
   if (!mapping->is_readable) {
     search->guard_begin = mapping->begin;
     search->guard_end = mapping->end;
-  } else if (!is_device(mapping->name) && (mapping->is_writable || !is_file)) {
+  } else if (!mapping->is_device && (mapping->is_writable || !mapping->is_file)) {
     visit_foreign_parts(search, start_of_use(search, mapping), mapping->end);
   }
   return true;
@@ -98,8 +75,9 @@ static bool visit_mapping(const struct mapping *mapping, void *context) {
 const char *roots_for_each(range_visitor *visit, uintptr_t stack_pointer) {
   struct search search = start_search(visit);
   search.stack_pointer = stack_pointer;
-  if (!modules_for_each_mapping(visit_mapping, &search))
-    return "/proc/self/maps cannot be opened (is /proc mounted, and a descriptor free?)";
+  const char *problem = memory_map_for_each(visit_mapping, &search);
+  if (problem)
+    return problem;
   fake_stack_for_each_live(visit, search.is_own_stack_known ? stack_pointer : 0);
   /* A handler that runs on one has the interrupted registers there. */
   for (uintptr_t stack = 0; (stack = fake_stack_next_for_signals(stack));)
@@ -107,39 +85,15 @@ const char *roots_for_each(range_visitor *visit, uintptr_t stack_pointer) {
   return NULL;
 }
 
-/* What /proc/self/smaps has said so far of one mapping. */
-struct details {
-  struct search search;
-  uintptr_t begin, end;
-  bool is_device, has_written_pages;
-};
-
-/* A mapping's first line is as in /proc/self/maps, and its last gives its flags. */
-static bool read_detail(struct slice line, void *context) {
-  struct details *mapping = context;
-  uintptr_t begin;
-  if (slice_consume(&line, "Anonymous:") || slice_consume(&line, "Swap:")) {
-    mapping->has_written_pages |= !slice_is(slice_trim(line), "0 kB");
-  } else if (slice_consume(&line, "VmFlags:")) {
-    if (mapping->is_device || slice_contains(line, " io") || slice_contains(line, " pf"))
-      return true;
-    /* The kernel gives this flag only to a shared mapping that could ever be written. */
-    if (slice_contains(line, " sh"))
-      resident_for_each_shared(mapping->begin, mapping->end, mapping->search.visit);
-    else if (mapping->has_written_pages && !slice_contains(line, " wr"))
-      visit_foreign_parts(&mapping->search, mapping->begin, mapping->end);
-  } else if (slice_to_number(slice_next(&line, '-'), 16, &begin) &&
-             slice_to_number(slice_next(&line, ' '), 16, &mapping->end)) {
-    mapping->begin = begin;
-    for (int skipped = 0; skipped < 4; skipped++) /* Permissions, offset, device and inode. */
-      slice_next(&line, ' ');
-    mapping->is_device = is_device(slice_trim(line));
-    mapping->has_written_pages = false;
-  }
-  return true;
+static void visit_if_sealed_or_shared(const struct mapping_use *use, void *context) {
+  const struct search *search = context;
+  if (use->is_shared)
+    resident_for_each_shared(use->begin, use->end, search->visit);
+  else if (use->is_sealed)
+    visit_foreign_parts(search, use->begin, use->end);
 }
 
 void roots_for_each_sealed_or_shared(range_visitor *visit) {
-  files_for_each_line("/proc/thread-self/smaps", read_detail,
-                      &(struct details){.search = start_search(visit)});
+  struct search search = start_search(visit);
+  memory_map_for_each_use(visit_if_sealed_or_shared, &search);
 }

@@ -2,7 +2,7 @@
  * written a pointer to: its data, stacks and thread-local storage, and whatever it has mapped.
  * Call these with the world stopped, between resident_start and resident_finish. */
 #pragma once
-#include "leak/resident.h"
+#include "os/resident.h"
 
 /* Visits the memory that is still writable, or anonymous and readable. This thread's stack counts
  * from `stack_pointer`, if all below it is dead. Returns null, or why the roots cannot be found. */

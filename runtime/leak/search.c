@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "heap/heap.h"
 #include "leak/roots.h"
-#include "leak/stop_threads.h"
+#include "os/stop_threads.h"
 #include "trace/live_calls.h"
 
 enum { TRACES = TRACE_ID_MASK + 1, GROUP_SLOTS = 4 * TRACES };

@@ -4,7 +4,6 @@
 #include "os/address_map.h"
 #include "os/modules.h"
 #include "os/protection.h"
-#include <sys/single_threaded.h>
 
 struct registry registry;
 
@@ -189,7 +188,7 @@ uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_recor
     }
     return callers;
   }
-  end_objects(begin, size, 0, frame, &callers, has_run_code && !__libc_single_threaded);
+  end_objects(begin, size, 0, frame, &callers, has_run_code && !threads_never_started());
   return callers;
 }
 

@@ -6,7 +6,6 @@
 #include "os/output.h"
 #include "os/pages.h"
 #include "shadow/instrumented.h"
-#include <elf.h>
 
 #define MAX_OFFSET_TO_TOP ((int64_t)GB)
 
@@ -129,7 +128,7 @@ bool vtables_is_valid_vptr(uintptr_t vptr) {
   /* Without RTTI, any two small numbers look like a header. So does what precedes a C table. */
   return word_at(vptr - sizeof vptr) ||
          ((int64_t)word_at(vptr - 2 * sizeof vptr) <= 0 && pages_are_readable(vptr) &&
-          modules_segment_flags(word_at(vptr)) & PF_X);
+          modules_segment_flags(word_at(vptr)) & SEGMENT_EXECUTABLE);
 }
 
 /* Enough of the mangling for a class that is no template: 3Foo, N2ns3FooE, St9exception. */

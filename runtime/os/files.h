@@ -14,12 +14,9 @@ bool files_append(const char *path, struct slice bytes);
 /* Reads as much of the file as `out` holds. Returns 0 or a negative errno. */
 int files_read(const char *path, struct text *out);
 const char *files_error(long negative_errno);
-
-/* Makes `path` absolute, since the program may change directory, and creates its missing folders.
- * Ends the process, naming `option`, if the folder cannot be written. */
-void files_prepare_output(struct text *out, const char *path, const char *option);
-/* Ends the process, naming `option`, if `result` is a negative errno. */
-void files_require_output(long result, const char *path, const char *option);
+bool files_is_executable(const char *path);
+/* Empties the file, if it exists. */
+void files_truncate(const char *path);
 
 /* Calls `visit` with each line, less its newline, until that returns false. A line longer than
  * 4 KB is cut short. Returns false if the file cannot be opened. */

@@ -1,13 +1,18 @@
 /* os/lock.h: a lock for short work, whose waiters sleep on a futex. All zeroes is unlocked.
  * Any thread may release it, as a forked child does for a thread that it has lost. */
 #pragma once
-#include "os/linux/syscall.h"
-#include <linux/futex.h>
+#include "arch/cpu.h"
+#include "os/futex.h"
 
 struct lock {
   void *owner;      /* A thread pointer. */
   int has_sleepers; /* The futex. While it is 1, the next release must wake a thread. */
 };
+
+/* Returns whether the calling thread holds the lock. */
+static inline bool lock_is_held(const struct lock *lock) {
+  return __atomic_load_n(&lock->owner, __ATOMIC_RELAXED) == __builtin_thread_pointer();
+}
 
 static inline bool lock_try(struct lock *lock) {
   void *none = NULL;
@@ -24,7 +29,7 @@ static inline bool lock_acquire(struct lock *lock) {
       return true;
     if (owner == __builtin_thread_pointer())
       return false;
-    __builtin_ia32_pause();
+    cpu_pause();
   }
   for (;;) {
     /* Either lock_release sees this store, or lock_try sees the release. A thread that was woken
@@ -33,7 +38,7 @@ static inline bool lock_acquire(struct lock *lock) {
     if (lock_try(lock))
       return true;
     /* The sleep has a limit, because a signal handler may take the woken thread away for good. */
-    SYSCALL(SYS_futex, &lock->has_sleepers, FUTEX_WAIT_PRIVATE, 1, ((const long[]){1, 0}));
+    futex_wait(&lock->has_sleepers, 1, /*seconds=*/1);
   }
 }
 
@@ -41,5 +46,5 @@ static inline void lock_release(struct lock *lock) {
   __atomic_store_n(&lock->owner, NULL, __ATOMIC_SEQ_CST);
   if (__atomic_load_n(&lock->has_sleepers, __ATOMIC_SEQ_CST) &&
       __atomic_exchange_n(&lock->has_sleepers, 0, __ATOMIC_SEQ_CST))
-    SYSCALL(SYS_futex, &lock->has_sleepers, FUTEX_WAKE_PRIVATE, 1);
+    futex_wake(&lock->has_sleepers, 1);
 }

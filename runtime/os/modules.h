@@ -10,17 +10,9 @@ struct module {
 
 /* The loaded executable or library that holds `address`. */
 bool modules_find(uintptr_t address, struct module *found);
-/* The ELF flags (PF_R and kin) of the module's segment there, or 0. */
+enum { SEGMENT_EXECUTABLE = 1, SEGMENT_WRITABLE = 2, SEGMENT_READABLE = 4 };
+/* Returns the SEGMENT flags of the module's segment at `address`, or 0 if there is none. */
 unsigned modules_segment_flags(uintptr_t address);
+static inline bool modules_hold(uintptr_t address) { return modules_segment_flags(address); }
 /* Also knows of code that no module holds, such as a JIT's, if /proc is there. */
 bool modules_is_code(uintptr_t address);
-
-/* A line of /proc/self/maps. */
-struct mapping {
-  uintptr_t begin, end;
-  bool is_readable, is_writable, is_executable;
-  struct slice name;
-};
-/* Stops when `visit` returns false. Returns false if there is no list to read. */
-bool modules_for_each_mapping(bool (*visit)(const struct mapping *mapping, void *context),
-                              void *context);

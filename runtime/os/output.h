@@ -1,6 +1,7 @@
 /* os/output.h: where the runtime's words go: stderr, or the file that log_path names. */
 #pragma once
 #include "base/text.h"
+#include "os/output_die.h"
 
 /* Remembers which file descriptor 2 is. */
 void output_start(void);
@@ -19,5 +20,3 @@ PRINTF_LIKE(1) void output_notice(const char *format, ...) CORE_API(output_notic
  * while `*has_told` is false, and then sets it, so each cause gets one line. */
 PRINTF_LIKE(2)
 void output_unchecked(bool *has_told, const char *format, ...) CORE_API(output_unchecked);
-/* For when the runtime cannot work. It needs nothing to have been set up. */
-PRINTF_LIKE(1) _Noreturn void output_die(const char *format, ...) CORE_API(output_die);

@@ -6,9 +6,10 @@
 const char *process_getenv(const char *name);
 /* The path of the running executable. */
 const char *process_executable(void);
-/* Sets the signals that this thread blocks, as SIGNAL_BITs. Returns those that it blocked before.
- */
-uint64_t process_set_signal_mask(uint64_t mask);
+/* Returns the id of this process. It asks the kernel, so it is right after any kind of fork. */
+long process_id(void);
+/* Ends the process at once. No exit handler runs, and no stream is flushed. */
+_Noreturn void process_exit(int status);
 /* Ends the process by the signal's default action. */
 _Noreturn void process_die_by(int signal_number);
 

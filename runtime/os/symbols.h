@@ -3,11 +3,18 @@
  */
 #pragma once
 #include "base/compiler.h"
-#include <link.h>
 
-/* A module, as dl_iterate_phdr describes it. */
-typedef struct dl_phdr_info symbols_module;
+/* A loaded executable or library. */
+typedef struct {
+  const char *path;     /* It is empty for the executable. */
+  uintptr_t bias;       /* An address in memory minus the same address in the file. */
+  const void *segments; /* The loader's table of segments, which only os/ can read. */
+  size_t segment_count;
+} symbols_module;
 
+/* Calls `visit` for each module, in the order of loading, until it returns true. Returns whether it
+ * did. The loader's lock is held meanwhile. */
+bool symbols_any_module(bool (*visit)(const symbols_module *module, void *context), void *context);
 /* Finds the module that holds `address`. Takes the loader's lock. */
 bool symbols_find_module(uintptr_t address, symbols_module *module);
 bool symbols_module_holds(const symbols_module *module, uintptr_t address);

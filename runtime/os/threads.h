@@ -3,6 +3,7 @@
 #pragma once
 #include "base/bits.h"
 #include "base/text.h"
+#include "os/linux/single_threaded.h"
 
 struct thread {
   /* All of [stack_low, stack_top) is known to be readable. The range grows on demand. */
@@ -25,6 +26,11 @@ void threads_begin(uint32_t number) CORE_API(threads_begin);
 /* Keeps the name for later reports. */
 void threads_end(void) CORE_API(threads_end);
 void threads_after_fork(void);
+
+/* Returns true only if this process has never had a second thread. It costs one load. */
+ALWAYS_INLINE bool threads_never_started(void);
+/* Returns false only if this is now the only thread. It may cost a system call. */
+bool threads_others_exist(void) CORE_API(threads_others_exist);
 
 bool threads_stack_holds(uintptr_t address) CORE_API(threads_stack_holds);
 /* The same, for the part that has been found readable so far. */

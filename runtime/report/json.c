@@ -1,6 +1,5 @@
 /* report/json.c: logs findings as lines of JSON. */
 #include "report/json.h"
-#include "os/linux/syscall.h"
 #include "os/logs.h"
 #include "os/modules.h"
 #include "os/output.h"
@@ -68,7 +67,7 @@ void json_log(const struct finding *f, size_t leaked_bytes) {
     return;
   struct text out = {pages_reserve_once(&buffer, JSON_LINE_BYTES, "JSON"), 0, JSON_LINE_BYTES};
   text_add(&out, JSON_LINE_START "%d,\"kind\":\"%s\",\"pid\":%ld", JSON_FORMAT_VERSION,
-           kind_name(f->kind), SYSCALL(SYS_getpid));
+           kind_name(f->kind), process_id());
   add_string(&out, "program", slice_of(process_executable()));
   add_string(&out, "message", f->sentence);
   add_string(&out, "class", f->class_name);

@@ -3,9 +3,9 @@
 #include "report/print.h"
 #include "base/options.h"
 #include "os/files.h"
-#include "os/linux/syscall.h"
 #include "os/modules.h"
 #include "os/output.h"
+#include "os/process.h"
 #include "report/blame.h"
 
 #define RED "\033[1;31m"
@@ -57,7 +57,7 @@ const char *print_tool_name(void) {
 
 void print_error_start(const char *tool) {
   color(RED);
-  text_add(&out, "==%ld==ERROR: %s: ", SYSCALL(SYS_getpid), tool);
+  text_add(&out, "==%ld==ERROR: %s: ", process_id(), tool);
 }
 
 static struct slice stripped(struct slice path) {

@@ -2,10 +2,12 @@
 #include "report/report.h"
 #include "arch/stack_switch.h"
 #include "base/options.h"
+#include "os/clock.h"
 #include "os/debugger.h"
 #include "os/lock.h"
 #include "os/output.h"
 #include "os/process.h"
+#include "os/signals.h"
 #include "report/describe.h"
 #include "report/handover.h"
 #include "report/json.h"
@@ -31,7 +33,7 @@ static void (*death_callback)(void);
 static void (*text_callback)(const char *text);
 static struct report_facts latest;
 
-bool report_is_running(void) { return lock.owner == __builtin_thread_pointer(); }
+bool report_is_running(void) { return lock_is_held(&lock); }
 bool report_has_failed(void) { return __atomic_load_n(&has_failed, __ATOMIC_RELAXED); }
 void report_set_death_callback(void (*callback)(void)) { death_callback = callback; }
 void report_set_text_callback(void (*callback)(const char *text)) { text_callback = callback; }
@@ -53,9 +55,9 @@ void report_wait_briefly(void) {
   for (size_t left = (options.symbolizer_timeout_s + SPARE_SECONDS) * LOOKS_PER_SECOND; left;
        left--) {
     const long process = __atomic_load_n(&reporting_process, __ATOMIC_RELAXED);
-    if (!process || report_is_running() || process != SYSCALL(SYS_getpid))
+    if (!process || report_is_running() || process != process_id())
       return;
-    SYSCALL(SYS_nanosleep, ((const long[]){0, 1000000000 / LOOKS_PER_SECOND}));
+    clock_sleep_ns(NS_PER_S / LOOKS_PER_SECOND);
   }
 }
 
@@ -84,7 +86,7 @@ void report_die(int signal_number) {
     process_die_by(SIGABRT);
   if (options.abort_on_error) /* Test frameworks catch this, and name the test. */
     abort();
-  syscall_exit(options.exitcode);
+  process_exit(options.exitcode);
 }
 
 static _Noreturn void die_of_second_fault(void) {
@@ -104,8 +106,8 @@ void report_check_for_own_fault(void) {
 /* A handler that ran now might report, or leave by longjmp with the lock held. Faults must still
  * get through, even if this is itself their handler. Returns the mask that was in force. */
 static uint64_t admit_only_faults(void) {
-  return process_set_signal_mask(~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) |
-                                   SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGABRT)));
+  return signals_set_mask(~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) |
+                            SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGABRT)));
 }
 
 struct job {
@@ -119,19 +121,18 @@ static void with_lock(struct job job) {
   job.work(job.context);
   if (is_outermost)
     lock_release(&lock);
-  process_set_signal_mask(blocked);
+  signals_set_mask(blocked);
 }
 
 /* Seeing this thread off its signal stack, the kernel would put a second fault's handler over the
  * frames of the first. */
 static void run_without_signal_stack(void *context) {
   const struct job *job = context;
-  stack_t signal_stack = {.ss_flags = SS_DISABLE};
-  SYSCALL(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, &signal_stack);
+  const struct signal_stack signal_stack = signals_disable_stack();
   job->work(job->context);
   print_flush();
   symbolize_finish();
-  SYSCALL(SYS_sigaltstack, &signal_stack, NULL);
+  signals_restore_stack(signal_stack);
 }
 
 static void run_on_report_stack(void *context) {
@@ -248,7 +249,7 @@ static void handle_fault(void *context) {
   struct incident *incident = context;
   if (incident->key && repeats_is_settled(incident->key)) /* By the thread that had the lock. */
     return;
-  __atomic_store_n(&reporting_process, SYSCALL(SYS_getpid), __ATOMIC_RELAXED);
+  __atomic_store_n(&reporting_process, process_id(), __ATOMIC_RELAXED);
   run_on_report_stack(&(struct job){diagnose_and_print, incident});
   if (incident->has_debugger)
     debugger_stop_at(incident->reported_pc);

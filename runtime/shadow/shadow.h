@@ -1,8 +1,8 @@
 /* shadow/shadow.h: one byte that says how each 8 bytes may be used; abi.h has the codes.
  * The heap library maps it. The core library asks shadow_is_mapped first. */
 #pragma once
+#include "arch/bytes.h"
 #include "base/bits.h"
-#include "base/bytes.h"
 #include "vptrsan/abi.h"
 
 #define GRANULE ((size_t)VPTRSAN_GRANULE)

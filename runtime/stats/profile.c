@@ -4,9 +4,11 @@
 #include "base/sort.h"
 #include "entry/linux/entries.h"
 #include "os/files.h"
+#include "os/linux/syscall.h"
 #include "os/lock.h"
 #include "os/output.h"
 
+#include "os/output_path.h"
 #include "report/fault.h"
 #include "report/leaks.h"
 #include <errno.h>
@@ -36,7 +38,7 @@ static bool is_forked;
 void profile_start(void) {
   if (!options.heap_profile.text[0])
     return;
-  files_prepare_output(&path, options.heap_profile.text, "heap_profile");
+  output_path_prepare(&path, options.heap_profile.text, "heap_profile");
   profile = pages_reserve(sizeof *profile, "the heap profile");
   snapshot_count = 1;
 }

@@ -4,6 +4,7 @@
 #include "entry/linux/entries.h"
 #include "heap/heap.h"
 #include "heap/quarantine.h"
+#include "os/linux/syscall.h"
 #include "report/fault.h"
 #include "report/leaks.h"
 #include "report/print.h"

@@ -1,6 +1,6 @@
 /* trace/depot.c: stores each distinct event once. */
 #include "trace/depot.h"
-#include "base/bytes.h"
+#include "arch/bytes.h"
 #include "os/output.h"
 #include "os/pages.h"
 #include "trace/unwind.h"

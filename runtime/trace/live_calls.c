@@ -1,8 +1,7 @@
 /* trace/live_calls.c: what the unwind tables say of the calls that a thread is in. */
 #include "trace/live_calls.h"
 #include "arch/stack_switch.h"
-#include "os/linux/syscall.h"
-#include <signal.h>
+#include "os/signals.h"
 #include <unwind.h>
 
 /* The unwinder's own calls of libc are checked, and may come here. */
@@ -16,31 +15,22 @@ static void walk(_Unwind_Trace_Fn visit, void *search) {
   is_walking = false;
 }
 
-static void *fault_escape[5];
+struct guarded_walk {
+  _Unwind_Trace_Fn visit;
+  void *search;
+};
 
-static void escape_from_fault(void) { __builtin_longjmp(fault_escape, 1); }
-
-static NOINLINE void walk_until_fault(_Unwind_Trace_Fn visit, void *search) {
-  const bool was_walking = is_walking;
-  if (!__builtin_setjmp(fault_escape))
-    walk(visit, search);
-  is_walking = was_walking;
+static void run_guarded_walk(void *context) {
+  const struct guarded_walk *guarded = context;
+  walk(guarded->visit, guarded->search);
 }
 
-/* After a switch of stacks that the tables do not describe, the unwinder follows garbage. */
+/* Walks the stack and survives a fault. After a switch of stacks that the unwind tables do not
+ * describe, the unwinder follows garbage. */
 static void walk_guarded(_Unwind_Trace_Fn visit, void *search) {
-  const struct kernel_sigaction guard = {escape_from_fault, SA_NODEFER | KERNEL_SA_RESTORER,
-                                         escape_from_fault, 0};
-  const uint64_t faults = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS);
-  struct kernel_sigaction on_segv = {0}, on_bus = {0};
-  uint64_t blocked = 0;
-  SYSCALL(SYS_rt_sigaction, SIGSEGV, &guard, &on_segv, sizeof faults);
-  SYSCALL(SYS_rt_sigaction, SIGBUS, &guard, &on_bus, sizeof faults);
-  SYSCALL(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, &blocked, sizeof faults);
-  walk_until_fault(visit, search);
-  SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof faults);
-  SYSCALL(SYS_rt_sigaction, SIGSEGV, &on_segv, NULL, sizeof faults);
-  SYSCALL(SYS_rt_sigaction, SIGBUS, &on_bus, NULL, sizeof faults);
+  const bool was_walking = is_walking;
+  signals_run_until_fault(run_guarded_walk, &(struct guarded_walk){visit, search});
+  is_walking = was_walking;
 }
 
 struct frame_search {
@@ -81,7 +71,7 @@ struct caller_search {
 };
 
 static _Unwind_Reason_Code look_for_caller(struct _Unwind_Context *context, void *argument) {
-  static const int preserved[] = {3, 6, 12, 13, 14, 15}; /* DWARF's rbx, rbp and r12 to r15. */
+  static const int preserved[] = {CPU_CALLEE_SAVED};
   struct caller_search *search = argument;
   if (!search->is_next) {
     search->is_next = _Unwind_GetRegionStart(context) == search->function;
@@ -109,7 +99,6 @@ struct chain {
 /* The chain may enter the stack only at its own start or at a frame that a signal interrupted. For
  * any other frame, the stack pointer is that of a callee that ran elsewhere. */
 static _Unwind_Reason_Code follow_chain(struct _Unwind_Context *context, void *argument) {
-  enum { RED_ZONE = 128 };
   struct chain *chain = argument;
   const uintptr_t stack_pointer = _Unwind_GetCFA(context);
   int was_interrupted;
@@ -123,7 +112,7 @@ static _Unwind_Reason_Code follow_chain(struct _Unwind_Context *context, void *a
       return _URC_END_OF_STACK;
     chain->latest = stack_pointer;
     if (!chain->lowest)
-      chain->lowest = stack_pointer - (was_interrupted ? RED_ZONE : 0);
+      chain->lowest = stack_pointer - (was_interrupted ? CPU_RED_ZONE_BYTES : 0);
     chain->is_complete = stack_pointer >= chain->base.begin;
   }
   chain->was_on_stack = is_on_stack;

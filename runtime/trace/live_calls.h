@@ -2,6 +2,7 @@
  * takes microseconds, and there is none unless the program was running on the thread's own stack.
  */
 #pragma once
+#include "arch/cpu.h"
 #include "os/threads.h"
 
 struct live_call {
@@ -21,7 +22,7 @@ bool live_calls_run_on_thread_stack(const struct frame_record *entry)
 /* All that a caller can count on when its callee returns. */
 struct caller_state {
   uintptr_t stack_pointer;
-  uintptr_t registers[6];
+  uintptr_t registers[CPU_SAVED_REGISTERS];
 };
 
 /* The next two survive tables that lead astray, by handling faults themselves. So all other threads

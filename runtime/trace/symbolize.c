@@ -2,13 +2,11 @@
 #include "trace/symbolize.h"
 #include "base/options.h"
 #include "os/files.h"
-#include "os/linux/syscall.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/pages.h"
 #include "os/process.h"
 #include <errno.h>
-#include <unistd.h>
 
 enum { CACHED_ANSWERS = 4096 };
 #define ANSWER_BYTES (64 * MB)
@@ -24,7 +22,7 @@ static struct memory {
 } *memory;
 static size_t answers_used;
 
-static bool is_program(const char *path) { return path && SYSCALL(SYS_access, path, X_OK) == 0; }
+static bool is_program(const char *path) { return path && files_is_executable(path); }
 
 static const char *find_symbolizer(struct text *found) {
   if (options.external_symbolizer_path.text[0])

@@ -1,9 +1,10 @@
 /* arch/x86_64/accesses.S: the slow paths of loads and stores. Most calls come from a partial granule at
  * the end of a block, and leave again at once. The rest go on to access.c. */
 #include "arch/x86_64/macros.inc"
+#include "vptrsan/abi.h"
 
-#define SHADOW 0x7fff8000 /* As in abi.h. */
-#define FOR_READ 0x9f
+/* These are the shadow bits that stop a read and a write. */
+#define FOR_READ (0xff^VPTRSAN_SHADOW_FLAG_BITS)
 #define FOR_WRITE 0xff
 
 /* The access starts at rdi. `size` is an operand, and not 0. A short one mostly lies in one granule,
@@ -15,7 +16,7 @@ FUNCTION \name
   .if \is_short
   mov %rdi, %rax
   shr $3, %rax
-  movzbl SHADOW(%rax), %eax
+  movzbl VPTRSAN_SHADOW_OFFSET(%rax), %eax
   test $\mask & ~7, %al
   jnz 4f
   dec %eax
@@ -38,13 +39,13 @@ FUNCTION \name
   shr $3, %rax
   jmp 2f
 1:
-  testb $\mask, SHADOW(%rax)
+  testb $\mask, VPTRSAN_SHADOW_OFFSET(%rax)
   jnz 4f
   inc %rax
 2:
   cmp %r11, %rax
   jb 1b
-  movzbl SHADOW(%rax), %eax
+  movzbl VPTRSAN_SHADOW_OFFSET(%rax), %eax
   and $\mask, %eax
   jz 3f
   cmp $8, %eax

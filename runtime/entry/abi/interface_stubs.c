@@ -9,8 +9,7 @@ struct search {
 };
 
 /* Of all modules, only the two runtime libraries define one of these. */
-static int search_runtime(symbols_module *module, size_t size, void *context) {
-  (void)size;
+static bool search_runtime(const symbols_module *module, void *context) {
   struct search *search = context;
   if (symbols_find(module, "__vptrsan_add_module") ||
       symbols_find(module, "__vptrsan_add_full_mode"))
@@ -23,7 +22,7 @@ void *__vptrsan_find_interface(const char *name, uintptr_t *known) {
   enum { ABSENT = 1 };
   struct search search = {name, __atomic_load_n(known, __ATOMIC_RELAXED)};
   if (!search.address) {
-    dl_iterate_phdr(search_runtime, &search);
+    symbols_any_module(search_runtime, &search);
     __atomic_store_n(known, search.address ? search.address : ABSENT, __ATOMIC_RELAXED);
   }
   return search.address == ABSENT ? NULL : (void *)search.address;

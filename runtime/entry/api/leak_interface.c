@@ -5,6 +5,7 @@
 #include "entry/linux/heap_library.h"
 #include "heap/heap.h"
 #include "leak/search.h"
+#include "os/linux/syscall.h"
 #include "os/lock.h"
 #include "os/output.h"
 #include "report/leaks.h"
@@ -24,9 +25,9 @@ THREAD_LOCAL int leak_check_pauses;
 static struct lock lock; /* One search at a time. */
 static bool is_finished;
 static THREAD_LOCAL bool had_other_threads; /* When this thread last forked. */
-static long process_id;                     /* It is stale after a fork that ran no handlers. */
+static long noted_process;                  /* It is stale after a fork that ran no handlers. */
 
-__attribute__((constructor)) static void note_process(void) { process_id = SYSCALL(SYS_getpid); }
+__attribute__((constructor)) static void note_process(void) { noted_process = SYSCALL(SYS_getpid); }
 
 /* The kernel gives this folder a link for each thread, and two more. */
 void leak_check_before_fork(void) {
@@ -50,7 +51,7 @@ static void search_and_report(void *context) {
   /* Seeing this thread off its signal stack, the kernel would put a handler over live frames. */
   stack_t signal_stack = {.ss_flags = SS_DISABLE};
   SYSCALL(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, &signal_stack);
-  const char *problem = !__libc_single_threaded && process_id != SYSCALL(SYS_getpid)
+  const char *problem = !__libc_single_threaded && noted_process != SYSCALL(SYS_getpid)
                             ? "a threaded program made this process by _Fork or clone, not by fork"
                             : leak_find(search);
   /* What only a suppressed leak points to is suppressed with it. */

@@ -2,6 +2,7 @@
 #include "entry/linux/deep_binding.h"
 #include "entry/linux/heap_library.h"
 #include "entry/linux/intercept.h"
+#include "os/linux/syscall.h"
 #include "os/lock.h"
 #include "os/modules.h"
 #include "os/output.h"

@@ -4,7 +4,7 @@
 #include "entry/linux/intercept.h"
 #include "heap/heap.h"
 #include "os/linux/syscall.h"
-#include "os/modules.h"
+#include "os/memory_map.h"
 #include "trace/unwind.h"
 #include <dlfcn.h>
 #include <errno.h>
@@ -38,7 +38,7 @@ static bool forget_if_at(const struct mapping *mapping, void *pages) {
 }
 
 INTERCEPT(int, shmdt, (void *pages)) {
-  modules_for_each_mapping(forget_if_at, pages);
+  memory_map_for_each(forget_if_at, pages);
   return REAL(shmdt)(pages);
 }
 
@@ -103,7 +103,7 @@ INTERCEPT(int, mlockall, (int flags)) {
   }
   const int result = REAL(mlockall)(flags | MCL_CURRENT | MCL_ONFAULT);
   if (result == 0 && flags & MCL_CURRENT && !(flags & MCL_ONFAULT))
-    modules_for_each_mapping(fault_in_unless_reserved, NULL);
+    memory_map_for_each(fault_in_unless_reserved, NULL);
   return result;
 }
 

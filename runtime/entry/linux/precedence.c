@@ -20,7 +20,7 @@ static bool starts_with_any(const char *text, const char *const *prefixes) {
 }
 
 static const char *file_name(const symbols_module *module) {
-  const char *name = module->dlpi_name;
+  const char *name = module->path;
   for (const char *at = name; *at; at++)
     if (*at == '/')
       name = at + 1;
@@ -42,21 +42,20 @@ struct walk {
 };
 
 /* The modules come in the order in which the loader searches them. */
-static int visit_module(symbols_module *module, size_t size, void *context) {
-  (void)size;
+static bool visit_module(const symbols_module *module, void *context) {
   struct walk *walk = context;
-  walk->has_passed_self |= module->dlpi_phdr == walk->self.dlpi_phdr;
+  walk->has_passed_self |= module->segments == walk->self.segments;
   const bool is_allocator = starts_with_any(file_name(module), allocators);
   if (is_allocator)
     other_allocator_adopt(module);
   const bool yields = is_allocator || starts_with_any(file_name(module), cxx_libraries);
   if (!walk->has_passed_self)
-    symbols_for_each_export(&walk->self, yields ? redirect_any : redirect_stub, module);
+    symbols_for_each_export(&walk->self, yields ? redirect_any : redirect_stub, (void *)module);
   return 0;
 }
 
 void precedence_take(void) {
   struct walk walk = {0};
   if (symbols_find_module((uintptr_t)allocators, &walk.self))
-    dl_iterate_phdr(visit_module, &walk);
+    symbols_any_module(visit_module, &walk);
 }

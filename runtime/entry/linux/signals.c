@@ -74,7 +74,7 @@ static struct sigaction install(int signal_number, struct sigaction programs) {
   ours.sa_flags = (ours.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
 
   struct programs_action *entry = &programs_actions[signal_number];
-  const uint64_t blocked = process_set_signal_mask(UINT64_MAX);
+  const uint64_t blocked = signals_set_mask(UINT64_MAX);
   const bool is_locked = lock_acquire(&changing);
   const struct sigaction before = entry->copies[entry->changes % 2];
   entry->copies[(entry->changes + 1) % 2] = programs;
@@ -82,7 +82,7 @@ static struct sigaction install(int signal_number, struct sigaction programs) {
   REAL(sigaction)(signal_number, &ours, NULL);
   if (is_locked)
     lock_release(&changing);
-  process_set_signal_mask(blocked);
+  signals_set_mask(blocked);
   return before;
 }
 
@@ -117,8 +117,8 @@ static bool reads_vptr(const struct fault *fault, struct verdict *verdict) {
   const uintptr_t first_word = place.slot->first_word;
   const bool was_object = first_word == TOMBSTONE || vtables_is_valid_vptr(first_word);
   if (place.slot->begin != fault->address) /* A second base, or make_shared's object. */
-    return verdict->record ||
-           (was_object && instructions_call_through_table(fault->interrupted_pc));
+    return verdict->record || (was_object && instructions_call_through_table(fault->interrupted_pc,
+                                                                             pages_are_readable));
   verdict->vptr = first_word;
   return was_object;
 }

@@ -1,8 +1,6 @@
 /* os/linux/files.c: reads and writes files without malloc or stdio. */
 #include "os/files.h"
-#include "base/options.h"
 #include "os/linux/syscall.h"
-#include "os/output.h"
 #include "os/process.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -77,43 +75,9 @@ int files_read(const char *path, struct text *out) {
 
 const char *files_error(long negative_errno) { return strerrordesc_np((int)-negative_errno); }
 
-void files_require_output(long result, const char *path, const char *option) {
-  if (result < 0)
-    output_die("cannot write %s=%s: %s. Name a file in a folder that is writable.", option, path,
-               files_error(result));
-}
+bool files_is_executable(const char *path) { return SYSCALL(SYS_access, path, X_OK) == 0; }
 
-/* Makes each missing folder that `path` names before a slash. Returns 0 or a negative errno. */
-static long make_folders(char *path) {
-  long error = 0;
-  for (char *at = path + 1; *at && !error; at++)
-    if (*at == '/') {
-      *at = 0;
-      error = SYSCALL(SYS_access, path, F_OK) ? SYSCALL(SYS_mkdir, path, 0777) : 0;
-      *at = '/';
-      if (error == -EEXIST) /* Another process has just made it. */
-        error = 0;
-    }
-  return error;
-}
-
-void files_prepare_output(struct text *out, const char *path, const char *option) {
-  if (path[0] != '/' && SYSCALL(SYS_getcwd, out->data, out->capacity) > 0) {
-    out->size = slice_of(out->data).size;
-    text_add(out, "/");
-  }
-  text_add_raw(out, slice_of(path));
-  struct slice folder = text_slice(out);
-  slice_last(&folder, '/');
-  TEXT_ON_STACK(name, OPTION_PATH_MAX + 1);
-  text_add_raw(&name, folder);
-  text_add(&name, "/");
-  files_require_output(out->size + 1 < out->capacity ? 0 : -ENAMETOOLONG, path, option);
-  files_require_output(make_folders(name.data), path, option);
-  const long error = SYSCALL(SYS_access, out->data, W_OK);
-  files_require_output(error == -ENOENT ? SYSCALL(SYS_access, name.data, W_OK | X_OK) : error, path,
-                       option);
-}
+void files_truncate(const char *path) { SYSCALL(SYS_truncate, path, 0); }
 
 bool files_for_each_line(const char *path, bool (*visit)(struct slice line, void *context),
                          void *context) {

@@ -1,9 +1,11 @@
 /* os/linux/logs.c: the files that log_path and json_path name. */
 #include "os/logs.h"
+#include "arch/bytes.h"
 #include "base/bits.h"
 #include "base/options.h"
 #include "os/files.h"
 #include "os/linux/syscall.h"
+#include "os/output_path.h"
 #include "os/process.h"
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -55,10 +57,10 @@ void logs_set_path(enum log which, const char *path) {
   log->path[0] = 0;
   if (!path[0])
     return;
-  files_prepare_output(&(struct text){log->path, 0, sizeof log->path}, path, option);
+  output_path_prepare(&(struct text){log->path, 0, sizeof log->path}, path, option);
   /* A run with no report leaves an empty JSON log, which tells it from no run. */
   if (which == LOG_JSON)
-    files_require_output(open_spare(which), path, option);
+    output_path_require(open_spare(which), path, option);
 }
 
 const char *logs_path(enum log which) {

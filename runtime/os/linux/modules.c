@@ -1,11 +1,14 @@
 /* os/linux/modules.c: what is mapped at an address. */
 #include "os/modules.h"
 #include "base/bits.h"
-#include "os/files.h"
+#include "os/memory_map.h"
 #include "os/pages.h"
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
+
+_Static_assert(SEGMENT_EXECUTABLE == PF_X && SEGMENT_WRITABLE == PF_W && SEGMENT_READABLE == PF_R,
+               "modules_segment_flags returns ELF's flags unchanged");
 
 bool modules_find(uintptr_t address, struct module *found) {
   struct dl_find_object object;
@@ -38,34 +41,6 @@ unsigned modules_segment_flags(uintptr_t address) {
   return 0;
 }
 
-struct mapping_walk {
-  bool (*visit)(const struct mapping *mapping, void *context);
-  void *context;
-};
-
-static bool visit_line(struct slice line, void *context) {
-  const struct mapping_walk *walk = context;
-  struct mapping mapping;
-  if (!slice_to_number(slice_next(&line, '-'), 16, &mapping.begin) ||
-      !slice_to_number(slice_next(&line, ' '), 16, &mapping.end))
-    return true;
-  const struct slice permissions = slice_next(&line, ' ');
-  mapping.is_readable = slice_contains(permissions, "r");
-  mapping.is_writable = slice_contains(permissions, "w");
-  mapping.is_executable = slice_contains(permissions, "x");
-  for (int skipped = 0; skipped < 3; skipped++) /* Offset, device and inode. */
-    slice_next(&line, ' ');
-  mapping.name = slice_trim(line);
-  return walk->visit(&mapping, walk->context);
-}
-
-/* Unlike /proc/self, this still works when the main thread has left. */
-bool modules_for_each_mapping(bool (*visit)(const struct mapping *mapping, void *context),
-                              void *context) {
-  return files_for_each_line("/proc/thread-self/maps", visit_line,
-                             &(struct mapping_walk){visit, context});
-}
-
 struct code_search {
   uintptr_t address;
   bool is_code;
@@ -84,6 +59,6 @@ bool modules_is_code(uintptr_t address) {
     return flags & PF_X;
   /* With no list there is no evidence against it. */
   struct code_search search = {address, true};
-  modules_for_each_mapping(look_for_code, &search);
+  memory_map_for_each(look_for_code, &search);
   return search.is_code;
 }

@@ -9,8 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MESSAGE_BYTES = OPTION_PATH_MAX + 512 };
-
 static int stream = STDERR_FILENO;
 static struct stat first_stdout, first_stderr;
 static struct text *capture;
@@ -46,14 +44,6 @@ bool output_is_terminal(void) {
   return !capture && !logs_path(LOG_TEXT) && SYSCALL(SYS_ioctl, stream, TCGETS, attributes) == 0;
 }
 
-static void format_line(struct text *line, const char *format, va_list arguments) {
-  text_add(line, "==%ld==VptrSanitizer: ", SYSCALL(SYS_getpid));
-  line->capacity--;
-  text_add_list(line, format, arguments);
-  line->capacity++;
-  text_add(line, "\n");
-}
-
 static bool is_same_file(const struct stat *a, const struct stat *b) {
   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
@@ -68,8 +58,8 @@ static bool stderr_is_for_messages(void) {
 static void write_notice(const char *format, va_list arguments) {
   if (!logs_path(LOG_TEXT) && stream == STDERR_FILENO && !stderr_is_for_messages())
     return;
-  TEXT_ON_STACK(line, MESSAGE_BYTES);
-  format_line(&line, format, arguments);
+  TEXT_ON_STACK(line, OUTPUT_LINE_BYTES);
+  output_format_line(&line, format, arguments);
   output_write(text_slice(&line));
 }
 
@@ -88,14 +78,4 @@ void output_unchecked(bool *has_told, const char *format, ...) {
   va_start(arguments, format);
   write_notice(format, arguments);
   va_end(arguments);
-}
-
-void output_die(const char *format, ...) {
-  TEXT_ON_STACK(line, MESSAGE_BYTES);
-  va_list arguments;
-  va_start(arguments, format);
-  format_line(&line, format, arguments);
-  va_end(arguments);
-  files_write(STDERR_FILENO, text_slice(&line));
-  syscall_exit(1);
 }

@@ -1,10 +1,11 @@
 /* os/linux/pages.c: the runtime's own memory. */
 #include "os/pages.h"
-#include "base/bytes.h"
+#include "os/files.h"
 #include "os/linux/syscall.h"
-#include "os/output.h"
+#include "os/output_die.h"
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 
 enum { MAX_RESERVATIONS = 1024, LAZY = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
@@ -14,15 +15,24 @@ static struct reservation {
 } reservations[MAX_RESERVATIONS];
 
 static void remember(uintptr_t begin, size_t size) {
-  for (struct reservation *vtable = reservations; vtable < reservations + MAX_RESERVATIONS;
-       vtable++) {
+  for (struct reservation *row = reservations; row < reservations + MAX_RESERVATIONS; row++) {
     uintptr_t none = 0;
-    if (!vtable->begin && __atomic_compare_exchange_n(&vtable->begin, &none, begin, false,
-                                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-      vtable->end = begin + round_up(size, PAGE_BYTES);
+    if (!row->begin && __atomic_compare_exchange_n(&row->begin, &none, begin, false,
+                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+      row->end = begin + round_up(size, PAGE_BYTES);
       return;
     }
   }
+}
+
+static bool advise(uintptr_t address, size_t size, int advice) {
+  return SYSCALL(SYS_madvise, address, size, advice) == 0;
+}
+
+/* A core dump of these terabytes would take hours, and huge pages would bloat sparse tables. */
+static void mark_as_sparse(uintptr_t address, size_t size) {
+  advise(address, size, MADV_DONTDUMP);
+  advise(address, size, MADV_NOHUGEPAGE);
 }
 
 static uintptr_t map(uintptr_t address, size_t size, const char *purpose) {
@@ -40,9 +50,7 @@ static uintptr_t map(uintptr_t address, size_t size, const char *purpose) {
         "with `ulimit -v unlimited` and `ulimit -d unlimited`, do not lower it with setrlimit, and "
         "do not set vm.overcommit_memory to 2.",
         round_up(size, MB) / MB, purpose);
-  /* A core dump would take hours, and huge pages would bloat sparse tables. */
-  SYSCALL(SYS_madvise, got, size, MADV_DONTDUMP);
-  SYSCALL(SYS_madvise, got, size, MADV_NOHUGEPAGE);
+  mark_as_sparse((uintptr_t)got, size);
   remember((uintptr_t)got, size);
   return (uintptr_t)got;
 }
@@ -65,24 +73,97 @@ KEEPS_REGISTERS void *pages_reserve_once(void **slot, size_t size, const char *p
 }
 
 void pages_unreserve(void *pages, size_t size) {
-  for (struct reservation *vtable = reservations; vtable < reservations + MAX_RESERVATIONS;
-       vtable++)
-    if (vtable->begin == (uintptr_t)pages) {
-      vtable->end = 0;
-      __atomic_store_n(&vtable->begin, 0, __ATOMIC_RELEASE); /* Pairs with the claim in remember. */
+  for (struct reservation *row = reservations; row < reservations + MAX_RESERVATIONS; row++)
+    if (row->begin == (uintptr_t)pages) {
+      row->end = 0;
+      __atomic_store_n(&row->begin, 0, __ATOMIC_RELEASE); /* Pairs with the claim in remember. */
     }
   SYSCALL(SYS_munmap, pages, size);
 }
 
 bool pages_next_reserved(uintptr_t address, uintptr_t *begin, uintptr_t *end) {
   *begin = *end = UINTPTR_MAX;
-  for (const struct reservation *vtable = reservations; vtable < reservations + MAX_RESERVATIONS;
-       vtable++)
-    if (vtable->end > address && vtable->begin < *begin) {
-      *begin = vtable->begin;
-      *end = vtable->end;
+  for (const struct reservation *row = reservations; row < reservations + MAX_RESERVATIONS; row++)
+    if (row->end > address && row->begin < *begin) {
+      *begin = row->begin;
+      *end = row->end;
     }
   return *end != UINTPTR_MAX;
+}
+
+void *pages_map(size_t size) {
+  const long got =
+      SYSCALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return got < 0 ? NULL : (void *)got;
+}
+
+void pages_unmap(void *pages, size_t size) { SYSCALL(SYS_munmap, pages, size); }
+
+bool pages_commit(uintptr_t address, size_t size) {
+  return SYSCALL(SYS_mprotect, address, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+void pages_protect(uintptr_t address, size_t size) {
+  SYSCALL(SYS_mprotect, address, size, PROT_NONE);
+}
+
+void pages_decommit(uintptr_t address, size_t size) {
+  if (advise(address, size, MADV_DONTNEED))
+    return;
+  SYSCALL(SYS_munlock, address, size);
+  advise(address, size, MADV_DONTNEED);
+}
+
+/* A new mapping has no pages, and merges with its neighbours whatever mremap and mprotect did. */
+void pages_reset(uintptr_t address, size_t size, enum page_access access) {
+  const int protection = access == PAGES_READ_WRITE ? PROT_READ | PROT_WRITE : PROT_NONE;
+  if (SYSCALL(SYS_mmap, address, size, protection, LAZY | MAP_FIXED, -1, 0) < 0)
+    pages_clear(address, size);
+  mark_as_sparse(address, size);
+}
+
+/* The source stays mapped, so that no other mapping can take its place. */
+bool pages_move(uintptr_t to, uintptr_t from, size_t size) {
+  if (SYSCALL(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) ==
+      (long)to)
+    return true;
+  /* Linux 6.1 refuses a source that spans two mappings, but only after unmapping the target. */
+  pages_reset(to, size, PAGES_READ_WRITE);
+  return false;
+}
+
+void pages_populate(uintptr_t address, size_t size) { advise(address, size, MADV_POPULATE_WRITE); }
+
+/* These are MADV_GUARD_INSTALL and MADV_GUARD_REMOVE, which older headers lack. */
+enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103 };
+
+bool pages_mark_guard(uintptr_t address, size_t size) {
+  return advise(address, size, GUARD_INSTALL);
+}
+bool pages_unmark_guard(uintptr_t address, size_t size) {
+  return advise(address, size, GUARD_REMOVE);
+}
+
+void pages_inherit_on_fork(uintptr_t address, size_t size) {
+  advise(address, size, MADV_DOFORK);
+  advise(address, size, MADV_KEEPONFORK);
+}
+
+size_t pages_max_mappings(void) {
+  enum { DEFAULT_LIMIT = 65530 };
+  TEXT_ON_STACK(text, 32);
+  uint64_t limit;
+  if (files_read("/proc/sys/vm/max_map_count", &text) ||
+      !slice_to_number(slice_trim(text_slice(&text)), 10, &limit))
+    return DEFAULT_LIMIT;
+  return limit;
+}
+
+size_t pages_machine_bytes(void) {
+  struct sysinfo machine = {0};
+  return SYSCALL(SYS_sysinfo, &machine) == 0
+             ? (machine.totalram + machine.totalswap) * machine.mem_unit
+             : 0;
 }
 
 void pages_clear(uintptr_t address, size_t size) {

@@ -1,7 +1,6 @@
 /* os/linux/process.c: this process's environment, and helper processes. */
 #include "os/process.h"
 #include "base/options.h"
-#include "os/files.h"
 #include "os/linux/syscall.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -40,11 +39,9 @@ const char *process_executable(void) {
   return path;
 }
 
-uint64_t process_set_signal_mask(uint64_t mask) {
-  uint64_t before = 0;
-  SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &before, sizeof mask);
-  return before;
-}
+long process_id(void) { return SYSCALL(SYS_getpid); }
+
+void process_exit(int status) { syscall_exit(status); }
 
 void process_die_by(int signal_number) {
   const uint64_t set = SIGNAL_BIT(signal_number);
@@ -77,7 +74,7 @@ static int keep_off_standard_streams(int descriptor) {
   if (descriptor > STDERR_FILENO)
     return descriptor;
   const long copy = SYSCALL(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  files_close(descriptor);
+  SYSCALL(SYS_close, descriptor);
   return (int)copy;
 }
 
@@ -89,9 +86,9 @@ int process_spawn(struct child *child, const char *const arguments[]) {
   for (size_t i = 0; i < COUNT_OF(ends); i++)
     ends[i] = keep_off_standard_streams(ends[i]);
   const long pid = ends[0] < 0 || ends[1] < 0 ? -EMFILE : start(arguments, ends[1]);
-  files_close(ends[1]);
+  SYSCALL(SYS_close, ends[1]);
   if (pid < 0) {
-    files_close(ends[0]);
+    SYSCALL(SYS_close, ends[0]);
     return (int)pid;
   }
   *child = (struct child){(int)pid, ends[0]};
@@ -121,7 +118,7 @@ bool process_ask(struct child *child, struct slice question, struct text *answer
 void process_stop(struct child *child) {
   if (!child->pid)
     return;
-  files_close(child->socket);
+  SYSCALL(SYS_close, child->socket);
   SYSCALL(SYS_kill, child->pid, SIGKILL);
   while (SYSCALL(SYS_wait4, child->pid, NULL, 0, NULL) == -EINTR) {
   }
@@ -131,7 +128,7 @@ void process_stop(struct child *child) {
 void process_run_aside(void (*work)(void *context), void *context) {
   enum { FREED_DESCRIPTORS = 16 };
   /* The program's handlers must not run in the child, which is on this thread's stack. */
-  const uint64_t blocked = process_set_signal_mask(UINT64_MAX);
+  const uint64_t blocked = signals_set_mask(UINT64_MAX);
   const long pid = SYSCALL(SYS_clone, CLONE_VM | CLONE_VFORK);
   if (pid == 0) {
     for (int i = 1; i <= FREED_DESCRIPTORS; i++)
@@ -141,5 +138,5 @@ void process_run_aside(void (*work)(void *context), void *context) {
   }
   if (pid > 0)
     SYSCALL(SYS_wait4, pid, NULL, __WALL, NULL);
-  process_set_signal_mask(blocked);
+  signals_set_mask(blocked);
 }

@@ -5,12 +5,34 @@
 #include "base/bytes.h"
 #include "os/linux/syscall.h"
 #include "os/pages.h"
+#include <link.h>
 #include <sys/mman.h>
+
+struct module_walk {
+  bool (*visit)(const symbols_module *module, void *context);
+  void *context;
+};
+
+static int visit_module(struct dl_phdr_info *info, size_t size, void *context) {
+  (void)size;
+  const struct module_walk *walk = context;
+  const symbols_module module = {info->dlpi_name, info->dlpi_addr, info->dlpi_phdr,
+                                 info->dlpi_phnum};
+  return walk->visit(&module, walk->context);
+}
+
+bool symbols_any_module(bool (*visit)(const symbols_module *module, void *context), void *context) {
+  return dl_iterate_phdr(visit_module, &(struct module_walk){visit, context});
+}
+
+static const Elf64_Phdr *segments_end(const symbols_module *module) {
+  return (const Elf64_Phdr *)module->segments + module->segment_count;
+}
 
 static const Elf64_Phdr *segment_at(const symbols_module *module, Elf64_Word type,
                                     uintptr_t address) {
-  for (const Elf64_Phdr *at = module->dlpi_phdr; at < module->dlpi_phdr + module->dlpi_phnum; at++)
-    if (at->p_type == type && is_within(address, module->dlpi_addr + at->p_vaddr, at->p_memsz))
+  for (const Elf64_Phdr *at = module->segments; at < segments_end(module); at++)
+    if (at->p_type == type && is_within(address, module->bias + at->p_vaddr, at->p_memsz))
       return at;
   return NULL;
 }
@@ -24,23 +46,19 @@ struct search {
   symbols_module *found;
 };
 
-static int match_module(symbols_module *module, size_t size, void *context) {
-  (void)size;
+static bool match_module(const symbols_module *module, void *context) {
   const struct search *search = context;
-  *search->found = (symbols_module){.dlpi_addr = module->dlpi_addr,
-                                    .dlpi_name = module->dlpi_name,
-                                    .dlpi_phdr = module->dlpi_phdr,
-                                    .dlpi_phnum = module->dlpi_phnum};
+  *search->found = *module;
   return symbols_module_holds(module, search->address);
 }
 
 bool symbols_find_module(uintptr_t address, symbols_module *module) {
-  return dl_iterate_phdr(match_module, &(struct search){address, module});
+  return symbols_any_module(match_module, &(struct search){address, module});
 }
 
 static uintptr_t dynamic_value(const symbols_module *module, Elf64_Sxword tag) {
-  for (const Elf64_Phdr *at = module->dlpi_phdr; at < module->dlpi_phdr + module->dlpi_phnum; at++)
-    for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(module->dlpi_addr + at->p_vaddr);
+  for (const Elf64_Phdr *at = module->segments; at < segments_end(module); at++)
+    for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(module->bias + at->p_vaddr);
          at->p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++)
       if (entry->d_tag == tag)
         return entry->d_un.d_val;
@@ -50,7 +68,7 @@ static uintptr_t dynamic_value(const symbols_module *module, Elf64_Sxword tag) {
 /* The loader has relocated the entry, unless the dynamic section is read-only. */
 static const void *dynamic_table(const symbols_module *module, Elf64_Sxword tag) {
   const uintptr_t value = dynamic_value(module, tag);
-  return (const void *)(value && value < module->dlpi_addr ? value + module->dlpi_addr : value);
+  return (const void *)(value && value < module->bias ? value + module->bias : value);
 }
 
 /* A GNU hash table lists a module's exports in chains. The low bit of a hash ends a chain. */
@@ -98,7 +116,7 @@ static const Elf64_Sym *look_up(const symbols_module *module, const char *name) 
 
 uintptr_t symbols_find(const symbols_module *module, const char *name) {
   const Elf64_Sym *symbol = look_up(module, name);
-  return symbol ? module->dlpi_addr + symbol->st_value : 0;
+  return symbol ? module->bias + symbol->st_value : 0;
 }
 
 bool symbols_is_weak(const symbols_module *module, const char *name) {
@@ -114,7 +132,7 @@ void symbols_for_each_export(const symbols_module *module,
     for (uint32_t i = exports.buckets[bucket]; i; i = next_in_chain(&exports, i))
       if (is_defined_function(&exports.symbols[i]))
         visit(exports.names + exports.symbols[i].st_name,
-              module->dlpi_addr + exports.symbols[i].st_value, context);
+              module->bias + exports.symbols[i].st_value, context);
 }
 
 /* A word that the loader fills with a symbol's address. */
@@ -145,7 +163,7 @@ static bool any_reference(const symbols_module *module,
         continue;
       const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(entries[i].r_info)];
       const struct reference reference = {
-          module, (const uintptr_t *)(module->dlpi_addr + entries[i].r_offset), symbol,
+          module, (const uintptr_t *)(module->bias + entries[i].r_offset), symbol,
           names + symbol->st_name, type == R_X86_64_JUMP_SLOT};
       if (visit(&reference, context))
         return true;
@@ -209,8 +227,7 @@ void symbols_bind(const symbols_module *module, const char *name, uintptr_t targ
   any_reference(module, rebind_reference, &(struct redirection){name, 0, target});
 }
 
-static int rebind_module(symbols_module *user, size_t size, void *redirection) {
-  (void)size;
+static bool rebind_module(const symbols_module *user, void *redirection) {
   return any_reference(user, rebind_reference, redirection);
 }
 
@@ -218,7 +235,7 @@ void symbols_redirect(const symbols_module *module, const char *name, uintptr_t 
   const Elf64_Sym *symbol = look_up(module, name);
   if (!symbol)
     return;
-  struct redirection redirection = {name, module->dlpi_addr + symbol->st_value, target};
-  overwrite(module, &symbol->st_value, target - module->dlpi_addr);
-  dl_iterate_phdr(rebind_module, &redirection);
+  struct redirection redirection = {name, module->bias + symbol->st_value, target};
+  overwrite(module, &symbol->st_value, target - module->bias);
+  symbols_any_module(rebind_module, &redirection);
 }

@@ -5,6 +5,7 @@
 #include "os/pages.h"
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 enum { REMEMBERED_THREADS = 4096, NAME_BYTES = 16 };
 #define MAX_STACK_STEP (16 * MB) /* An address further down is on some other stack. */
@@ -65,6 +66,13 @@ void threads_end(void) {
 }
 
 void threads_after_fork(void) { note_id(); }
+
+/* The kernel gives the task folder one link for each thread, and two more. */
+bool threads_others_exist(void) {
+  struct stat tasks;
+  return !threads_never_started() &&
+         (SYSCALL(SYS_stat, "/proc/self/task", &tasks) != 0 || tasks.st_nlink > 3);
+}
 
 bool threads_stack_holds(uintptr_t address) {
   threads_number();

@@ -1,4 +1,4 @@
-/* leak/resident.h: finds the pages of a range that hold anything, without touching the others.
+/* os/resident.h: finds the pages of a range that hold anything, without touching the others.
  * The world must be stopped, and `visit` gets only ranges that it can read. */
 #pragma once
 #include "base/compiler.h"
@@ -6,13 +6,16 @@
 typedef void range_visitor(uintptr_t begin, uintptr_t end);
 
 /* These open and close the files of /proc that the other functions read. */
-void resident_start(void);
-void resident_finish(void);
+void resident_start(void) CORE_API(resident_start);
+void resident_finish(void) CORE_API(resident_finish);
 
 /* Visits a range within one page. If the program has made it unreadable, it visits a copy. */
-void resident_visit_page(uintptr_t begin, uintptr_t end, range_visitor *visit);
+void resident_visit_page(uintptr_t begin, uintptr_t end, range_visitor *visit)
+    CORE_API(resident_visit_page);
 /* Visits the pages that this process has in memory or in swap. */
-void resident_for_each(uintptr_t begin, uintptr_t end, range_visitor *visit);
+void resident_for_each(uintptr_t begin, uintptr_t end, range_visitor *visit)
+    CORE_API(resident_for_each);
 /* Visits the pages of a shared mapping that are in memory, whether or not this process has touched
  * them. A forked child starts with none of them in its page table. */
-void resident_for_each_shared(uintptr_t begin, uintptr_t end, range_visitor *visit);
+void resident_for_each_shared(uintptr_t begin, uintptr_t end, range_visitor *visit)
+    CORE_API(resident_for_each_shared);

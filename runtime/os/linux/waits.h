@@ -1,4 +1,5 @@
-/* leak/waits.h: carries on a system call that the signal for stopping the world has interrupted.
+/* os/linux/waits.h: carries on a system call that the signal for stopping the world has
+ * interrupted.
  *
  * The kernel does not restart sleep, poll, epoll_wait and their kin after a handler, and it does
  * not tell the handler which call failed. So the sender looks the call up first, and the handler

@@ -1,5 +1,6 @@
-/* leak/resident.c: finds the pages of a range that hold anything, without touching the others. */
-#include "leak/resident.h"
+/* os/linux/resident.c: finds the pages of a range that hold anything, without touching the others.
+ */
+#include "os/resident.h"
 #include "os/files.h"
 #include "os/linux/syscall.h"
 #include "os/pages.h"

@@ -1,15 +1,15 @@
-/* leak/stop_threads.c: stops every other thread, without ptrace. */
-#include "leak/stop_threads.h"
-#include "leak/waits.h"
+/* os/linux/stop_threads.c: stops every other thread, without ptrace. */
+#include "os/stop_threads.h"
+#include "arch/signal_context.h"
+#include "os/clock.h"
 #include "os/files.h"
+#include "os/futex.h"
 #include "os/linux/syscall.h"
+#include "os/linux/waits.h"
 #include "os/pages.h"
-#include "trace/live_calls.h"
 #include <dirent.h>
 #include <errno.h>
-#include <linux/futex.h>
 #include <signal.h>
-#include <sys/single_threaded.h>
 #include <time.h>
 
 enum { MAX_THREADS = 1 << 17, PATIENCE_MS = 5000, NO_TIMER = -1 };
@@ -26,11 +26,6 @@ static struct stopped {
 static size_t thread_count;
 static int generation; /* Odd while the world is stopped. */
 static struct kernel_sigaction glibc_action;
-
-/* Unwinders know a signal frame by these very instructions, if no table covers the byte before. */
-void stop_threads_signal_return(void);
-__asm__(".pushsection .text\nnop\n.hidden stop_threads_signal_return\n"
-        "stop_threads_signal_return: movq $15, %rax\nsyscall\n.popsection");
 
 static void describe_self(struct stopped *self, const struct frame_record *frame) {
   self->frame = frame;
@@ -53,7 +48,7 @@ static void on_stop_signal(int signal_number, siginfo_t *info, void *context) {
     wait = self->wait;
     describe_self(self, THIS_FRAME());
     while (__atomic_load_n(&generation, __ATOMIC_ACQUIRE) == stop)
-      SYSCALL(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, stop);
+      futex_wait(&generation, stop, FUTEX_NO_LIMIT);
   }
   waits_resume(context, &wait);
 }
@@ -152,7 +147,7 @@ static bool stop_listed(size_t first) {
       fewest = running;
       waited = 0;
     }
-    SYSCALL(SYS_nanosleep, ((const long[]){0, STEP_US * 1000L}));
+    clock_sleep_ns(STEP_US * 1000L);
   }
   return false;
 }
@@ -160,7 +155,7 @@ static bool stop_listed(size_t first) {
 static void install_handler(void) {
   const struct kernel_sigaction ours = {on_stop_signal,
                                         SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER,
-                                        stop_threads_signal_return, UINT64_MAX};
+                                        signal_context_return, UINT64_MAX};
   struct kernel_sigaction before = {0};
   SYSCALL(SYS_rt_sigaction, STOP_SIGNAL, &ours, &before, sizeof ours.mask);
   if (before.handler != ours.handler && before.flags & SA_SIGINFO)
@@ -171,7 +166,7 @@ const char *stop_threads(const struct frame_record *frame) {
   thread_count = 0;
   list_thread((int)SYSCALL(SYS_gettid));
   describe_self(threads, frame);
-  if (__libc_single_threaded)
+  if (threads_never_started())
     return NULL;
   install_handler();
   /* It is odd already in a child that was forked during a stop. */
@@ -197,24 +192,40 @@ void stop_threads_resume(void) {
     if (threads[i].timer != NO_TIMER)
       SYSCALL(SYS_timer_delete, threads[i].timer);
   __atomic_add_fetch(&generation, 1, __ATOMIC_RELEASE);
-  SYSCALL(SYS_futex, &generation, FUTEX_WAKE_PRIVATE, INT32_MAX);
+  futex_wake(&generation, FUTEX_ALL_THREADS);
 }
 
-bool stop_threads_has_thread(uintptr_t control_block) {
+static bool has_thread(uintptr_t control_block) {
   for (size_t i = 0; i < thread_count; i++)
     if (threads[i].control_block == control_block)
       return true;
   return false;
 }
 
-uintptr_t stop_threads_live_stack_start(uintptr_t begin, uintptr_t end, bool *is_own) {
-  /* Stacks without guards may share a mapping. Only the lowest one's dead part is skipped. */
+/* glibc keeps a finished thread's stack for the next, with its thread-local variables. Only the
+ * control block at the top still counts. That starts with its own address, and further on gives
+ * the start and the size of the stack with its guard. Returns `begin` for any other mapping. */
+uintptr_t stop_threads_skip_finished_stack(uintptr_t guard, uintptr_t begin, uintptr_t end) {
+  enum { BLOCK_ALIGNMENT = 64 };
+  const uintptr_t top_page = end - PAGE_BYTES;
+  if (threads_never_started() || !pages_are_readable(top_page))
+    return begin;
+  uintptr_t block = top_page;
+  while (block < end && word_at(block) != block)
+    block += BLOCK_ALIGNMENT;
+  for (uintptr_t at = block; at + sizeof at < end; at += sizeof at)
+    if (word_at(at) == guard && word_at(at + sizeof at) == end - guard)
+      return has_thread(block) ? begin : block;
+  return begin;
+}
+
+bool stop_threads_find_stack(uintptr_t begin, uintptr_t end, struct stopped_stack *stack) {
   const struct stopped *lowest = NULL;
   for (const struct stopped *thread = threads; thread < threads + thread_count; thread++)
     if (is_within(thread->base.end, begin, end - begin) &&
         (!lowest || thread->base.end < lowest->base.end))
       lowest = thread;
-  *is_own = lowest == threads;
-  return lowest ? max_size(begin, live_calls_lowest_address(lowest->frame, begin, lowest->base))
-                : begin;
+  if (lowest)
+    *stack = (struct stopped_stack){lowest->frame, lowest->base, lowest == threads};
+  return lowest;
 }
