@@ -31,6 +31,7 @@ sys.path.insert(0, f"{config.test_source_root}/corpus")
 bin_folder = f"{config.build_root}/bin"
 lib_folder = f"{config.build_root}/lib"
 llvm_bin = f"{config.llvm_prefix}/bin"
+support = f"{config.test_source_root}/support"
 plugin = f"{lib_folder}/VptrSanitizer.so"
 
 config.environment = {
@@ -38,7 +39,7 @@ config.environment = {
 }
 config.environment["PATH"] = os.pathsep.join([bin_folder, llvm_bin, config.environment["PATH"]])
 
-# They apply in order, so a name comes before any other that it starts with.
+# Substitutions apply in order, so a name must come before any shorter name that it starts with.
 commands = {
     "%vptrsan_cxx": [f"{bin_folder}/vptrsan-clang++"],
     "%vptrsan_cc": [f"{bin_folder}/vptrsan-clang"],
@@ -47,6 +48,8 @@ commands = {
     "%plain_cc": [f"{llvm_bin}/clang"],
     "%opt": [f"{llvm_bin}/opt", "-load", plugin, "-load-pass-plugin", plugin],
     "%lib": [lib_folder],
+    "%status": ["sh", f"{support}/status.sh"],
+    "%support": [support],
     "%src": [config.source_root],
 }
 config.substitutions += [(name, shlex.join(words)) for name, words in commands.items()]

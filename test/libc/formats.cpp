@@ -3,7 +3,7 @@
 // RUN: %t right
 // RUN: env VPTRSAN_OPTIONS=symbolize=0 %t wrong
 // RUN: env VPTRSAN_OPTIONS=symbolize=0:halt_on_vptr_write=1 %t vptr
-#include "Inputs/rows.h"
+#include "../support/rows.h"
 
 // Makes a row for a function that takes `...`, and one for its twin that takes a va_list.
 #define BOTH(ROW_KIND, name, v_name, what, last, ...) \

@@ -4,7 +4,7 @@
 // DEFINE: %{case} =
 // DEFINE: %{check} = FileCheck %s --check-prefix=%{case}
 // DEFINE: %{run} = not %t.0 %{case} 2>&1 | %{check} && not %t.2 %{case} 2>&1 | %{check}
-#include "Inputs/expect.h"
+#include "../support/expect.h"
 #include <new>
 #include <typeinfo>
 
@@ -151,15 +151,15 @@ void pooled_without_destructor() {
 }
 
 int main(int argc, char **argv) {
-  CASE(member_pointer);
-  CASE(final_class);
-  CASE(type_id);
-  CASE(cast);
-  CASE(to_virtual_base);
-  CASE(from_virtual_base);
-  CASE(global_delete);
-  CASE(reentrant);
-  CASE(half_built);
-  CASE(borrowed_destructor);
-  CASE(pooled_without_destructor);
+  RUN_IF_NAMED(member_pointer);
+  RUN_IF_NAMED(final_class);
+  RUN_IF_NAMED(type_id);
+  RUN_IF_NAMED(cast);
+  RUN_IF_NAMED(to_virtual_base);
+  RUN_IF_NAMED(from_virtual_base);
+  RUN_IF_NAMED(global_delete);
+  RUN_IF_NAMED(reentrant);
+  RUN_IF_NAMED(half_built);
+  RUN_IF_NAMED(borrowed_destructor);
+  RUN_IF_NAMED(pooled_without_destructor);
 }

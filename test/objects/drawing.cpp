@@ -4,7 +4,7 @@
 // DEFINE: %{case} =
 // DEFINE: %{check} = FileCheck %s --check-prefix=%{case}
 // DEFINE: %{run} = not %t.0 %{case} 2>&1 | %{check} && not %t.2 %{case} 2>&1 | %{check}
-#include "Inputs/expect.h"
+#include "../support/expect.h"
 
 struct Monster {
   virtual void tick() {}
@@ -120,12 +120,12 @@ void large() {
 }
 
 int main(int argc, char **argv) {
-  CASE(loop);
-  CASE(own_base);
-  CASE(across_several);
-  CASE(wiped);
-  CASE(filled);
-  CASE(zeroing_loop);
-  CASE(wrong_stride);
-  CASE(large);
+  RUN_IF_NAMED(loop);
+  RUN_IF_NAMED(own_base);
+  RUN_IF_NAMED(across_several);
+  RUN_IF_NAMED(wiped);
+  RUN_IF_NAMED(filled);
+  RUN_IF_NAMED(zeroing_loop);
+  RUN_IF_NAMED(wrong_stride);
+  RUN_IF_NAMED(large);
 }

@@ -5,7 +5,7 @@
 // DEFINE: %{case} =
 // DEFINE: %{check} = FileCheck %s --check-prefix=%{case}
 // DEFINE: %{run} = %t.off %{case} && not %t.0 %{case} 2>&1 | %{check} && not %t.2 %{case} 2>&1 | %{check}
-#include "Inputs/expect.h"
+#include "../support/expect.h"
 #include <new>
 
 struct Entity {
@@ -93,12 +93,12 @@ void in_initializer() {
 }
 
 int main(int argc, char **argv) {
-  CASE(dead_member);
-  CASE(dead_template);
-  CASE(wrong_member);
-  CASE(pointer);
-  CASE(reference);
-  CASE(in_lambda);
-  CASE(in_template);
-  CASE(in_initializer);
+  RUN_IF_NAMED(dead_member);
+  RUN_IF_NAMED(dead_template);
+  RUN_IF_NAMED(wrong_member);
+  RUN_IF_NAMED(pointer);
+  RUN_IF_NAMED(reference);
+  RUN_IF_NAMED(in_lambda);
+  RUN_IF_NAMED(in_template);
+  RUN_IF_NAMED(in_initializer);
 }

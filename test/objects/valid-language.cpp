@@ -5,7 +5,7 @@
 // CHECK-NOT: {{.}}
 // CHECK: all is well
 // CHECK-NOT: {{.}}
-#include "Inputs/expect.h"
+#include "../support/expect.h"
 #include <coroutine>
 #include <cstdarg>
 #include <new>

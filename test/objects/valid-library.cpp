@@ -4,7 +4,7 @@
 // CHECK-NOT: {{.}}
 // CHECK: all is well
 // CHECK-NOT: {{.}}
-#include "Inputs/expect.h"
+#include "../support/expect.h"
 #include <any>
 #include <functional>
 #include <future>

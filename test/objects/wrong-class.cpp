@@ -6,7 +6,7 @@
 // DEFINE: %{case} =
 // DEFINE: %{run} = not %t.0 %{case} 2>&1 | %{check}%{case} && not %t.2 %{case} 2>&1 | %{check}%{case}
 // CHECK: ERROR: VptrSanitizer: type-confusion
-#include "Inputs/expect.h"
+#include "../support/expect.h"
 #include <new>
 
 namespace game {
@@ -137,14 +137,14 @@ void valid() {
 }
 
 int main(int argc, char **argv) {
-  CASE(sibling);
-  CASE(short_of_base);
-  CASE(past_base);
-  CASE(other_arguments);
-  CASE(slot_reused);
-  CASE(abandoned);
-  CASE(not_yet_derived);
-  CASE(delete_as_base);
-  CASE(array_as_base);
-  CASE(valid);
+  RUN_IF_NAMED(sibling);
+  RUN_IF_NAMED(short_of_base);
+  RUN_IF_NAMED(past_base);
+  RUN_IF_NAMED(other_arguments);
+  RUN_IF_NAMED(slot_reused);
+  RUN_IF_NAMED(abandoned);
+  RUN_IF_NAMED(not_yet_derived);
+  RUN_IF_NAMED(delete_as_base);
+  RUN_IF_NAMED(array_as_base);
+  RUN_IF_NAMED(valid);
 }

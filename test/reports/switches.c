@@ -1,6 +1,6 @@
 // Each of AddressSanitizer's options that turns a check off does so, and leaves other checks on.
 // RUN: %vptrsan_cc -g -w %s -o %t
-// DEFINE: %{check} = sh %S/Inputs/switch.sh %t
+// DEFINE: %{check} = sh %support/switch.sh %t
 // RUN: %{check} poison_heap heap freed
 // RUN: %{check} poison_partial partial
 // RUN: %{check} report_globals global

@@ -1,11 +1,10 @@
-// Runs each CASE twice, in child processes: with `wrong` 0 it must succeed in silence, and with
-// `wrong` 1 it must fail. The test checks the report that follows each "case NAME:" line.
-// Arguments choose cases by name; without any, all run.
+// Supplies main, which runs each CASE twice in child processes. With `wrong` set to 0 the case must
+// succeed, and with 1 it must exit with status 1. A VALID case runs only the first way.
+// The test's CHECK lines match the report that follows each "case NAME:" line.
+// The program's arguments choose cases by name. Without arguments, all cases run.
+#include "child.h"
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static struct Case {
   const char *name;
@@ -22,20 +21,19 @@ static int case_count;
 #define VALID(name) ADD_CASE(name, false)
 #define REQUIRE(...) ((__VA_ARGS__) ? (void)0 : abort())
 
-// These keep the optimiser from seeing what is going on.
+// The optimiser cannot see through these, so it keeps the pointers and accesses that a case needs.
 static void *volatile kept;
 static volatile int sink, ten = 10;
 __attribute__((noinline)) static void poke(void *bytes, long at = 0) { static_cast<volatile char *>(bytes)[at] = 1; }
 __attribute__((noinline)) static void peek(const void *bytes, long at = 0) { sink = static_cast<const volatile unsigned char *>(bytes)[at]; }
 
 static int status_of(const Case &c, int wrong) {
-  if (!fork()) {
+  const pid_t child = child_start(1);
+  if (!child) {
     c.run(wrong);
     exit(0);
   }
-  int status;
-  wait(&status);
-  return status;
+  return child_wait(child);
 }
 
 int main(int count, char **arguments) {

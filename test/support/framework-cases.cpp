@@ -1,4 +1,4 @@
-// The same cases for Catch2 and for doctest.
+// These test cases compile with Catch2 or with doctest. The tests of both cite their line numbers.
 #ifdef USE_CATCH2
 #include <catch2/catch.hpp>
 #else

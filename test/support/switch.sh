@@ -1,5 +1,7 @@
 #!/bin/sh
-# switch.sh PROGRAM OPTION BUG...: each bug is reported unless OPTION=0, which leaves others alone.
+# usage: switch.sh PROGRAM OPTION BUG...
+# Succeeds if PROGRAM is reported for each BUG by default but not with OPTION=0, and if its unrelated
+# bug "stack" is still reported with OPTION=0.
 set -eux
 program=$1 option=$2
 shift 2

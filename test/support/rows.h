@@ -1,18 +1,19 @@
-// The frame of the tests that go through the tables of libc functions, a row at a time.
+// Supplies main for the tests of libc's range checks. Such a test defines go_through_rows, with one
+// row for each function and pointer parameter.
 //
-// A row makes one call that needs `p` to have exactly so many bytes. Each runs in a child process:
-//   right   p has those bytes, and nothing may be reported;
+// A row makes one call that needs the block `p` to have exactly the stated size. Each row runs in a
+// child process, in the mode that the program's argument names:
+//   right   p has that size, and nothing may be reported;
 //   wrong   p lacks the last byte, and the report must name the function;
-//   vptr    a live object lies at p, and a function that writes must be seen to hit its vptr.
+//   vptr    a live object lies at p, and a function that writes must be reported for hitting its vptr.
 // Functions are found by name, so that the compiler can neither fold a call nor swap it for another.
+#include "child.h"
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
 #include <new>
-#include <sys/wait.h>
-#include <unistd.h>
 
 struct Victim {
   virtual void poke() {}
@@ -20,7 +21,7 @@ struct Victim {
 
 static const char *mode, *function;
 static char *p;
-static size_t room, wide_room; // What p has, for the fortified twins.
+static size_t room, wide_room; // The size of p in bytes and in wide characters, for _chk variants.
 static char spare[4096];
 static int rows, failures;
 
@@ -44,7 +45,8 @@ template <class Last, class... Leading> static long call_with_list(Last last, Le
   return WithList<Leading...>::go(leading..., 0, last);
 }
 
-// The byte that p lacks is still there, so that a wrong call does just what a right one does.
+// Copies `contents` to p unchecked. That includes the byte past the end of a short p, so that a wrong
+// call does just what a right one does.
 __attribute__((disable_sanitizer_instrumentation, noinline)) static void fill(const void *contents, size_t size) {
   for (size_t i = 0; i < size; i++) static_cast<volatile char *>(p)[i] = static_cast<const char *>(contents)[i];
 }
@@ -55,10 +57,8 @@ static bool begin_row(const char *name, size_t size, const void *contents, int l
   function = name;
   int ends[2];
   if (pipe(ends)) abort();
-  const pid_t child = fork();
+  const pid_t child = child_start(ends[1]);
   if (!child) {
-    dup2(ends[1], 1);
-    dup2(ends[1], 2);
     room = is_mode("vptr") ? size + sizeof(Victim) : size - is_mode("wrong");
     wide_room = room / sizeof(wchar_t);
     p = static_cast<char *>(calloc(room, 1));
@@ -72,9 +72,8 @@ static bool begin_row(const char *name, size_t size, const void *contents, int l
   for (ssize_t got; (got = read(ends[0], said + used, sizeof said - used - 1)) > 0;) used += got;
   said[used] = 0;
   close(ends[0]);
-  int status;
-  waitpid(child, &status, 0);
-  // A twin goes by its plain name, which is a part of its own.
+  const int status = child_wait(child);
+  // A _chk variant is reported by its plain name, which is a substring of its own name.
   char named[64] = "";
   if (const char *by = strstr(said, "access by ")) sscanf(by, "access by %63s", named);
   const bool is_named = named[0] && (strstr(name, named) || !strcmp(name, "__getdelim"));
@@ -106,7 +105,7 @@ template <size_t N> struct Names {
 template <class... T> Names(T...) -> Names<sizeof...(T)>;
 #define EACH(...) for (const char *name : Names{__VA_ARGS__})
 
-// A descriptor from which `text` can be read.
+// Returns a descriptor from which `text` can be read.
 static inline int source(const char *text = "1234567\n") {
   int ends[2];
   if (pipe(ends) || write(ends[1], text, strlen(text)) < 0) abort();
