@@ -5,7 +5,7 @@
 // RUN: env VPTRSAN_OPTIONS=symbolize=0:halt_on_vptr_write=1 %t vptr
 #include "../support/rows.h"
 
-// Makes a row for a function that takes `...`, and one for its twin that takes a va_list.
+// Makes a row for a function that takes `...`, and one for its form that takes a va_list.
 #define BOTH(ROW_KIND, name, v_name, what, last, ...) \
   ROW_KIND(name, what, call(__VA_ARGS__, last));      \
   ROW_KIND(v_name, what, call_with_list(last, __VA_ARGS__))

@@ -17,7 +17,7 @@ static int file() {
   return made;
 }
 
-// One end of a pair, with 8 bytes waiting.
+// Returns one end of a socket pair, with 8 bytes waiting to be read.
 static int connected() {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) || bind(ends[0], static_cast<const sockaddr *>(memcpy(spare, "\1", 2)), 2) ||
@@ -26,7 +26,7 @@ static int connected() {
   return ends[1];
 }
 
-// The kernel names it, in the abstract namespace.
+// The kernel chooses this socket's name, in the abstract namespace.
 static int listening() {
   const int server = socket(AF_UNIX, SOCK_STREAM, 0), client = socket(AF_UNIX, SOCK_STREAM, 0);
   sockaddr address = {AF_UNIX, ""};
@@ -78,7 +78,7 @@ static void descriptors() {
   EACH("write", "pwrite", "pwrite64") READS(name, "abc", call(file(), p, 4L, 0L));
   EACH("readv", "preadv", "preadv64", "preadv2", "preadv64v2") WRITES(name, 5, call(file(), vectors(), 2, 0L, 0));
   EACH("writev", "pwritev", "pwritev64", "pwritev2", "pwritev64v2") READS(name, "abcd", call(file(), vectors(), 2, 0L, 0));
-  // Past what is looked at ahead of the call.
+  // The bad byte lies beyond the part that is checked before the call.
   static const char much[100000] = {};
   ROW("write", sizeof much, much, call(file(), p, sizeof much));
   ROW("writev", sizeof much, much, const iovec whole = {p, sizeof much}; call(file(), &whole, 1));

@@ -1,4 +1,4 @@
-// The rows for conversions of numbers, text and time, and for what asks the system.
+// The rows for conversions of numbers, text and time, and for queries of the system.
 // RUN: %vptrsan_cxx -std=c++17 %s -o %t
 // RUN: %t right
 // RUN: env VPTRSAN_OPTIONS=symbolize=0 %t wrong

@@ -1,5 +1,4 @@
-// Supplies main for the tests of libc's range checks. Such a test defines go_through_rows, with one
-// row for each function and pointer parameter.
+// The harness of the tests that go through the checked libc functions, one row for each.
 //
 // A row makes one call that needs the block `p` to have exactly the stated size. Each row runs in a
 // child process, in the mode that the program's argument names:
@@ -21,7 +20,7 @@ struct Victim {
 
 static const char *mode, *function;
 static char *p;
-static size_t room, wide_room; // The size of p in bytes and in wide characters, for _chk variants.
+static size_t room, wide_room; // The size of p, which the `_chk` variants are given.
 static char spare[4096];
 static int rows, failures;
 
@@ -72,8 +71,9 @@ static bool begin_row(const char *name, size_t size, const void *contents, int l
   for (ssize_t got; (got = read(ends[0], said + used, sizeof said - used - 1)) > 0;) used += got;
   said[used] = 0;
   close(ends[0]);
-  const int status = child_wait(child);
-  // A _chk variant is reported by its plain name, which is a substring of its own name.
+  int status;
+  waitpid(child, &status, 0);
+  // A report names a `_chk` variant by the plain name, which is a part of its own.
   char named[64] = "";
   if (const char *by = strstr(said, "access by ")) sscanf(by, "access by %63s", named);
   const bool is_named = named[0] && (strstr(name, named) || !strcmp(name, "__getdelim"));

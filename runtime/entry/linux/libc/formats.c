@@ -3,6 +3,7 @@
 #include "entry/linux/libc/checked.h"
 #include <limits.h>
 
+/* A position in a narrow or a wide format. `unit` is the size of one character. */
 struct cursor {
   const char *at;
   size_t unit;
@@ -17,7 +18,7 @@ static bool take(struct cursor *c, int wanted) {
   return true;
 }
 
-/* Unrolled over a literal, this becomes a test of one bit. */
+/* When the loop is unrolled over a string literal, the compiler turns it into a test of one bit. */
 ALWAYS_INLINE bool is_in_set(int character, const char *set, size_t size) {
   bool is_found = false;
 #pragma clang loop unroll(full)
@@ -34,7 +35,7 @@ static size_t take_number(struct cursor *c) {
   return number;
 }
 
-/* Moves to just after the next % that starts a conversion. */
+/* Moves the cursor past the next % that starts a conversion. Returns false if there is none. */
 static bool find_conversion(struct cursor *c) {
   while (peek(c))
     if (!take(c, '%'))
@@ -62,7 +63,8 @@ ALWAYS_INLINE enum length take_length(struct cursor *c) {
   return take(c, 'j') || take(c, 'z') || take(c, 'Z') || take(c, 't') ? LENGTH_LONG : LENGTH_INT;
 }
 
-/* Between narrow and wide, a precision counts the other side's characters. */
+/* Checks the argument of %s. If its width differs from the format's, a precision counts converted
+ * characters and does not say how many are read, so such a string is not checked. */
 static void check_string(const void *string, bool is_wide, size_t unit, size_t precision,
                          struct caller caller) {
   if (!string || (precision != SIZE_MAX && is_wide != (unit > 1)))
@@ -78,6 +80,7 @@ static bool is_custom[UCHAR_MAX + 1];
 
 void formats_note_custom(int conversion) { is_custom[(unsigned char)conversion] = true; }
 
+/* Checks one printf conversion and takes its arguments. Returns false if it is not understood. */
 static bool check_printed(struct cursor *c, va_list arguments, struct caller caller) {
   while (IS_ONE_OF(peek(c), "-+ #0'I"))
     c->at += c->unit;
@@ -102,7 +105,7 @@ static bool check_printed(struct cursor *c, va_list arguments, struct caller cal
   else if (IS_ONE_OF(conversion, "diouxXcCpbB"))
     (void)va_arg(arguments, long);
   else if (IS_ONE_OF(conversion, "eEfFgGaA"))
-    /* NOLINTNEXTLINE(bugprone-branch-clone): it overlooks va_arg's type. */
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the linter overlooks va_arg's type. */
     length == LENGTH_LONGEST ? (void)va_arg(arguments, long double)
                              : (void)va_arg(arguments, double);
   else
@@ -128,13 +131,13 @@ static void skip_set(struct cursor *c) {
     c->at += c->unit;
 }
 
-/* The bytes that a conversion has stored at `to`, or 0 if it is beyond us. */
+/* Returns how many bytes a scanf conversion has stored at `to`, or 0 if that is not known. */
 static size_t scanned_size(int conversion, enum length length, size_t width, const void *to) {
   const bool is_wide = length == LENGTH_LONG || conversion == 'S' || conversion == 'C';
   if (IS_ONE_OF(conversion, "diouxXn"))
     return min_size(length, sizeof(long));
   if (IS_ONE_OF(conversion, "eEfFgGaA"))
-    return length == LENGTH_LONGEST ? 10 : length; /* A long double has padding. */
+    return length == LENGTH_LONGEST ? 10 : length; /* A long double's padding is not written. */
   if (IS_ONE_OF(conversion, "sS["))
     return is_wide ? (LENGTH((const wchar_t *)to) + 1) * sizeof(wchar_t)
                    : LENGTH((const char *)to) + 1;
@@ -154,7 +157,7 @@ void formats_check_scan(const void *format, size_t unit, int assigned, va_list a
     const bool allocates = take(&c, 'm');
     const enum length length = take_length(&c);
     const int conversion = peek(&c);
-    /* The old GNU %as looks like a floating-point conversion. */
+    /* The old GNU conversion %as looks like the floating-point %a, so the check stops there too. */
     if (!IS_ONE_OF(conversion, "diouxXneEfFgGaAsS[cCp") ||
         (conversion == 'a' && IS_ONE_OF(c.at[unit], "sS[")))
       break;

@@ -3,14 +3,31 @@
 #include <regex.h>
 #include <time.h>
 
-/* A number is read as far as the character that ends it. */
-#define NUMBER(label, type, name, parameters, arguments)                                           \
-  CHECKED_AS(label, type, name, parameters, arguments, char *own_end = NULL;                       \
-             char **stop = end ? end : &own_end;                                                   \
-             WRITES(end, end != NULL), READS(s, *stop > s ? (size_t)(*stop - s) + 1 : 1))
+/* A number is read as far as the character that ends it. The check needs to know where that is, so
+ * it passes an end pointer of its own if the program gives none. */
+#define FLOATING(type, name)                                                                       \
+  INTERCEPT(type, name, (const char *s, char **end)) {                                             \
+    const struct caller caller = CALLER(#name);                                                    \
+    char *own_end = NULL, **stop = end ? end : &own_end;                                           \
+    WRITES(end, end != NULL);                                                                      \
+    type result = REAL(name)(s, stop);                                                             \
+    READS(s, *stop > s ? (size_t)(*stop - s) + 1 : 1);                                             \
+    return result;                                                                                 \
+  }
+
+/* With an invalid base, libc does not set the end pointer, so the check sets it first. */
 #define INTEGER(prefix, type, name)                                                                \
-  NUMBER(#name, type, prefix##name, (const char *s, char **end, int base),                         \
-         (s, base == 1 || base < 0 || base > 36 ? (*stop = (char *)s, stop) : stop, base))
+  INTERCEPT(type, prefix##name, (const char *s, char **end, int base)) {                           \
+    const struct caller caller = CALLER(#name);                                                    \
+    char *own_end = NULL, **stop = end ? end : &own_end;                                           \
+    WRITES(end, end != NULL);                                                                      \
+    if (base == 1 || base < 0 || base > 36)                                                        \
+      *stop = (char *)s;                                                                           \
+    type result = REAL(prefix##name)(s, stop, base);                                               \
+    READS(s, *stop > s ? (size_t)(*stop - s) + 1 : 1);                                             \
+    return result;                                                                                 \
+  }
+
 #define INTEGERS(prefix)                                                                           \
   INTEGER(prefix, long, strtol)                                                                    \
   INTEGER(prefix, long, strtoll)                                                                   \
@@ -18,11 +35,12 @@
   INTEGER(prefix, unsigned long, strtoull)                                                         \
   INTEGER(prefix, long, strtoimax)                                                                 \
   INTEGER(prefix, unsigned long, strtoumax)
-#define FLOATING(type, name) NUMBER(#name, type, name, (const char *s, char **end), (s, stop))
 
-/* A conversion that reaches the terminator stores it, and says so by clearing the source. */
+/* Checks the output of mbsrtowcs and its relatives. If one of them reaches the terminator, it
+ * stores that too, and sets `*from` to null. */
 #define CONVERTS WRITES(to, to &&result != SIZE_MAX ? result + !*from : 0)
 
+/* Returns how many characters atoi reads, including the one that ends the number. */
 static size_t decimal_extent(const char *s) {
   size_t at = 0;
   while (s[at] == ' ' || (s[at] >= '\t' && s[at] <= '\r'))
@@ -33,7 +51,6 @@ static size_t decimal_extent(const char *s) {
   return at + 1;
 }
 
-// clang-format off
 INTEGERS()
 #if __GLIBC_PREREQ(2, 38)
 INTEGERS(__isoc23_)
@@ -51,33 +68,217 @@ CHECKED(double, modf, (double x, double *to), (x, to), WRITES(to, 1), )
 CHECKED(float, modff, (float x, float *to), (x, to), WRITES(to, 1), )
 CHECKED(int, rand_r, (unsigned *seed), (seed), WRITES(seed, 1), )
 
-/* Sorting moves whole objects, so it damages no vptr. */
-CHECKED(long, qsort, (char *items, size_t n, size_t size, void *compare), (items, n, size, compare), READS(items, n > 1 ? n * size : 0), )
-CHECKED(long, qsort_r, (char *items, size_t n, size_t size, void *compare, void *context), (items, n, size, compare, context), READS(items, n > 1 ? n * size : 0), )
+/* Sorting moves whole objects and so damages no vptr. It is therefore checked as a read. */
+INTERCEPT(long, qsort, (char *items, size_t n, size_t size, void *compare)) {
+  const struct caller caller = CALLER("qsort");
+  READS(items, n > 1 ? n * size : 0);
+  return REAL(qsort)(items, n, size, compare);
+}
 
-FILLING(size_t, mbsrtowcs, (wchar_t *to, const char **from, size_t n, void *state), (to, from, n, state), , CONVERTS)
-FILLING(size_t, wcsrtombs, (char *to, const wchar_t **from, size_t n, void *state), (to, from, n, state), , CONVERTS)
-FILLING(size_t, mbsnrtowcs, (wchar_t *to, const char **from, size_t limit, size_t n, void *state), (to, from, limit, n, state), , CONVERTS)
-FILLING(size_t, wcsnrtombs, (char *to, const wchar_t **from, size_t limit, size_t n, void *state), (to, from, limit, n, state), , CONVERTS)
-CHECKED(ssize_t, wcrtomb, (char *to, wchar_t from, void *state), (to, from, state), , if (to) WRITES_RESULT(to, SIZE_MAX))
+INTERCEPT(long, qsort_r, (char *items, size_t n, size_t size, void *compare, void *context)) {
+  const struct caller caller = CALLER("qsort_r");
+  READS(items, n > 1 ? n * size : 0);
+  return REAL(qsort_r)(items, n, size, compare, context);
+}
+
+INTERCEPT(size_t, mbsrtowcs, (wchar_t * to, const char **from, size_t n, void *state)) {
+  const struct caller caller = CALLER("mbsrtowcs");
+  size_t result = REAL(mbsrtowcs)(to, from, n, state);
+  CONVERTS;
+  return result;
+}
+
+INTERCEPT(size_t, __mbsrtowcs_chk,
+          (wchar_t * to, const char **from, size_t n, void *state, size_t room)) {
+  const struct caller caller = CALLER("mbsrtowcs");
+  CLAIMS(to, n);
+  size_t result = REAL(__mbsrtowcs_chk)(to, from, n, state, room);
+  CONVERTS;
+  return result;
+}
+
+INTERCEPT(size_t, wcsrtombs, (char *to, const wchar_t **from, size_t n, void *state)) {
+  const struct caller caller = CALLER("wcsrtombs");
+  size_t result = REAL(wcsrtombs)(to, from, n, state);
+  CONVERTS;
+  return result;
+}
+
+INTERCEPT(size_t, __wcsrtombs_chk,
+          (char *to, const wchar_t **from, size_t n, void *state, size_t room)) {
+  const struct caller caller = CALLER("wcsrtombs");
+  CLAIMS(to, n);
+  size_t result = REAL(__wcsrtombs_chk)(to, from, n, state, room);
+  CONVERTS;
+  return result;
+}
+
+INTERCEPT(size_t, mbsnrtowcs,
+          (wchar_t * to, const char **from, size_t limit, size_t n, void *state)) {
+  const struct caller caller = CALLER("mbsnrtowcs");
+  size_t result = REAL(mbsnrtowcs)(to, from, limit, n, state);
+  CONVERTS;
+  return result;
+}
+
+INTERCEPT(size_t, __mbsnrtowcs_chk,
+          (wchar_t * to, const char **from, size_t limit, size_t n, void *state, size_t room)) {
+  const struct caller caller = CALLER("mbsnrtowcs");
+  CLAIMS(to, n);
+  size_t result = REAL(__mbsnrtowcs_chk)(to, from, limit, n, state, room);
+  CONVERTS;
+  return result;
+}
+
+INTERCEPT(size_t, wcsnrtombs,
+          (char *to, const wchar_t **from, size_t limit, size_t n, void *state)) {
+  const struct caller caller = CALLER("wcsnrtombs");
+  size_t result = REAL(wcsnrtombs)(to, from, limit, n, state);
+  CONVERTS;
+  return result;
+}
+
+INTERCEPT(size_t, __wcsnrtombs_chk,
+          (char *to, const wchar_t **from, size_t limit, size_t n, void *state, size_t room)) {
+  const struct caller caller = CALLER("wcsnrtombs");
+  CLAIMS(to, n);
+  size_t result = REAL(__wcsnrtombs_chk)(to, from, limit, n, state, room);
+  CONVERTS;
+  return result;
+}
+
+INTERCEPT(ssize_t, wcrtomb, (char *to, wchar_t from, void *state)) {
+  const struct caller caller = CALLER("wcrtomb");
+  ssize_t result = REAL(wcrtomb)(to, from, state);
+  if (to)
+    WRITES_RESULT(to, SIZE_MAX);
+  return result;
+}
+
 CHECKED(int, wctomb, (char *to, wchar_t from), (to, from), , if (to) WRITES_RESULT(to, SIZE_MAX))
-CHECKED(size_t, wcsxfrm, (wchar_t *to, const wchar_t *from, size_t n), (to, from, n), READS_STRING(from), WRITES(to, min_size(result + 1, n)))
-CHECKED(size_t, iconv, (void *state, char **from, size_t *from_left, char **to, size_t *to_left), (state, from, from_left, to, to_left), const char *start = to ? *to : NULL; if (from && *from) READS(*from, *from_left), if (start) WRITES(start, (size_t)(*to - start)))
-CHECKED(char *, strerror_r, (int error, char *to, size_t n), (error, to, n), , if (result == to && n) WRITES_STRING(to))
-CHECKED_AS("strerror_r", int, __xpg_strerror_r, (int error, char *to, size_t n), (error, to, n), , if (n) WRITES_STRING(to))
-CHECKED(int, regcomp, (regex_t *to, const char *pattern, int flags), (to, pattern, flags), READS_STRING(pattern); WRITES(to, 1), )
-CHECKED(int, regexec, (const regex_t *pattern, const char *s, size_t n, regmatch_t *to, int flags), (pattern, s, n, to, flags), READS(pattern, 1); if (!(flags & REG_STARTEND)) READS_STRING(s), WRITES(to, result || pattern->no_sub ? 0 : n))
-CHECKED(size_t, regerror, (int error, const regex_t *pattern, char *to, size_t n), (error, pattern, to, n), , WRITES(to, min_size(result, n)))
 
-CHECKED(size_t, strftime, (char *to, size_t n, const char *format, const struct tm *when), (to, n, format, when), READS_STRING(format), WRITES(to, result && to ? result + 1 : 0))
-CHECKED(size_t, wcsftime, (wchar_t *to, size_t n, const wchar_t *format, const struct tm *when), (to, n, format, when), READS_STRING(format), WRITES(to, result && to ? result + 1 : 0))
-CHECKED(char *, strptime, (const char *s, const char *format, struct tm *to), (s, format, to), READS_STRING(format), if (result) { READS(s, (size_t)(result - s)); WRITES(to, 1); })
-CHECKED(time_t, mktime, (struct tm *when), (when), WRITES(when, 1), )
+INTERCEPT(size_t, wcsxfrm, (wchar_t * to, const wchar_t *from, size_t n)) {
+  const struct caller caller = CALLER("wcsxfrm");
+  READS_STRING(from);
+  size_t result = REAL(wcsxfrm)(to, from, n);
+  WRITES(to, min_size(result + 1, n));
+  return result;
+}
+
+INTERCEPT(size_t, iconv,
+          (void *state, char **from, size_t *from_left, char **to, size_t *to_left)) {
+  const struct caller caller = CALLER("iconv");
+  const char *start = to ? *to : NULL;
+  if (from && *from)
+    READS(*from, *from_left);
+  size_t result = REAL(iconv)(state, from, from_left, to, to_left);
+  if (start)
+    WRITES(start, (size_t)(*to - start));
+  return result;
+}
+
+INTERCEPT(char *, strerror_r, (int error, char *to, size_t n)) {
+  const struct caller caller = CALLER("strerror_r");
+  char *result = REAL(strerror_r)(error, to, n);
+  if (result == to && n)
+    WRITES_STRING(to);
+  return result;
+}
+
+INTERCEPT(int, __xpg_strerror_r, (int error, char *to, size_t n)) {
+  const struct caller caller = CALLER("strerror_r");
+  int result = REAL(__xpg_strerror_r)(error, to, n);
+  if (n)
+    WRITES_STRING(to);
+  return result;
+}
+
+INTERCEPT(int, regcomp, (regex_t * to, const char *pattern, int flags)) {
+  const struct caller caller = CALLER("regcomp");
+  READS_STRING(pattern);
+  WRITES(to, 1);
+  return REAL(regcomp)(to, pattern, flags);
+}
+
+INTERCEPT(int, regexec,
+          (const regex_t *pattern, const char *s, size_t n, regmatch_t *to, int flags)) {
+  const struct caller caller = CALLER("regexec");
+  READS(pattern, 1);
+  if (!(flags & REG_STARTEND))
+    READS_STRING(s);
+  int result = REAL(regexec)(pattern, s, n, to, flags);
+  WRITES(to, result || pattern->no_sub ? 0 : n);
+  return result;
+}
+
+INTERCEPT(size_t, regerror, (int error, const regex_t *pattern, char *to, size_t n)) {
+  const struct caller caller = CALLER("regerror");
+  size_t result = REAL(regerror)(error, pattern, to, n);
+  WRITES(to, min_size(result, n));
+  return result;
+}
+
+INTERCEPT(size_t, strftime, (char *to, size_t n, const char *format, const struct tm *when)) {
+  const struct caller caller = CALLER("strftime");
+  READS_STRING(format);
+  size_t result = REAL(strftime)(to, n, format, when);
+  WRITES(to, result && to ? result + 1 : 0);
+  return result;
+}
+
+INTERCEPT(size_t, wcsftime,
+          (wchar_t * to, size_t n, const wchar_t *format, const struct tm *when)) {
+  const struct caller caller = CALLER("wcsftime");
+  READS_STRING(format);
+  size_t result = REAL(wcsftime)(to, n, format, when);
+  WRITES(to, result && to ? result + 1 : 0);
+  return result;
+}
+
+INTERCEPT(char *, strptime, (const char *s, const char *format, struct tm *to)) {
+  const struct caller caller = CALLER("strptime");
+  READS_STRING(format);
+  char *result = REAL(strptime)(s, format, to);
+  if (result) {
+    READS(s, (size_t)(result - s));
+    WRITES(to, 1);
+  }
+  return result;
+}
+
+CHECKED(time_t, mktime, (struct tm * when), (when), WRITES(when, 1), )
 CHECKED(struct tm *, localtime, (const time_t *from), (from), READS(from, 1), )
 CHECKED(struct tm *, gmtime, (const time_t *from), (from), READS(from, 1), )
 CHECKED(char *, ctime, (const time_t *from), (from), READS(from, 1), )
-CHECKED(struct tm *, localtime_r, (const time_t *from, struct tm *to), (from, to), READS(from, 1); WRITES(to, 1), )
-CHECKED(struct tm *, gmtime_r, (const time_t *from, struct tm *to), (from, to), READS(from, 1); WRITES(to, 1), )
-CHECKED(char *, ctime_r, (const time_t *from, char *to), (from, to), READS(from, 1), if (result) WRITES_STRING(to))
-CHECKED(char *, asctime_r, (const struct tm *from, char *to), (from, to), READS(from, 1), if (result) WRITES_STRING(to))
-// clang-format on
+
+INTERCEPT(struct tm *, localtime_r, (const time_t *from, struct tm *to)) {
+  const struct caller caller = CALLER("localtime_r");
+  READS(from, 1);
+  WRITES(to, 1);
+  return REAL(localtime_r)(from, to);
+}
+
+INTERCEPT(struct tm *, gmtime_r, (const time_t *from, struct tm *to)) {
+  const struct caller caller = CALLER("gmtime_r");
+  READS(from, 1);
+  WRITES(to, 1);
+  return REAL(gmtime_r)(from, to);
+}
+
+INTERCEPT(char *, ctime_r, (const time_t *from, char *to)) {
+  const struct caller caller = CALLER("ctime_r");
+  READS(from, 1);
+  char *result = REAL(ctime_r)(from, to);
+  if (result)
+    WRITES_STRING(to);
+  return result;
+}
+
+INTERCEPT(char *, asctime_r, (const struct tm *from, char *to)) {
+  const struct caller caller = CALLER("asctime_r");
+  READS(from, 1);
+  char *result = REAL(asctime_r)(from, to);
+  if (result)
+    WRITES_STRING(to);
+  return result;
+}

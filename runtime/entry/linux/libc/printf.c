@@ -3,8 +3,8 @@
 #include "entry/linux/libc/formats.h"
 #include <stdio.h>
 
-/* Defines a function that takes a va_list, and its twin that takes `...`. The parameters end with
- * `format`, and the checks may use `list`. */
+/* Defines two interceptors with the same checks: `name` takes `...`, and `vname` takes a va_list.
+ * The last parameter must be called `format`. The checks find the further arguments in `list`. */
 #define VARIADIC(label, name, vname, parameters, arguments, before, after)                         \
   DECLARE_REAL(int, vname, (UNWRAP parameters, va_list));                                          \
   ALWAYS_INLINE int checked_##vname(UNWRAP parameters, va_list list, struct caller caller) {       \
@@ -17,26 +17,29 @@
     return result;                                                                                 \
   }                                                                                                \
   REPLACE(int, vname, (UNWRAP parameters, va_list list)) {                                         \
-    return checked_##vname(UNWRAP arguments, list, (struct caller){THIS_FRAME(), "v" label});      \
+    return checked_##vname(UNWRAP arguments, list, CALLER("v" label));                             \
   }                                                                                                \
   REPLACE(int, name, (UNWRAP parameters, ...)) {                                                   \
     va_list list;                                                                                  \
     va_start(list, format);                                                                        \
-    const int result =                                                                             \
-        checked_##vname(UNWRAP arguments, list, (struct caller){THIS_FRAME(), label});             \
+    const int result = checked_##vname(UNWRAP arguments, list, CALLER(label));                     \
     va_end(list);                                                                                  \
     return result;                                                                                 \
   }
 
+/* The call prints or scans the arguments in `list`, as `format` says. */
 #define PRINTS formats_check_print(format, sizeof *format, list, caller)
 #define SCANS formats_check_scan(format, sizeof *format, result, list, caller)
+/* The call has stored `result` characters and a terminator, up to `limit` in all. */
 #define FILLS(to, limit) WRITES(to, result < 0 ? 0 : min_size((size_t)result + 1, limit))
-/* swprintf fails when it runs out of room, with all but the last element filled. */
+/* The same check for snprintf and swprintf. When swprintf runs out of room it fails, having filled
+ * all but the last element. */
 #define FILLS_UP_TO(to, n)                                                                         \
   FILLS(to, n);                                                                                    \
   WRITES(to, result < 0 && (n) && sizeof *(to) > 1 ? LENGTH_UP_TO(to, (n) - 1) : 0)
 
-/* The fortified twins take a flag before the format. */
+/* Each of the next three macros also defines the `_chk` variants, which take a flag before the
+ * format. `T` is the character type. */
 #define PRINTING(T, name, type, first, after)                                                      \
   VARIADIC(#name, name, v##name, (type first, const T *format), (first, format), PRINTS, after)    \
   VARIADIC(#name, __##name##_chk, __v##name##_chk, (type first, int flag, const T *format),        \
@@ -59,7 +62,6 @@
   VARIADIC("s" #scanf, prefix##s##scanf, prefix##vs##scanf, (const T *from, const T *format),      \
            (from, format), READS_STRING(from), SCANS)
 
-// clang-format off
 PRINTING_OUT(char, printf)
 PRINTING_OUT(wchar_t, wprintf)
 PRINTING(char, fprintf, FILE *, file, )
@@ -76,12 +78,12 @@ SCANNING(__isoc99_, wchar_t, wscanf)
 SCANNING(__isoc23_, char, scanf)
 SCANNING(__isoc23_, wchar_t, wscanf)
 #endif
-// clang-format on
 
-/* The fortified form would abort before the check that follows it, so the text is measured first.
- */
+/* On an overflow, __sprintf_chk would abort before the check that follows the call. So this
+ * function measures the text and checks the destination first. */
 static void check_fortified(char *to, size_t room, const char *format, va_list list,
                             struct caller caller) {
+  PRINTS;
   if (room == SIZE_MAX)
     return;
   va_list copy;
@@ -91,11 +93,13 @@ static void check_fortified(char *to, size_t room, const char *format, va_list l
   FILLS(to, SIZE_MAX);
 }
 
-// clang-format off
-VARIADIC("sprintf", sprintf, vsprintf, (char *to, const char *format), (to, format), PRINTS, FILLS(to, SIZE_MAX))
-VARIADIC("sprintf", __sprintf_chk, __vsprintf_chk, (char *to, int flag, size_t room, const char *format), (to, flag, room, format), PRINTS; check_fortified(to, room, format, list, caller), FILLS(to, SIZE_MAX))
-// clang-format on
+VARIADIC("sprintf", sprintf, vsprintf, (char *to, const char *format), (to, format), PRINTS,
+         FILLS(to, SIZE_MAX))
+VARIADIC("sprintf", __sprintf_chk, __vsprintf_chk,
+         (char *to, int flag, size_t room, const char *format), (to, flag, room, format),
+         check_fortified(to, room, format, list, caller), FILLS(to, SIZE_MAX))
 
+/* A program may define conversions of its own, and the format check must not interpret those. */
 #define REGISTERING(name)                                                                          \
   INTERCEPT(int, name, (int conversion, void *print, void *describe)) {                            \
     formats_note_custom(conversion);                                                               \
