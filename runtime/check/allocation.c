@@ -1,22 +1,19 @@
 /* check/allocation.c: the slow paths behind malloc, free, new and delete, and their reports. */
+#include "check/allocation.h"
+#include "leak/leak_check.h"
+#include "os/clock.h"
 #include "base/options.h"
 #include "check/access.h"
 #include "check/pairing.h"
-#include "entry/linux/entries.h"
-#include "entry/linux/heap_library.h"
-#include "entry/linux/intercept.h"
-#include "entry/linux/other_allocator.h"
 #include "heap/guard_pages.h"
 #include "heap/heap.h"
 #include "os/linux/syscall.h"
 #include "stats/hooks.h"
 #include <errno.h>
-#include <time.h>
 
-DECLARE_REAL(void *, memset, (void *, int, size_t));
-
+/* The names of the functions that allocate and free, indexed by family. */
 static const char *const allocators[] = {"", "malloc", "operator new", "operator new[]"};
-static const char *const releasers[] = {"", "free", "operator delete", "operator delete[]",
+static const char *const deallocators[] = {"", "free", "operator delete", "operator delete[]",
                                         "operator delete"};
 
 void check_report_out_of_memory(size_t size, const struct frame_record *frame) {
@@ -31,7 +28,6 @@ void check_report_out_of_memory(size_t size, const struct frame_record *frame) {
 
 void *check_allocate(size_t size, size_t alignment, block_state state, unsigned flags,
                      const struct frame_record *frame) {
-  heap_library_ensure_started();
   const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
   bool is_zeroed = flags & ALLOCATE_ZEROED;
   void *block = heap_allocate(size, alignment, leak_check_state(state), trace, &is_zeroed);
@@ -42,14 +38,14 @@ void *check_allocate(size_t size, size_t alignment, block_state state, unsigned 
     return NULL;
   }
   if (flags & ALLOCATE_ZEROED && !is_zeroed)
-    REAL(memset)(block, 0, size);
+    bytes_fill(block, 0, size);
   if (heap_has_hooks)
     hooks_allocated(block, size, trace);
   return block;
 }
 
 PRINTF_LIKE(4)
-static void report_release(enum kind kind, uintptr_t address, const struct frame_record *frame,
+static void report_free(enum kind kind, uintptr_t address, const struct frame_record *frame,
                            const char *format, ...) {
   TEXT_ON_STACK(sentence, 256);
   va_list arguments;
@@ -60,13 +56,13 @@ static void report_release(enum kind kind, uintptr_t address, const struct frame
       &(struct fault){.kind = kind, .sentence = sentence.data, .address = address, .frame = frame});
 }
 
-static void report_second_release(const struct block *block, unsigned family,
+static void report_double_free(const struct block *block, unsigned family,
                                   const struct frame_record *frame) {
-  /* With no destructor to call, a second delete of an object gets this far. */
+  /* A second delete of an object gets this far if it has no destructor to call. The tombstone vptr shows that case, which is reported as an error on the object. */
   if (family == FAMILY_MALLOC || !block->size || !slab_zone_holds(block->begin) ||
       !pages_are_readable(block->begin) || word_at(block->begin) != TOMBSTONE)
-    return report_release(KIND_DOUBLE_FREE, block->begin, frame,
-                          "Call to %s on a block that was already freed.", releasers[family]);
+    return report_free(KIND_DOUBLE_FREE, block->begin, frame,
+                          "Call to %s on a block that was already freed.", deallocators[family]);
   const struct verdict verdict = {.state = OBJECT_DESTROYED,
                                   .record = registry_get(block->begin),
                                   .vptr = TOMBSTONE,
@@ -79,7 +75,7 @@ static void report_second_release(const struct block *block, unsigned family,
       .address = block->begin, .frame = frame, .verdict = &verdict, .site = &deletion.site});
 }
 
-/* An operator that its module keeps to itself reaches this library as malloc or free. */
+/* Returns whether a mismatch of families may be only apparent. An operator new or delete that a module keeps to itself reaches this library as a call of malloc or free. */
 static bool may_be_paired(const struct block *block, unsigned family,
                           const struct frame_record *frame) {
   if (family == FAMILY_MALLOC)
@@ -89,6 +85,7 @@ static bool may_be_paired(const struct block *block, unsigned family,
          !pairing_is_plain_malloc(allocation->frames[0]);
 }
 
+/* Reports a free whose family, size or alignment differs from that of the allocation. */
 static void check_pairing(const struct block *block, block_state state, size_t size,
                           const struct frame_record *frame) {
   const unsigned family = state & STATE_FAMILY, own_family = *block->state & STATE_FAMILY;
@@ -96,22 +93,22 @@ static void check_pairing(const struct block *block, block_state state, size_t s
     return;
   if (family != own_family) {
     if (options.alloc_dealloc_mismatch && !may_be_paired(block, family, frame))
-      report_release(KIND_ALLOC_DEALLOC_MISMATCH, block->begin, frame,
+      report_free(KIND_ALLOC_DEALLOC_MISMATCH, block->begin, frame,
                      "A block from %s is released with %s.", allocators[own_family],
-                     releasers[family]);
+                     deallocators[family]);
   } else if (!options.new_delete_type_mismatch) {
     return;
   } else if (size != SIZE_MAX && size != block->size &&
              !(family == FAMILY_NEW &&
                classify_may_be_deleted_by_base(block->begin, block->size))) {
-    report_release(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
+    report_free(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
                    "A %zu-byte block is deleted as one of %zu bytes, as when a base has no virtual "
                    "destructor.",
                    block->size, size);
   } else if ((state ^ *block->state) & STATE_ALIGNMENT) {
-    report_release(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
+    report_free(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
                    "%s and %s are given different alignments.", allocators[family],
-                   releasers[family]);
+                   deallocators[family]);
   }
 }
 
@@ -119,33 +116,31 @@ bool check_find_freed_block(void *pointer, block_state state, const struct frame
                             struct block *block) {
   const uintptr_t address = (uintptr_t)pointer;
   const unsigned family = state & STATE_FAMILY;
-  heap_library_ensure_started();
   if (!heap_find(address, block) || block->begin != address) {
-    /* An array of objects with destructors starts after its length. */
+    /* An array of objects with destructors starts after the array cookie, so a plain delete of it passes an address just inside the block. */
     const bool is_array = heap_find(address, block) &&
                           (*block->state & STATE_FAMILY) == FAMILY_NEW_ARRAY &&
                           family == FAMILY_NEW && address - block->begin <= MIN_ALIGNMENT;
     if (is_array)
-      report_release(KIND_ALLOC_DEALLOC_MISMATCH, address, frame,
+      report_free(KIND_ALLOC_DEALLOC_MISMATCH, address, frame,
                      "A block from operator new[] is released with operator delete.");
     else
-      report_release(KIND_BAD_FREE, address, frame,
+      report_free(KIND_BAD_FREE, address, frame,
                      "Call to %s on an address that is not the start of a heap block.",
-                     releasers[family]);
+                     deallocators[family]);
     return false;
   }
   if (!*block->state) {
-    report_second_release(block, family, frame);
+    report_double_free(block, family, frame);
     return false;
   }
   return true;
 }
 
-/* Lets the free that won a race finish, so that the report describes a freed block. The wait is
- * bounded, because that free may be the one that this signal handler has interrupted. */
+/* Waits for the free that won a race to finish, so that the report describes a freed block. The wait is bounded, because this may be a signal handler that has interrupted that very free. */
 static void await_free(const struct block *block) {
   for (int tries = 0; tries < 1000 && __atomic_load_n(block->state, __ATOMIC_ACQUIRE); tries++)
-    SYSCALL(SYS_nanosleep, (&(struct timespec){.tv_nsec = 1000000}));
+    clock_sleep_ms(1);
 }
 
 bool check_claim_block(const struct block *block, block_state state, size_t size,
@@ -154,16 +149,16 @@ bool check_claim_block(const struct block *block, block_state state, size_t size
   *trace = depot_capture(frame, EVENT_FREE, 0);
   if (!heap_claim(block, *trace)) {
     await_free(block);
-    report_second_release(block, family, frame);
+    report_double_free(block, family, frame);
     return false;
   }
   check_pairing(block, state, size, frame);
   const uintptr_t damage = block->begin >= GUARDED_ZONE ? guard_pages_find_damage(block) : 0;
   if (damage)
-    report_release(KIND_HEAP_BUFFER_OVERFLOW, damage, frame,
+    report_free(KIND_HEAP_BUFFER_OVERFLOW, damage, frame,
                    "The bytes beside a block, short of its guard page, were overwritten at some "
                    "time before this %s.",
-                   releasers[family]);
+                   deallocators[family]);
   return true;
 }
 
@@ -176,11 +171,15 @@ void check_finish_free(const struct block *block, trace_id trace) {
 void check_free(void *pointer, block_state state, size_t size, const struct frame_record *frame) {
   struct block block;
   trace_id trace;
-  if (!pointer)
-    return;
-  if (!heap_owns((uintptr_t)pointer) && other_allocator_may_own(pointer))
-    other_allocator.free(pointer);
-  else if (check_find_freed_block(pointer, state, frame, &block) &&
+  ASSERT(pointer);
+  if (check_find_freed_block(pointer, state, frame, &block) &&
            check_claim_block(&block, state, size, frame, &trace))
     check_finish_free(&block, trace);
+}
+
+bool check_is_bypassed_block(const void *pointer) {
+  struct block block;
+  /* A pool's own slot may lie in a heap block too, even at its start, so the family must match. */
+  return heap_find((uintptr_t)pointer, &block) && block.begin == (uintptr_t)pointer &&
+         (!*block.state || (*block.state & STATE_FAMILY) == FAMILY_POOL);
 }

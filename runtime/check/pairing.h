@@ -1,10 +1,10 @@
-/* check/pairing.h: tells a call of malloc or free from the work of an operator new or delete
- * that a prebuilt module keeps to itself, as one with a hidden, static C++ library does. Such a
- * module has no effect on the calls of any other. Both functions take the loader's lock. */
+/* check/pairing.h: decides whether a call of malloc or free can be part of a mismatch.
+ *
+ * A prebuilt module may keep its operator new and delete to itself, as one with a hidden, static C++ library does. The runtime then sees those operators only as calls of malloc and free, which may rightly pair with another module's delete or new. Such a module has no effect on the verdict for any other module's calls. Both functions take the loader's lock. */
 #pragma once
 #include "heap/block.h"
 
-/* Whether the call of malloc, or of free, that returns there is known to be no such operator's. */
+/* Returns whether the call of malloc that returns to this address is known not to come from such an operator. */
 bool pairing_is_plain_malloc(uintptr_t return_address);
-/* `block` is the live block that is being freed. */
+/* Returns the same for a call of free. `block` is the live block that is being freed. */
 bool pairing_is_plain_free(uintptr_t return_address, const struct block *block);

@@ -1,4 +1,4 @@
-/* stack/fake_stack.c: each thread's ring of frames. */
+/* stack/fake_stack.c: gives each thread a fake stack, and finds room for frames in it. */
 #include "stack/fake_stack.h"
 #include "os/output.h"
 #include "os/pages.h"
@@ -12,7 +12,7 @@ static bool is_enabled;
 static void (*claim_hook)(void);
 static bool is_claimed[FAKE_STACK_SLOTS];
 static size_t slots_used;
-static struct frame_history *histories; /* Each slot has one. */
+static struct frame_history *histories; /* There is one history for each slot. */
 
 void fake_stack_start(void (*on_claim)(void)) {
   pages_reserve_at(FAKE_STACKS_BEGIN, FAKE_STACK_SLOTS * FAKE_STACK_SLOT_BYTES, "fake stacks");
@@ -26,10 +26,11 @@ void fake_stack_disable(void) {
   fake_stack.cursor = fake_stack.low;
 }
 
+/* Claims a slot for this thread if it has none. Returns whether it has one now. */
 static bool claim_slot(void) {
   for (size_t i = 0;
        !fake_stack.slot && !fake_stack.has_ended && claim_hook && i < FAKE_STACK_SLOTS; i++) {
-    /* Pairs with the store in fake_stack_end. */
+    /* The exchange pairs with the store in fake_stack_end. */
     if (is_claimed[i] || __atomic_exchange_n(&is_claimed[i], true, __ATOMIC_ACQUIRE))
       continue;
     for (size_t used = slots_used;
@@ -57,22 +58,20 @@ uintptr_t fake_stack_next_for_signals(uintptr_t last) {
   return i < slots_used ? FAKE_STACKS_BEGIN + i * FAKE_STACK_SLOT_BYTES : 0;
 }
 
-/* The ring's lowest unit stays a redzone, which also marks the ring as set up. */
-static void open_ring(void) {
-  const uintptr_t ring = fake_stack.slot + FAKE_STACK_RING_BYTES;
-  if (!*shadow_of(ring)) {
-    shadow_fill(ring, FAKE_STACK_RING_BYTES, VPTRSAN_SHADOW_FRAME_RETURNED);
-    shadow_fill(ring, VPTRSAN_FRAME_UNIT, VPTRSAN_SHADOW_FRAME_REDZONE);
+/* The base's lowest unit stays a redzone, which also marks the base as set up. */
+static void prepare_fake_stack(void) {
+  const uintptr_t base = fake_stack.slot + FAKE_STACK_RING_BYTES;
+  if (!*shadow_of(base)) {
+    shadow_fill(base, FAKE_STACK_RING_BYTES, VPTRSAN_SHADOW_FRAME_RETURNED);
+    shadow_fill(base, VPTRSAN_FRAME_UNIT, VPTRSAN_SHADOW_FRAME_REDZONE);
   }
-  fake_stack.cursor = fake_stack.low = ring + VPTRSAN_FRAME_UNIT;
+  fake_stack.cursor = fake_stack.low = base + VPTRSAN_FRAME_UNIT;
 }
 
-/* Whether an exception or a longjmp has passed the frame by, or its fiber's stack has been freed.
- * Only this thread's stack is sure to be readable, so other fibers' frames stay. With a
- * `stack_pointer`, all below it counts as dead. */
+/* Returns whether a frame was left without a return: an exception or a longjmp passed it by, or its fiber's stack was freed. Only this thread's stack is sure to be readable, so the frames of other fibers count as live. The real stack below `stack_pointer` counts as dead. */
 static bool is_abandoned(uintptr_t frame, uintptr_t stack_pointer) {
   const struct frame_header *header = (const struct frame_header *)frame;
-  /* Read once: a signal handler may reclaim the frame and reuse it. */
+  /* The owner is read only once, because a signal handler may reclaim the frame and reuse it. */
   const uintptr_t owner = __atomic_load_n(&header->owner, __ATOMIC_RELAXED);
   if (!frame_header_is_intact(header) || !owner || owner >= ADDRESS_LIMIT)
     return false;
@@ -80,7 +79,7 @@ static bool is_abandoned(uintptr_t frame, uintptr_t stack_pointer) {
          (threads_stack_holds(owner) && (owner < stack_pointer || word_at(owner) != frame));
 }
 
-/* A header's unit starts with its code, and no other unit does. */
+/* Only the first unit of a live frame starts with the header's shadow code. */
 static bool is_header(uintptr_t unit) { return *shadow_of(unit) == VPTRSAN_SHADOW_FRAME_HEADER; }
 static bool is_free(uintptr_t unit) { return *shadow_of(unit) == VPTRSAN_SHADOW_FRAME_RETURNED; }
 
@@ -93,6 +92,7 @@ const struct frame_header *fake_stack_live_frame(uintptr_t address) {
   return is_header(unit) ? (const struct frame_header *)unit : NULL;
 }
 
+/* Poisons an abandoned frame, as its return would have done. */
 static void release(uintptr_t frame) {
   uintptr_t end = frame + VPTRSAN_FRAME_UNIT;
   while (end % FAKE_STACK_RING_BYTES && !is_header(end) && !is_free(end))
@@ -126,7 +126,7 @@ uintptr_t fake_stack_search(size_t size) {
   if (size > FAKE_STACK_MAX_FRAME)
     return 0;
   if (!fake_stack.low)
-    open_ring();
+    prepare_fake_stack();
   for (int skips = 0; skips < MAX_SKIPS; skips++) {
     if (fake_stack.cursor - fake_stack.low < size)
       fake_stack.cursor = fake_stack.slot + FAKE_STACK_SLOT_BYTES;
@@ -148,7 +148,7 @@ void fake_stack_end(void) {
   SIGNAL_FENCE();
   if (!ended.slot)
     return;
-  /* pthread_exit and cancellation leave frames behind. A fiber's may live on elsewhere. */
+  /* Reclaim the frames that pthread_exit or cancellation left behind. A fiber's frames stay, because it may continue on another thread. */
   for (uintptr_t unit = ended.low; unit % FAKE_STACK_RING_BYTES; unit += VPTRSAN_FRAME_UNIT)
     if (is_header(unit) && is_abandoned(unit, 0))
       release(unit);
@@ -159,9 +159,9 @@ void fake_stack_end(void) {
 void fake_stack_for_each_live(void (*visit)(uintptr_t begin, uintptr_t end),
                               uintptr_t stack_pointer) {
   for (size_t i = 0; i < slots_used; i++) {
-    const uintptr_t ring = FAKE_STACKS_BEGIN + i * FAKE_STACK_SLOT_BYTES + FAKE_STACK_RING_BYTES;
+    const uintptr_t base = FAKE_STACKS_BEGIN + i * FAKE_STACK_SLOT_BYTES + FAKE_STACK_RING_BYTES;
     bool is_dead = false;
-    for (uintptr_t unit = ring; *shadow_of(ring) && unit < ring + FAKE_STACK_RING_BYTES;
+    for (uintptr_t unit = base; *shadow_of(base) && unit < base + FAKE_STACK_RING_BYTES;
          unit += VPTRSAN_FRAME_UNIT) {
       is_dead = is_header(unit) ? is_abandoned(unit, stack_pointer) : is_dead && !is_free(unit);
       if (!is_dead && !is_free(unit))

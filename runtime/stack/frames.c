@@ -1,4 +1,4 @@
-/* stack/frames.c: decides whether the poison on a stack is an error to touch. */
+/* stack/frames.c: finds the block of locals at a stack address, and decides whether its poison is stale. */
 #include "stack/frames.h"
 #include "os/modules.h"
 #include "os/pages.h"
@@ -9,6 +9,7 @@
 
 #define MAX_DEPTH (256 * MB)       /* An address further up is not on the caller's stack. */
 #define MAX_SEALED_BLOCK (16 * MB) /* The search for a header on another stack ends here. */
+/* An overflow that skips a redzone is blamed on a live frame up to this far away. */
 #define MAX_LEAP KB
 
 uint32_t frames_abandonments[FRAMES_GROUPS];
@@ -17,6 +18,7 @@ void frames_abandon(void) {
   __atomic_add_fetch(&frames_abandonments[this_thread.number % FRAMES_GROUPS], 1, __ATOMIC_RELAXED);
 }
 
+/* Returns whether `header` starts a live frame that holds `address`. */
 static bool is_live_around(const struct frame_header *header, uintptr_t address) {
   struct module module;
   return *shadow_of((uintptr_t)header) == VPTRSAN_SHADOW_FRAME_HEADER &&
@@ -24,12 +26,11 @@ static bool is_live_around(const struct frame_header *header, uintptr_t address)
          address - (uintptr_t)header < header->frame->size;
 }
 
-/* A returned frame has no header code left, so on the fake stack the header itself must tell.
- * A local that has served as a fiber's stack holds headers too: the frame around it wins. */
+/* Finds the header of the frame, live or returned, that holds `address` on a fake stack. The shadow no longer marks a returned frame's header, so the search reads the memory itself. A local that has served as a fiber's stack holds headers too, and then the live frame around it wins. */
 static const struct frame_header *find_fake_header(uintptr_t address) {
-  const uintptr_t ring = round_down(address, FAKE_STACK_RING_BYTES);
+  const uintptr_t base = round_down(address, FAKE_STACK_RING_BYTES);
   const struct frame_header *found = NULL;
-  for (uintptr_t unit = round_down(address, VPTRSAN_FRAME_UNIT); unit > ring;
+  for (uintptr_t unit = round_down(address, VPTRSAN_FRAME_UNIT); unit > base;
        unit -= VPTRSAN_FRAME_UNIT) {
     const struct frame_header *header = (const struct frame_header *)unit;
     if (frame_header_is_intact(header) && (!found || is_live_around(header, address)))
@@ -38,7 +39,7 @@ static const struct frame_header *find_fake_header(uintptr_t address) {
   return found;
 }
 
-/* The call, in the chain of frame pointers, whose link is the first above `address`. */
+/* The call, in the entry of frame pointers, whose record is the first above `address`. */
 static bool find_by_frame_pointers(uintptr_t address, const struct frame_record *inner,
                                    struct live_call *call) {
   const struct frame_record *outer = NULL;
@@ -50,15 +51,16 @@ static bool find_by_frame_pointers(uintptr_t address, const struct frame_record 
   return true;
 }
 
+/* Returns whether `call` is the call that wrote `header`, judging by its frame pointer and its function. */
 static bool was_written_by(const struct frame_header *header, struct live_call call) {
-  if (frame_header_link(header) != call.link)
+  if (frame_header_frame_pointer(header) != call.link)
     return false;
   const uintptr_t function = unwind_function_of(header->pc);
-  /* Without unwind tables, nearness has to stand for sameness. */
+  /* Without unwind tables, two addresses that are close together count as one function. */
   return function ? function == unwind_function_of(call.pc) : call.pc - header->pc < PAGE_BYTES;
 }
 
-/* The nearest header at or below `address`, by the shadow, if its function has not returned. */
+/* Returns the nearest header that the shadow marks between `floor` and `address`, if its function has not returned and its frame holds `address`. Otherwise it returns null. */
 static const struct frame_header *find_open_header(uintptr_t address, uintptr_t floor) {
   uintptr_t at = round_down(address, GRANULE);
   while (at > floor && *shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER)
@@ -68,40 +70,38 @@ static const struct frame_header *find_open_header(uintptr_t address, uintptr_t 
   const struct frame_header *header = (const struct frame_header *)at;
   return *shadow_of(at) == VPTRSAN_SHADOW_FRAME_HEADER && pages_are_readable(at) &&
                  pages_are_readable((uintptr_t)&header->owner) && frame_header_is_intact(header) &&
-                 frame_header_link(header) > address
+                 frame_header_frame_pointer(header) > address
              ? header
              : NULL;
 }
 
-/* For another thread's stack, or another fiber's. A sweep over a stack that is no longer in use
- * meets the start of a header first, so that part of a block proves nothing. */
+/* Finds the live block at `address` on the stack of another thread or fiber, using the seal as proof. Code that sweeps over a disused stack meets the start of a header first, so an address there proves nothing. */
 static const struct frame_header *find_sealed_header(uintptr_t address) {
   const struct frame_header *header =
       find_open_header(address, address - min_size(address, MAX_SEALED_BLOCK));
   if (!header || address < (uintptr_t)&header->owner)
     return NULL;
-  const struct frame_record *link = (const struct frame_record *)frame_header_link(header);
-  return pages_are_readable((uintptr_t)&link->return_address) &&
-                 header->seal == frames_seal(header->seal, link)
+  const struct frame_record *record = (const struct frame_record *)frame_header_frame_pointer(header);
+  return pages_are_readable((uintptr_t)&record->return_address) &&
+                 header->seal == frames_seal(header->seal, record)
              ? header
              : NULL;
 }
 
-/* On the caller's own stack, the header must lie in the frame of a live call of the function that
- * wrote it. `*is_own` says whether `address` is on that stack. */
+/* Finds the live block at `address` on a real stack. On the caller's own stack, the header must lie in the frame of a live call of the function that wrote it. `*is_own` is set to whether `address` is on that stack. */
 static const struct frame_header *find_real_header(uintptr_t address,
-                                                   const struct frame_record *chain, bool *is_own) {
-  const uintptr_t floor = (uintptr_t)chain;
+                                                   const struct frame_record *entry, bool *is_own) {
+  const uintptr_t floor = (uintptr_t)entry;
   struct live_call call;
-  const bool is_linked =
-      address - floor <= MAX_DEPTH && find_by_frame_pointers(address, chain, &call);
-  *is_own = is_linked || (threads_stack_holds(floor) && threads_stack_holds(address));
+  const bool has_frame_pointers =
+      address - floor <= MAX_DEPTH && find_by_frame_pointers(address, entry, &call);
+  *is_own = has_frame_pointers || (threads_stack_holds(floor) && threads_stack_holds(address));
   if (!*is_own)
     return find_sealed_header(address);
   const struct frame_header *header = address > floor ? find_open_header(address, floor) : NULL;
-  /* Code in between that keeps no frame pointer, such as qsort, breaks the chain. */
-  return header && ((is_linked && was_written_by(header, call)) ||
-                    (live_calls_holding(address, chain, &call) && was_written_by(header, call)))
+  /* Code that keeps no frame pointer, such as qsort, breaks the chain. The unwind tables then decide. */
+  return header && ((has_frame_pointers && was_written_by(header, call)) ||
+                    (live_calls_holding(address, entry, &call) && was_written_by(header, call)))
              ? header
              : NULL;
 }
@@ -112,7 +112,7 @@ static size_t distance_to(uintptr_t address, uintptr_t begin, size_t size) {
                                   : address - (begin + size) + 1;
 }
 
-/* `block` is where the header is or was. */
+/* Fills in `place` with the block's variable that is nearest to `address`. `block` is where the header is or was. Returns false if `address` is more than `reach` bytes outside the block. */
 static bool describe(const struct frame_header *header, uintptr_t block, uintptr_t address,
                      size_t reach, struct place *place) {
   const struct vptrsan_frame *frame = header->frame;
@@ -144,7 +144,7 @@ static bool describe(const struct frame_header *header, uintptr_t block, uintptr
   return frame->size || least <= 2 * (size_t)VPTRSAN_FRAME_HEADER_SIZE;
 }
 
-/* An index may leap a live frame's redzone, onto free space. */
+/* Finds a live frame near `address` on a fake stack. A bad index may skip that frame's redzone and land in free space. */
 static bool describe_live_neighbour(uintptr_t address, struct place *place) {
   for (size_t leap = VPTRSAN_FRAME_UNIT; leap <= MAX_LEAP; leap += VPTRSAN_FRAME_UNIT) {
     const struct frame_header *below = fake_stack_live_frame(address - leap),
@@ -179,11 +179,11 @@ static bool describe_returned(uintptr_t address, struct place *place) {
   return last;
 }
 
-bool frames_locate(uintptr_t address, const struct frame_record *chain, struct place *place) {
+bool frames_locate(uintptr_t address, const struct frame_record *entry, struct place *place) {
   if (*shadow_of(address) == VPTRSAN_SHADOW_FRAME_RETURNED && !fake_stack_holds(address))
     return describe_returned(address, place);
   bool is_own;
-  const struct frame_header *header = find_real_header(address, chain, &is_own);
+  const struct frame_header *header = find_real_header(address, entry, &is_own);
   if (fake_stack_holds(address) && (!header || !is_own))
     header = find_fake_header(address);
   struct place found = {0}, neighbour;
@@ -200,40 +200,39 @@ bool frames_locate(uintptr_t address, const struct frame_record *chain, struct p
   return true;
 }
 
-bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_record *chain) {
+bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_record *entry) {
   struct place place;
   if (code == VPTRSAN_SHADOW_FRAME_RETURNED)
-    return fake_stack_holds(address) || returned_holds_no_variable(address, chain);
-  if (!frames_locate(address, chain, &place))
+    return fake_stack_holds(address) || returned_holds_no_variable(address, entry);
+  if (!frames_locate(address, entry, &place))
     return fake_stack_holds(address);
-  /* A frame poisons a local whole or not at all. Anything else was left by frames that ran in it.
-   */
+  /* A frame poisons a local wholly or not at all. Poison on only a part of one is stale: it was left by a fiber that used the local as its stack. */
   return !is_within(address, place.begin, place.size) ||
          (*shadow_of(place.begin) & SHADOW_FOR_READ) == VPTRSAN_SHADOW_FRAME_SCOPE;
 }
 
-static bool is_in_link(uintptr_t address, const struct frame_record *link) {
-  while (link && (uintptr_t)(link + 1) <= address)
-    link = unwind_step(link);
-  return link && (uintptr_t)link <= address;
+/* Returns whether `address` is in the saved frame pointer or the return address of a live call. */
+static bool is_in_frame_record(uintptr_t address, const struct frame_record *record) {
+  while (record && (uintptr_t)(record + 1) <= address)
+    record = unwind_step(record);
+  return record && (uintptr_t)record <= address;
 }
 
 bool frames_is_raw_access(uintptr_t begin, size_t size, bool is_write, uintptr_t bad,
-                          const struct frame_record *chain) {
+                          const struct frame_record *entry) {
   const uint8_t code = *shadow_of(bad);
   if (fake_stack_holds(bad) || (!frames_own_code(code) && code >= GRANULE))
     return false;
   if (code == VPTRSAN_SHADOW_FRAME_RETURNED)
-    return !is_write && size == sizeof(void *) && begin != (uintptr_t)&chain->return_address &&
-           begin != (uintptr_t)chain && is_in_link(begin, chain);
+    return !is_write && size == sizeof(void *) && begin != (uintptr_t)&entry->return_address &&
+           begin != (uintptr_t)entry && is_in_frame_record(begin, entry);
   if (size <= VPTRSAN_FRAME_HEADER_SIZE ||
       (code < GRANULE && !frames_own_code(*shadow_of(bad + GRANULE))))
     return false;
-  /* A copy of a stack runs past the return address. It starts outside the block, or else a thread
-   * makes it of one of its own suspended coroutines, from the address of a local. */
+  /* A copy of a whole stack runs past the return address. Either it starts outside the block, or a thread is copying one of its own suspended coroutines, starting from the address of a local. */
   bool is_own;
-  const struct frame_header *header = find_real_header(bad, chain, &is_own);
-  return header && size < MAX_DEPTH && begin + size > frame_header_link(header) &&
+  const struct frame_header *header = find_real_header(bad, entry, &is_own);
+  return header && size < MAX_DEPTH && begin + size > frame_header_frame_pointer(header) &&
          (begin < (uintptr_t)header ||
           (!is_own && (header->seal - this_thread.number) % FRAMES_GROUPS == 0));
 }
@@ -248,7 +247,7 @@ void frames_clear_stale_range(uintptr_t begin, size_t size) {
 
 void frames_clear_stale_poison(uintptr_t address) {
   uint8_t *shadow = shadow_of(address);
-  /* A live block starts with its header, which ends the run. */
+  /* The loop stops at a header, because a live block may start there. */
   do
     *shadow++ = 0;
   while (frames_own_code(*shadow) && *shadow != VPTRSAN_SHADOW_FRAME_HEADER);

@@ -1,8 +1,9 @@
-/* stats/hooks.c: the hooks of <sanitizer/allocator_interface.h>, and the paths that call
- * them. */
+/* stats/hooks.c: keeps the allocation hooks, and calls them. */
+#include "arch/empty_function.h"
+#include "leak/leak_check.h"
+#include "stats/statistics.h"
 #include "stats/hooks.h"
 #include "base/options.h"
-#include "entry/linux/entries.h"
 
 #pragma GCC visibility push(default)
 #include <sanitizer/allocator_interface.h>
@@ -12,44 +13,30 @@
 
 enum { MAX_HOOKS = 8 };
 
-static struct hooks {
-  void (*on_malloc)(const volatile void *block, size_t size);
-  void (*on_free)(const volatile void *block);
-} hooks[MAX_HOOKS];
+static struct hooks hooks[MAX_HOOKS];
 static int hook_count;
 
-static int install(struct hooks pair) {
+int hooks_install(struct hooks pair) {
   const int index = __atomic_fetch_add(&hook_count, 1, __ATOMIC_RELAXED);
   if (index >= MAX_HOOKS)
     return 0;
-  /* Other threads already count this entry. None may see a block's malloc and miss its free. */
+  /* Other threads can already see this entry. The free hook is stored first, so that the pair never sees a block's allocation and then misses its free. */
   __atomic_store_n(&hooks[index].on_free, pair.on_free, __ATOMIC_RELAXED);
   __atomic_store_n(&hooks[index].on_malloc, pair.on_malloc, __ATOMIC_RELEASE);
   heap_has_hooks = true;
   return index + 1;
 }
 
-/* UBSan's runtime has empty hooks for the program to override, which would cost the fast paths.
- * Their code is `ret`, or `xor eax, eax` and `ret`. */
+/* UBSan's runtime defines empty hooks for the program to override. Installing those would slow every malloc for nothing. */
 static bool does_something(const void *hook) {
-  const unsigned char *code = hook;
-  return code && code[code[0] == 0x31 && code[1] == 0xc0 ? 2 : 0] != 0xc3;
+  return hook && !empty_function_is_at(hook);
 }
 
 void hooks_start(void) {
   if (does_something(__sanitizer_malloc_hook) || does_something(__sanitizer_free_hook))
-    install((struct hooks){__sanitizer_malloc_hook, __sanitizer_free_hook});
+    hooks_install((struct hooks){__sanitizer_malloc_hook, __sanitizer_free_hook});
 }
 
-int __sanitizer_install_malloc_and_free_hooks(void (*malloc_hook)(const volatile void *, size_t),
-                                              void (*free_hook)(const volatile void *)) {
-  return malloc_hook && free_hook ? install((struct hooks){malloc_hook, free_hook}) : 0;
-}
-
-/* libFuzzer comes with a runtime that has its own definition, so a link flag diverts its call. */
-EXPORT __typeof__(__sanitizer_install_malloc_and_free_hooks)
-    __wrap___sanitizer_install_malloc_and_free_hooks
-    __attribute__((alias("__sanitizer_install_malloc_and_free_hooks")));
 
 void hooks_allocated(void *block, size_t size, trace_id trace) {
   if (statistics_are_kept)
@@ -77,7 +64,7 @@ void *hooks_allocate(size_t size, block_state state, const struct frame_record *
   return block;
 }
 
-bool hooks_release(void *pointer, block_state state, size_t size,
+bool hooks_free(void *pointer, block_state state, size_t size,
                    const struct frame_record *frame) {
   size_t slot;
   if (!heap_find_small((uintptr_t)pointer, state, size, &slot))

@@ -1,14 +1,14 @@
 /* stats/profile.c: samples the live heap by stack, and writes the samples in Massif's format.
  * Time is the number of bytes allocated and freed, so a profile is the same on every run. */
+#include "stats/profile.h"
+#include "os/process.h"
+#include "os/pages.h"
 #include "base/options.h"
 #include "base/sort.h"
-#include "entry/linux/entries.h"
 #include "os/files.h"
 #include "os/linux/syscall.h"
 #include "os/lock.h"
 #include "os/output.h"
-
-#include "os/output_path.h"
 #include "report/fault.h"
 #include "report/leaks.h"
 #include <errno.h>
@@ -21,10 +21,10 @@ struct snapshot {
   struct holder {
     trace_id stack;
     size_t bytes;
-  } holders[STACKS_KEPT]; /* The largest. */
+  } holders[STACKS_KEPT]; /* The stacks that hold the most bytes. */
 };
 
-static struct lock lock; /* Guards all below. */
+static struct lock lock; /* It guards all the variables below. */
 static struct profile {
   struct snapshot snapshots[MAX_SNAPSHOTS + 1], peak;
   size_t by_stack[TRACE_ID_MASK + 1];
@@ -48,7 +48,7 @@ void profile_in_forked_child(void) {
   is_forked = true;
 }
 
-/* As for Massif, %p is the process's id. A forked child never writes over its parent's file. */
+/* Adds the name of the output file. As in Massif, %p stands for the process's id. Without it, a forked child appends its id, so that it never overwrites its parent's file. */
 static void add_file_name(struct text *out) {
   struct slice folder = text_slice(&path);
   const struct slice name = slice_last(&folder, '/');
@@ -56,13 +56,13 @@ static void add_file_name(struct text *out) {
   text_add_raw(out, (struct slice){path.data, path.size - name.size});
   for (size_t i = 0; i < name.size; i++)
     if (name.data[i] == '%' && name.data[i + 1] == 'p') {
-      text_add(out, "%ld", SYSCALL(SYS_getpid));
+      text_add(out, "%ld", process_id());
       i++;
     } else {
       text_add(out, "%c", name.data[i]);
     }
   if (needs_id)
-    text_add(out, ".%ld", SYSCALL(SYS_getpid));
+    text_add(out, ".%ld", process_id());
 }
 
 static void take_snapshot(struct snapshot *s) {
@@ -80,7 +80,7 @@ static void take_snapshot(struct snapshot *s) {
   }
 }
 
-/* When the table is full, every other sample goes, and they come half as often. */
+/* Adds a snapshot. When the table is full, every other snapshot is dropped, and later ones are taken half as often. */
 static void sample(void) {
   if (snapshot_count >= MAX_SNAPSHOTS) {
     for (size_t i = 1; i < MAX_SNAPSHOTS / 2; i++)
@@ -94,7 +94,7 @@ static void sample(void) {
 void profile_count(trace_id allocation, size_t size, bool is_freed) {
   if (!profile || !lock_acquire(&lock))
     return;
-  /* A peak shows only when it ends. One that is barely higher is not worth a new snapshot. */
+  /* A peak is known only when the first free after it comes. One that is under 1% higher than the last is not worth a new snapshot. */
   if (is_freed && live_bytes > profile->peak.bytes + profile->peak.bytes / 100)
     take_snapshot(&profile->peak);
   const size_t change = is_freed ? -min_size(size, profile->by_stack[allocation]) : size;
@@ -119,7 +119,7 @@ static bool comes_before(const void *a, const void *b) {
   return frame_at(a, depth) < frame_at(b, depth);
 }
 
-/* The holders that share their first `depth` + 1 frames. */
+/* A node of Massif's tree: a range of holders whose stacks start with the same frames. */
 struct branch {
   const struct holder *begin, *end;
   size_t bytes;

@@ -1,17 +1,16 @@
 /* stats/statistics.c: counts allocations, and prints what the heap holds. */
+#include "stats/statistics.h"
+#include "stats/profile.h"
+#include "os/clock.h"
+#include "os/process.h"
 #include "base/options.h"
 #include "base/sort.h"
-#include "entry/linux/entries.h"
 #include "heap/heap.h"
 #include "heap/quarantine.h"
 #include "os/linux/syscall.h"
 #include "report/fault.h"
 #include "report/leaks.h"
 #include "report/print.h"
-#pragma GCC visibility push(default)
-#include <sanitizer/allocator_interface.h>
-#pragma GCC visibility pop
-#include <time.h>
 
 enum { SIZE_STEPS = 48, CLASSES_SHOWN = 30, BAR_WIDTH = 40 };
 
@@ -22,17 +21,11 @@ static struct {
 static uint64_t start_ms;
 bool statistics_are_kept;
 
-static uint64_t now_ms(void) {
-  struct timespec now = {0};
-  SYSCALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 void statistics_start(void) {
   statistics_are_kept =
       report_start_noting_allocators() || options.print_stats || options.heap_profile.text[0];
   heap_has_hooks |= statistics_are_kept;
-  start_ms = options.print_stats ? now_ms() : 0;
+  start_ms = options.print_stats ? clock_now_ms() : 0;
   profile_start();
 }
 
@@ -58,13 +51,33 @@ void statistics_count(trace_id allocation, size_t size, bool is_freed) {
   }
 }
 
-/* A table to count in, by a key that is small or hashed. */
+struct totals {
+  size_t bytes, paged_bytes;
+};
+
+static void add_block(const struct block *block, void *context) {
+  struct totals *totals = context;
+  totals->bytes += block->size;
+  totals->paged_bytes += slab_zone_holds(block->begin) ? 0 : round_up(block->size, PAGE_BYTES);
+}
+
+static struct totals totals(void) {
+  struct totals sum = {0};
+  heap_for_each_live(add_block, &sum);
+  return sum;
+}
+
+size_t statistics_live_bytes(void) { return totals().bytes; }
+size_t statistics_heap_bytes(void) { return slab_footprint() + totals().paged_bytes; }
+
+/* The count and the bytes for one key, which is a stack or a vptr. `sample` is the address of one of the objects counted. */
 struct tally {
   uintptr_t key, sample;
   size_t count, bytes;
 };
 enum { TALLY_SLOTS = 2 * (TRACE_ID_MASK + 1) };
 
+/* A hash table of tallies. `index` holds the position of each in `records`, plus one. */
 struct tallies {
   uint32_t index[TALLY_SLOTS];
   size_t used, bytes;
@@ -88,6 +101,7 @@ static bool has_more_bytes(const void *a, const void *b) {
   return ((const struct tally *)a)->bytes > ((const struct tally *)b)->bytes;
 }
 
+/* Lets `visit` count every live block, and sorts the result, largest first. The caller unreserves it. */
 static struct tallies *tally_heap(block_visitor *visit) {
   struct tallies *t = pages_reserve(sizeof *t, "statistics");
   heap_for_each_live(visit, t);
@@ -95,6 +109,7 @@ static struct tallies *tally_heap(block_visitor *visit) {
   return t;
 }
 
+/* Counts each polymorphic object in a block once, by its primary vptr. */
 static void count_objects(const struct block *block, void *context) {
   const uintptr_t end = block->begin + block->size;
   for (uintptr_t at = block->begin; (at = registry_next_live(at, end)); at += GRANULE) {
@@ -120,9 +135,9 @@ static void print_sizes(struct text *out) {
 static void print_statistics(void *unused) {
   (void)unused;
   struct text *out = print_buffer();
-  const uint64_t elapsed = max_size(now_ms() - start_ms, 1);
-  const size_t heap = max_size(__sanitizer_get_heap_size(), counts.live_bytes);
-  text_add(out, "==%ld==VptrSanitizer: heap statistics\n", SYSCALL(SYS_getpid));
+  const uint64_t elapsed = max_size(clock_now_ms() - start_ms, 1);
+  const size_t heap = max_size(statistics_heap_bytes(), counts.live_bytes);
+  text_add(out, "==%ld==VptrSanitizer: heap statistics\n", process_id());
   text_add(out, "  %zu allocations and %zu frees in %lu ms: %lu allocations per second\n",
            counts.allocations, counts.frees, elapsed, counts.allocations * 1000 / elapsed);
   text_add(out, "  Peak: %zu bytes. Live now: %zu bytes.\n", counts.peak_bytes, counts.live_bytes);
@@ -133,10 +148,10 @@ static void print_statistics(void *unused) {
   print_sizes(out);
   struct tallies *t = tally_heap(count_objects);
   text_add(out, "  Live polymorphic objects in the heap, by class:%s\n", t->used ? "" : " none");
-  for (const struct tally *vtable = t->records;
-       vtable < t->records + min_size(t->used, CLASSES_SHOWN); vtable++) {
-    text_add(out, "    %10zu objects %12zu B  ", vtable->count, vtable->bytes);
-    report_add_class_name(out, vtable->sample);
+  for (const struct tally *tally = t->records;
+       tally < t->records + min_size(t->used, CLASSES_SHOWN); tally++) {
+    text_add(out, "    %10zu objects %12zu B  ", tally->count, tally->bytes);
+    report_add_class_name(out, tally->sample);
     text_add(out, "\n");
   }
   pages_unreserve(t, sizeof *t);

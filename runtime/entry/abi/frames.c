@@ -1,36 +1,39 @@
-/* entry/abi/frames.c: functions with guarded locals begin their frames. */
+/* entry/abi/frames.c: what a function with guarded locals calls on entry, to get the block that holds them. `block` is the space that the function has set aside on the real stack, and `record` is the entry point's own frame record. */
 #include "stack/frames.h"
 #include "stack/fake_stack.h"
 
+/* Puts the locals on the real stack. */
 ALWAYS_INLINE void *enter_real(const struct vptrsan_frame *frame, void *block,
-                               const struct frame_record *link) {
+                               const struct frame_record *record) {
   *(struct frame_header *)block =
       (struct frame_header){.address = (uintptr_t)block,
                             .frame = frame,
-                            .pc = link->return_address,
-                            .link_distance = (uint32_t)((uintptr_t)link->outer - (uintptr_t)block),
-                            .seal = frames_seal(this_thread.number, link->outer)};
+                            .pc = record->return_address,
+                            .frame_pointer_offset = (uint32_t)((uintptr_t)record->outer - (uintptr_t)block),
+                            .seal = frames_seal(this_thread.number, record->outer)};
   return block;
 }
 
+/* Puts the locals on the real stack, and adds the block to the thread's history, so that a report can name a variable after the return. */
 ALWAYS_INLINE void *enter_remembered(const struct vptrsan_frame *frame, void *block,
-                                     const struct frame_record *link) {
+                                     const struct frame_record *record) {
   struct frame_history *history = fake_stack.history;
   if (likely(history))
     history->frames[history->count++ % FRAME_HISTORY_LENGTH] =
-        (struct past_frame){(uintptr_t)block, frame, link->return_address};
-  return enter_real(frame, block, link);
+        (struct past_frame){(uintptr_t)block, frame, record->return_address};
+  return enter_real(frame, block, record);
 }
 
-ALWAYS_INLINE void *enter_side(const struct vptrsan_frame *frame, void *block, uintptr_t side,
+/* Puts the locals in the fake frame at `fake`. That frame and the unused block point to each other. */
+ALWAYS_INLINE void *enter_fake(const struct vptrsan_frame *frame, void *block, uintptr_t fake,
                                uintptr_t pc) {
-  *(uintptr_t *)block = side;
-  *(struct frame_header *)side =
-      (struct frame_header){.address = side, .frame = frame, .pc = pc, .owner = (uintptr_t)block};
-  return (void *)side;
+  *(uintptr_t *)block = fake;
+  *(struct frame_header *)fake =
+      (struct frame_header){.address = fake, .frame = frame, .pc = pc, .owner = (uintptr_t)block};
+  return (void *)fake;
 }
 
-/* abi.h cannot name their convention, so these go by other names in C. */
+/* Begins the definition of __vptrsan_`name`. The function preserves its caller's registers. abi.h cannot declare that calling convention, so the C name differs from the symbol. */
 #define FRAME_ENTRY_WITH(name, ...)                                                                \
   EXPORT KEEPS_REGISTERS void *name(__VA_ARGS__) __asm__("__vptrsan_" #name);                      \
   KEEPS_REGISTERS void *name(__VA_ARGS__)
@@ -38,12 +41,13 @@ ALWAYS_INLINE void *enter_side(const struct vptrsan_frame *frame, void *block, u
 
 FRAME_ENTRY(enter_frame) { return enter_real(frame, block, THIS_FRAME()); }
 
+/* Searches the fake stack for room, and falls back on the real stack. */
 ALWAYS_INLINE void *enter_by_search(const struct vptrsan_frame *frame, void *block,
-                                    size_t alignment, const struct frame_record *link) {
+                                    size_t alignment, const struct frame_record *record) {
   const uintptr_t room =
       fake_stack.history ? 0 : fake_stack_search(frame->size + alignment - VPTRSAN_FRAME_UNIT);
-  return room ? enter_side(frame, block, round_up(room, alignment), link->return_address)
-              : enter_remembered(frame, block, link);
+  return room ? enter_fake(frame, block, round_up(room, alignment), record->return_address)
+              : enter_remembered(frame, block, record);
 }
 
 FRAME_ENTRY_WITH(enter_aligned_escaping_frame, const struct vptrsan_frame *frame, void *block,
@@ -52,16 +56,17 @@ FRAME_ENTRY_WITH(enter_aligned_escaping_frame, const struct vptrsan_frame *frame
 }
 
 static KEEPS_REGISTERS void *enter_slow(const struct vptrsan_frame *frame, void *block,
-                                        const struct frame_record *link) {
-  return enter_by_search(frame, block, VPTRSAN_FRAME_UNIT, link);
+                                        const struct frame_record *record) {
+  return enter_by_search(frame, block, VPTRSAN_FRAME_UNIT, record);
 }
 
+/* Defines the entry for locals whose addresses may escape. The common frame sizes have an entry each, so that the test for room is unrolled. */
 #define FAKE_STACK_FRAME_ENTRY(suffix, size)                                                       \
   FRAME_ENTRY(enter_escaping_frame##suffix) {                                                      \
     if (likely(fake_stack.history))                                                                \
       return enter_remembered(frame, block, THIS_FRAME());                                         \
-    const uintptr_t side = fake_stack_take(size);                                                  \
-    return likely(side) ? enter_side(frame, block, side, THIS_FRAME()->return_address)             \
+    const uintptr_t fake = fake_stack_take(size);                                                  \
+    return likely(fake) ? enter_fake(frame, block, fake, THIS_FRAME()->return_address)             \
                         : enter_slow(frame, block, THIS_FRAME());                                  \
   }
 

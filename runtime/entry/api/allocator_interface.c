@@ -1,5 +1,6 @@
-/* entry/api/allocator_interface.c: the queries of <sanitizer/allocator_interface.h>. */
-#include "entry/linux/entries.h"
+/* entry/api/allocator_interface.c: the functions of <sanitizer/allocator_interface.h>. */
+#include "stats/hooks.h"
+#include "stats/statistics.h"
 #include "heap/heap.h"
 #include "heap/quarantine.h"
 #include "report/report.h"
@@ -35,27 +36,10 @@ size_t __sanitizer_get_allocated_size_fast(const volatile void *p) {
   return __sanitizer_get_allocated_size(p);
 }
 
-struct totals {
-  size_t bytes, paged_bytes;
-};
-
-static void add_block(const struct block *block, void *context) {
-  struct totals *totals = context;
-  totals->bytes += block->size;
-  totals->paged_bytes += slab_zone_holds(block->begin) ? 0 : round_up(block->size, PAGE_BYTES);
-}
-
-/* A walk of the heap, so that malloc need not keep count. */
-static struct totals totals(void) {
-  struct totals sum = {0};
-  heap_for_each_live(add_block, &sum);
-  return sum;
-}
-
-size_t __sanitizer_get_current_allocated_bytes(void) { return totals().bytes; }
-size_t __sanitizer_get_heap_size(void) { return slab_footprint() + totals().paged_bytes; }
+size_t __sanitizer_get_current_allocated_bytes(void) { return statistics_live_bytes(); }
+size_t __sanitizer_get_heap_size(void) { return statistics_heap_bytes(); }
 size_t __sanitizer_get_free_bytes(void) { return quarantine_bytes(); }
-/* Pages that are given back leave the heap's size, so none is counted twice. */
+/* Pages that the heap gives back no longer count in its size, so this is 0 and none is counted twice. */
 size_t __sanitizer_get_unmapped_bytes(void) { return 0; }
 void __sanitizer_purge_allocator(void) { quarantine_purge(); }
 
@@ -63,5 +47,13 @@ void __sanitizer_print_memory_profile(size_t top_percent, size_t max_number_of_c
   statistics_print_stacks(top_percent, max_number_of_contexts);
 }
 
-/* libFuzzer comes with a runtime that has its own definitions, so link flags divert its calls. */
+int __sanitizer_install_malloc_and_free_hooks(void (*malloc_hook)(const volatile void *, size_t),
+                                              void (*free_hook)(const volatile void *)) {
+  return malloc_hook && free_hook ? hooks_install((struct hooks){malloc_hook, free_hook}) : 0;
+}
+
+/* libFuzzer comes with a runtime that defines the next two functions too, so the link flags divert its calls to these `__wrap_` names. */
 EXPORT int __wrap___sanitizer_acquire_crash_state(void) { return report_acquire_crash_state(); }
+EXPORT __typeof__(__sanitizer_install_malloc_and_free_hooks)
+    __wrap___sanitizer_install_malloc_and_free_hooks
+    __attribute__((alias("__sanitizer_install_malloc_and_free_hooks")));

@@ -1,4 +1,4 @@
-/* entry/api/debugger.c: what gdb's script calls. */
+/* entry/api/debugger.c: the function that vptrsan's gdb script calls. */
 #include "base/bits.h"
 #include "os/output.h"
 #include "report/fault.h"
@@ -12,7 +12,7 @@ static void capture_description(void *address) {
   output_capture(NULL);
 }
 
-/* The program's stderr may be a file, or on another machine than the debugger. */
+/* Returns the text that vptrsan_describe would print. The debugger prints it itself, because the program's stderr may be a file, or on another machine. */
 EXPORT const char *__vptrsan_describe_to_string(void *address) {
   report_exclusively(capture_description, address);
   return description;

@@ -1,5 +1,4 @@
-/* entry/api/report_interface.c: the calls of <sanitizer/asan_interface.h> that tell a program
- * what a report says, or would say of an address. */
+/* entry/api/report_interface.c: the functions of <sanitizer/asan_interface.h> that give a program the facts of the latest report, or the facts that a report would give about an address. */
 #include "base/bits.h"
 #include "check/access.h"
 #include "report/describe.h"

@@ -1,4 +1,4 @@
-/* entry/linux/core_library.c: the core library's start and end. */
+/* entry/linux/core_library.c: starts the core library, and sets the exit status when the process ends. */
 #include "entry/linux/core_library.h"
 #include "base/options.h"
 #include "entry/linux/option_sources.h"
@@ -17,19 +17,20 @@ int __cxa_at_quick_exit(void (*function)(void *), void *module);
 static struct core_hooks hooks;
 static unsigned code_kinds;
 
+/* Chooses the values of the `auto` options. They are smaller if all instrumented code is in objects mode. */
 static void tune(void) {
-  const bool is_light = code_kinds & CODE_INSTRUMENTED && !(code_kinds & CODE_FULL_MODE);
-  /* Unoptimised code spends many frames on the C++ library's wrappers. */
-  const size_t depth = code_kinds & CODE_UNOPTIMIZED ? 32 : is_light ? 4 : 16;
-  /* Leak rules are written for the 30 frames that LeakSanitizer records. */
+  const bool is_objects_mode = code_kinds & CODE_INSTRUMENTED && !(code_kinds & CODE_FULL_MODE);
+  /* Unoptimised code needs deeper stacks, because the C++ library's wrappers are not inlined. */
+  const size_t depth = code_kinds & CODE_UNOPTIMIZED ? 32 : is_objects_mode ? 4 : 16;
+  /* Users' leak suppressions are written for the 30 frames that LeakSanitizer records. */
   depot.depth = options.malloc_context_size == OPTION_AUTO
                     ? max_size(depth, suppressions_have_leak_rule() ? 30 : 0)
                     : min_size(options.malloc_context_size, TRACE_MAX_DEPTH);
-  const size_t megabytes = is_light ? 1 : 32;
+  const size_t megabytes = is_objects_mode ? 1 : 32;
   if (hooks.on_tuning)
     hooks.on_tuning(
         (options.quarantine_size_mb == OPTION_AUTO ? megabytes : options.quarantine_size_mb) * MB,
-        is_light);
+        is_objects_mode);
 }
 
 void core_note_code(enum code_kind kind) {
@@ -68,11 +69,11 @@ static void at_exit(void *unused) {
   /* The hook also prints statistics, so it runs even if its leak check is off. */
   options.detect_leaks &= options.leak_check_at_exit;
   const bool has_leaks = hooks.at_exit && hooks.at_exit();
-  report_wait(); /* Other threads ran on during the leak check. */
+  report_wait(); /* Another thread may have begun a report during the leak check. */
   if (options.print_unused_suppressions)
     suppressions_print_unused();
   if ((has_leaks || report_has_failed()) && (options.exitcode || options.abort_on_error)) {
-    (void)fcloseall(); /* exit's own flush. fflush would wait for a thread that is in fgets. */
+    (void)fcloseall(); /* This flushes as exit does. fflush would wait for a thread in fgets. */
     report_die(0);
   }
 }
@@ -90,7 +91,7 @@ static void in_forked_child(void) {
 
 __attribute__((constructor)) static void construct(void) {
   core_start();
-  /* Registered before libc registers the loader's, so it runs after every library's destructors. */
+  /* This handler is registered before libc registers the loader's, so it runs after every library's destructors. */
   __cxa_atexit(at_exit, NULL, NULL);
   __cxa_at_quick_exit(at_quick_exit_wait, NULL);
   pthread_atfork(NULL, NULL, in_forked_child);

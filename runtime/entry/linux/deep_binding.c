@@ -1,6 +1,7 @@
 /* entry/linux/deep_binding.c: points the C and C++ libraries' symbols at the runtime. */
+#include "entry/linux/ownership.h"
+#include "os/linux/syscall.h"
 #include "entry/linux/deep_binding.h"
-#include "entry/linux/heap_library.h"
 #include "entry/linux/intercept.h"
 #include "os/linux/syscall.h"
 #include "os/lock.h"
@@ -53,9 +54,7 @@ static uint32_t first_in_bucket_of(const struct symbol_table *table, const char 
   return table->bucket_count ? table->buckets[hash % table->bucket_count] : 0;
 }
 
-/* Whether our `name` may lead to a later look-up of that in `table`, which must not find ours
- * again. Our nothrow new looks it up itself, and that one calls our plain new. An interceptor may
- * call a third library's. */
+/* Returns whether the runtime's `name` may later look up the definition in `table`, which must then not lead back to the runtime. The nothrow operator new does that, and the definition that it finds calls the runtime's plain new. An interceptor may call a third library's function, which may do it too. */
 static bool is_looked_up_later(const char *name, const struct symbol_table *table) {
   struct slice rest = slice_of(name);
   if (slice_consume(&rest, "_Zn") && slice_contains(rest, "nothrow_t"))
@@ -78,7 +77,7 @@ static void set_address(const struct symbol_table *table, Elf64_Sym *symbol, uin
   if (!lock_acquire(&lock))
     return;
   if (SYSCALL(SYS_mprotect, page, size, protection | PROT_WRITE) == 0) {
-    /* An indirect function's value is its resolver. */
+    /* The type is changed too, because the loader would call an indirect function's value as a resolver. */
     symbol->st_info = ELF64_ST_INFO(ELF64_ST_BIND(symbol->st_info), STT_FUNC);
     symbol->st_value = address - table->bias;
     SYSCALL(SYS_mprotect, page, size, protection);
@@ -89,12 +88,12 @@ static void set_address(const struct symbol_table *table, Elf64_Sym *symbol, uin
   lock_release(&lock);
 }
 
-/* A name has a symbol for each of its versions. */
+/* Points every symbol called `name` at `address`. A name has one symbol for each of its versions. */
 static void redirect(const struct symbol_table *table, const char *name, uintptr_t address) {
   for (uint32_t i = first_in_bucket_of(table, name); i; i = next_in_bucket(table, i)) {
     Elf64_Sym *symbol = &table->symbols[i];
     if (symbol->st_shndx != SHN_UNDEF && table->bias + symbol->st_value != address &&
-        slice_is(slice_of(table->names + symbol->st_name), name) && heap_library_provides(name) &&
+        slice_is(slice_of(table->names + symbol->st_name), name) && ownership_is_ours(name) &&
         !is_looked_up_later(name, table))
       set_address(table, symbol, address);
   }
@@ -112,7 +111,7 @@ void deep_binding_prepare(void) {
   static const char *const libraries[] = {"libc.so.6", "libstdc++.so.6", "libc++.so.1",
                                           "libc++abi.so.1"};
   struct dl_find_object self;
-  if (!heap_library_owns_malloc || _dl_find_object(&heap_library_owns_malloc, &self) != 0)
+  if (!ownership_has_malloc || _dl_find_object(&ownership_has_malloc, &self) != 0)
     return;
   const struct symbol_table ours = table_of(self.dlfo_link_map);
   for (size_t i = 0; i < COUNT_OF(libraries); i++) {

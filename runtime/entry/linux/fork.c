@@ -1,11 +1,13 @@
 /* entry/linux/fork.c: keeps the heap library's state consistent across fork. */
+#include "entry/linux/signal_actions.h"
+#include "leak/leak_check.h"
+#include "stats/profile.h"
 #include "entry/linux/fork.h"
-#include "entry/linux/entries.h"
 #include "entry/linux/intercept.h"
 #include "heap/heap.h"
 #include <pthread.h>
 
-/* glibc's recursive lock on its list of streams. */
+/* These work glibc's recursive lock on its list of streams. */
 void _IO_list_lock(void);
 void _IO_list_unlock(void);
 void _IO_list_resetlock(void);
@@ -13,8 +15,7 @@ void _IO_list_resetlock(void);
 typedef void fork_handler(void);
 DECLARE_REAL(int, __register_atfork, (fork_handler *, fork_handler *, fork_handler *, void *));
 
-/* fork takes the list of streams after the last handler has run. Its holder may be waiting for a
- * stream whose own holder is in malloc, so the list must be taken before the heap. */
+/* fork locks the list of streams after the last handler has run. The thread that holds that lock may be waiting for a stream, whose own holder may be in malloc. So the list must be locked before the heap. */
 static void before_fork(void) {
   leak_check_before_fork();
   _IO_list_lock();
@@ -31,7 +32,7 @@ static void in_child(void) {
   _IO_list_resetlock();
   leak_check_in_forked_child();
   profile_in_forked_child();
-  signals_in_new_process();
+  signal_actions_in_forked_child();
 }
 
 static void register_handlers(void) {
@@ -43,9 +44,7 @@ void fork_start(void) {
   pthread_once(&once, register_handlers);
 }
 
-/* pthread_atfork calls this, perhaps from a constructor that runs before this library's. The
- * handlers that are registered first run closest to the fork. Those must be ours, so that the heap
- * is not locked while another handler waits for a thread that allocates. */
+/* pthread_atfork calls this, perhaps from a constructor that runs before this library's. The handlers that are registered first run closest to the fork. Those must be the runtime's, so that the heap is not locked while another handler waits for a thread that allocates. */
 REPLACE(int, __register_atfork,
         (fork_handler * before, fork_handler *parent, fork_handler *child, void *module)) {
   fork_start();

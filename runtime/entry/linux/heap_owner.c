@@ -1,5 +1,4 @@
-/* entry/linux/heap_owner.c: says at start-up that the heap is unchecked, when it belongs to a
- * sanitizer that does not look for overflows. The heap library is not linked then. */
+/* entry/linux/heap_owner.c: warns at start-up that the heap is unchecked, if it belongs to ThreadSanitizer or MemorySanitizer. Those do not look for overflows, and the heap library is not linked beside them. */
 #include "entry/linux/core_library.h"
 #include "os/output.h"
 

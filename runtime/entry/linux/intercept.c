@@ -1,4 +1,4 @@
-/* entry/linux/intercept.c: finds the real functions. */
+/* entry/linux/intercept.c: finds the real functions behind the interceptors. */
 #include "entry/linux/intercept.h"
 #include <dlfcn.h>
 

@@ -1,6 +1,7 @@
-/* entry/linux/malloc.c: the malloc family. */
+/* entry/linux/malloc.c: replaces malloc and its relatives. */
+#include "entry/linux/heap_calls.h"
+#include "entry/linux/ownership.h"
 #include "check/access.h"
-#include "entry/linux/entries.h"
 #include "entry/linux/heap_library.h"
 #include "entry/linux/intercept.h"
 #include "entry/linux/other_allocator.h"
@@ -14,43 +15,44 @@ DECLARE_REAL(void *, memset, (void *, int, size_t));
 DECLARE_REAL(size_t, strnlen, (const char *, size_t));
 
 ALWAYS_INLINE void *malloc_for(size_t size, const struct frame_record *frame) {
-  void *block = allocate_fast(size, FAMILY_MALLOC, frame);
-  return likely(block) ? block : check_allocate(size, 0, FAMILY_MALLOC, 0, frame);
+  void *block = hooks_allocate_fast(size, FAMILY_MALLOC, frame);
+  return likely(block) ? block : heap_calls_allocate(size, 0, FAMILY_MALLOC, 0, frame);
 }
 
 REPLACE(void *, malloc, (size_t size)) { return malloc_for(size, THIS_FRAME()); }
 
 REPLACE(void, free, (void *pointer)) {
-  if (unlikely(!release_fast(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME())) && pointer)
-    check_free(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME());
+  if (unlikely(!hooks_free_fast(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME())) && pointer)
+    heap_calls_free(pointer, FAMILY_MALLOC, SIZE_MAX, THIS_FRAME());
 }
 
-/* SIZE_MAX, which is refused, on overflow. */
+/* Returns the product. On overflow it returns SIZE_MAX, which the heap refuses. */
 static size_t product(size_t count, size_t size) {
   return __builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size;
 }
 
 REPLACE(void *, calloc, (size_t count, size_t size)) {
   size = product(count, size);
-  void *block = allocate_fast(size, FAMILY_MALLOC, THIS_FRAME());
+  void *block = hooks_allocate_fast(size, FAMILY_MALLOC, THIS_FRAME());
   return likely(block) ? REAL(memset)(block, 0, size)
-                       : check_allocate(size, 0, FAMILY_MALLOC, ALLOCATE_ZEROED, THIS_FRAME());
+                       : heap_calls_allocate(size, 0, FAMILY_MALLOC, ALLOCATE_ZEROED, THIS_FRAME());
 }
 
-/* The block always moves, so that a stale pointer is always caught. */
+/* Does the work of realloc. The block always moves, so that a use of the old pointer is always caught. */
 static void *reallocate(void *pointer, size_t size, const struct frame_record *frame) {
   struct block old;
   if (!heap_owns((uintptr_t)pointer) && other_allocator_may_own(pointer))
     return other_allocator.realloc(pointer, size);
+  heap_library_ensure_started();
   if (!check_find_freed_block(pointer, FAMILY_MALLOC, frame, &old))
     return NULL;
   void *block = size ? malloc_for(size, frame) : NULL;
   if (size && !block)
     return NULL;
-  /* The claim comes before the copy, so that a racing free cannot take the pages away. */
+  /* The old block is claimed before the copy, so that a racing free cannot take its pages away. */
   trace_id trace;
   if (!check_claim_block(&old, FAMILY_MALLOC, SIZE_MAX, frame, &trace)) {
-    check_free(block, FAMILY_MALLOC, SIZE_MAX, frame);
+    heap_calls_free(block, FAMILY_MALLOC, SIZE_MAX, frame);
     return NULL;
   }
   const size_t kept = min_size(size, old.size);
@@ -66,19 +68,19 @@ REPLACE(void *, realloc, (void *pointer, size_t size)) {
 
 REPLACE(void *, reallocarray, (void *pointer, size_t count, size_t size)) {
   size = product(count, size);
-  if (!heap_library_owns_malloc) /* libc's calls the program's realloc. */
+  if (!ownership_has_malloc) /* libc's version would call the program's realloc. */
     return realloc(pointer, size);
   return pointer ? reallocate(pointer, size, THIS_FRAME())
-                 : check_allocate(size, 0, FAMILY_MALLOC, 0, THIS_FRAME());
+                 : heap_calls_allocate(size, 0, FAMILY_MALLOC, 0, THIS_FRAME());
 }
 
-/* Like glibc's, these round an odd alignment up. */
+/* An alignment that is not a power of two is rounded up, as glibc does. */
 static void *allocate_aligned(size_t alignment, size_t size, const struct frame_record *frame) {
   if (alignment > SIZE_MAX / 2 + 1) {
     errno = EINVAL;
     return NULL;
   }
-  return check_allocate(size, (size_t)1 << log2_ceil(alignment), FAMILY_MALLOC, 0, frame);
+  return heap_calls_allocate(size, (size_t)1 << log2_ceil(alignment), FAMILY_MALLOC, 0, frame);
 }
 
 REPLACE(void *, memalign, (size_t alignment, size_t size)) {
@@ -115,11 +117,11 @@ INTERCEPT(size_t, malloc_usable_size, (void *pointer)) {
                                      : REAL(malloc_usable_size)(pointer);
 }
 
-/* libc's own would hide the caller, since it keeps no frame pointer. */
+/* Does the work of strdup and strndup. libc's versions keep no frame pointer, so the recorded stack would lose their caller. */
 static char *duplicate(const char *string, size_t limit, struct caller caller) {
   const size_t length = REAL(strnlen)(string, limit);
   access_read(string, min_size(length + 1, limit), caller);
-  char *copy = heap_library_owns_malloc ? malloc_for(length + 1, caller.frame) : malloc(length + 1);
+  char *copy = ownership_has_malloc ? malloc_for(length + 1, caller.frame) : malloc(length + 1);
   if (copy) {
     REAL(memcpy)(copy, string, length);
     copy[length] = 0;

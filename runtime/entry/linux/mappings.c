@@ -1,17 +1,12 @@
-/* entry/linux/mappings.c: memory and libraries are mapped and unmapped. */
-#include "base/options.h"
-#include "entry/linux/deep_binding.h"
+/* entry/linux/mappings.c: intercepts the calls that unmap or replace pages, to drop what the runtime knows about them. */
+#include "objects/registry.h"
 #include "entry/linux/intercept.h"
 #include "heap/heap.h"
-#include "os/linux/syscall.h"
-#include "os/memory_map.h"
+#include "os/modules.h"
 #include "trace/unwind.h"
-#include <dlfcn.h>
-#include <errno.h>
 #include <sys/mman.h>
 
-/* Whatever lived there is gone. The heap's ranges keep their poison, even if a block is remapped.
- */
+/* Clears the poison and the object records of pages whose contents are gone. The heap's ranges keep their poison, even if the program remaps a block. */
 static void forget(void *pages, size_t size) {
   const uintptr_t begin = (uintptr_t)pages;
   size = round_up(size, PAGE_BYTES);
@@ -25,7 +20,7 @@ static void forget(void *pages, size_t size) {
   registry_forget(begin, size);
 }
 
-/* Before the call: afterwards, another thread may have the addresses. */
+/* The pages are forgotten before the call, because afterwards another thread may have mapped the same addresses. */
 INTERCEPT(int, munmap, (void *pages, size_t size)) {
   forget(pages, size);
   return REAL(munmap)(pages, size);
@@ -79,44 +74,3 @@ INTERCEPT(int, mprotect, (void *pages, size_t size, int protection)) {
   return REAL(mprotect)(pages, size, protection);
 }
 
-static bool fault_in_unless_reserved(const struct mapping *mapping, void *context) {
-  (void)context;
-  for (uintptr_t at = mapping->begin, begin, end; mapping->is_readable && at < mapping->end;
-       at = end) {
-    pages_next_reserved(at, &begin, &end);
-    if (begin > at)
-      SYSCALL(SYS_mlock, at, min_size(begin, mapping->end) - at);
-  }
-  return true;
-}
-
-/* The runtime has reserved terabytes, so its pages, the heap's among them, are locked only as they
- * are touched. MCL_CURRENT makes the kernel refuse now if the limit is too low for the runtime's
- * later mappings. Page guards cannot be put in locked memory, and before Linux 5.18 locked pages
- * cannot be given back. */
-INTERCEPT(int, mlockall, (int flags)) {
-  if (!(flags & (MCL_CURRENT | MCL_FUTURE)))
-    return REAL(mlockall)(flags);
-  if (options.guard || SYSCALL(SYS_madvise, 0, 0, MADV_DONTNEED_LOCKED) != 0) {
-    errno = ENOMEM;
-    return -1;
-  }
-  const int result = REAL(mlockall)(flags | MCL_CURRENT | MCL_ONFAULT);
-  if (result == 0 && flags & MCL_CURRENT && !(flags & MCL_ONFAULT))
-    memory_map_for_each(fault_in_unless_reserved, NULL);
-  return result;
-}
-
-/* This must be a tail call, since dlopen searches the run path of whichever file its return address
- * is in. */
-INTERCEPT(void *, dlopen, (const char *path, int flags)) {
-  if (flags & RTLD_DEEPBIND)
-    deep_binding_prepare();
-  TAIL_CALL REAL(dlopen)(path, flags);
-}
-
-INTERCEPT(int, dlclose, (void *library)) {
-  const int result = REAL(dlclose)(library);
-  vtables_sweep(depot_capture(THIS_FRAME(), EVENT_OTHER, 0));
-  return result;
-}

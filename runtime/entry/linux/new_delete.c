@@ -1,17 +1,18 @@
-/* entry/linux/new_delete.c: every global operator new and delete, by their mangled names.
+/* entry/linux/new_delete.c: replaces every global operator new and delete, under their mangled names.
  *
- * If the program replaces malloc or any operator, the rest must reach its replacements. They then
- * call each other as the C++ standard lays down, and end in malloc and free. */
-#include "entry/linux/entries.h"
+ * Normally the operators use the heap directly. If the program replaces malloc or any operator, the remaining operators must reach its replacements. They are then chained: they call each other as the C++ standard specifies, and end in malloc and free. */
+#include "entry/linux/new_delete.h"
+#include "entry/linux/cxx_library.h"
+#include "entry/linux/heap_calls.h"
+#include "entry/linux/ownership.h"
 #include "entry/linux/heap_library.h"
 #include "entry/linux/intercept.h"
 #include "os/output.h"
-#include "report/fault.h"
 #include "stats/hooks.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 
-/* The process's definitions of the basic forms, which may be the ones below. */
+/* The definitions of the basic forms that the process uses. They may be the ones in this file. */
 static void *(*process_new)(size_t size), *(*process_new_array)(size_t size);
 static void *(*process_aligned_new)(size_t size, size_t alignment),
     *(*process_aligned_new_array)(size_t size, size_t alignment);
@@ -20,30 +21,25 @@ static void (*process_aligned_delete)(void *pointer, size_t alignment),
     (*process_aligned_delete_array)(void *pointer, size_t alignment);
 #define LOOK_UP(variable, name) ((variable) = (__typeof__(variable))dlsym(RTLD_DEFAULT, name))
 
-/* Declared weak, these make the linker export a static C++ library's definitions. A weak
- * reference pulls nothing out of an archive, so the link flags ask for the second. */
-typedef void new_handler(void);
-EXPORT __attribute__((weak)) new_handler *get_new_handler(void) __asm__("_ZSt15get_new_handlerv");
-EXPORT __attribute__((weak)) void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
-
 static enum { UNDECIDED, DIRECT, CHAINED } mode;
 
+/* OPERATOR begins a definition, and puts its name in a section so that all operators can be listed. */
 extern const char *const __start_vptrsan_operators[], *const __stop_vptrsan_operators[];
 #define OPERATOR(result, name, parameters)                                                         \
   __attribute__((section("vptrsan_operators"), used,                                               \
                  retain)) static const char *const name_of_##name = #name;                         \
   REPLACE(result, name, parameters)
 
-/* The name of an operator that the process takes from elsewhere, or null. */
+/* Returns the name of an operator that the process takes from another module, or null. */
 static const char *find_replaced_operator(void) {
   for (const char *const *name = __start_vptrsan_operators; name < __stop_vptrsan_operators; name++)
-    if (!heap_library_provides(*name))
+    if (!ownership_is_ours(*name))
       return *name;
   return NULL;
 }
 
 void new_delete_start(void) {
-  const bool owns_malloc = heap_library_provides("malloc") && heap_library_provides("free");
+  const bool owns_malloc = ownership_is_ours("malloc") && ownership_is_ours("free");
   const char *replaced = find_replaced_operator();
   LOOK_UP(process_new, "_Znwm");
   LOOK_UP(process_new_array, "_Znam");
@@ -61,7 +57,7 @@ void new_delete_start(void) {
                      "mix-ups of new, new[] and malloc are not checked, nor are blocks that new "
                      "does not get from malloc, because %s has its own operator new or delete. To "
                      "check them, link without it.",
-                     heap_library_definer_of(replaced));
+                     ownership_definer_of(replaced));
   }
 }
 
@@ -71,48 +67,27 @@ ALWAYS_INLINE bool is_direct(void) {
   return mode == DIRECT;
 }
 
+/* Makes one attempt to allocate. Returns null if it fails. */
 static void *try_new(size_t size, size_t alignment, unsigned family,
                      const struct frame_record *frame) {
   if (is_direct())
     return is_power_of_two(alignment) || !alignment
-               ? check_allocate(size, alignment, state_for(family, alignment), 0, frame)
+               ? heap_calls_allocate(size, alignment, state_for(family, alignment), 0, frame)
                : NULL;
   return alignment
              ? aligned_alloc(alignment, max_size(round_up(max_size(size, 1), alignment), size))
              : malloc(max_size(size, 1));
 }
 
-/* The C++ library may have been loaded after this one, and out of its sight. */
-static void *from_cxx_library(void *linked, const char *name, const struct frame_record *frame) {
-  Dl_info caller;
-  if (linked || !dladdr((void *)frame->return_address, &caller))
-    return linked;
-  void *library = dlopen(caller.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  return library ? dlsym(library, name) : NULL;
-}
-
-static new_handler *current_handler(const struct frame_record *frame) {
-  new_handler *(*get)(void) = (new_handler * (*)(void))
-      from_cxx_library((void *)get_new_handler, "_ZSt15get_new_handlerv", frame);
-  return get ? get() : NULL;
-}
-
 static NOINLINE void *new_or_throw(size_t size, size_t alignment, unsigned family,
                                    const struct frame_record *frame) {
   void *block;
   for (new_handler *handler;
-       !(block = try_new(size, alignment, family, frame)) && (handler = current_handler(frame));)
+       !(block = try_new(size, alignment, family, frame)) && (handler = cxx_library_new_handler(frame));)
     handler();
   if (block)
     return block;
-  new_handler *thrower =
-      (new_handler *)from_cxx_library((void *)throw_bad_alloc, "_ZSt17__throw_bad_allocv", frame);
-  /* A static C++ library that hides or lacks the function catches what the shared one throws. */
-  void *shared = thrower ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
-  if (shared)
-    thrower = (new_handler *)dlsym(shared, "_ZSt17__throw_bad_allocv");
-  if (thrower)
-    thrower();
+  cxx_library_throw_bad_alloc(frame);
   check_report_out_of_memory(size, frame);
   abort();
 }
@@ -125,15 +100,15 @@ static NOINLINE void *new_slow(size_t size, size_t alignment, unsigned family,
 }
 
 ALWAYS_INLINE void *new_fast(size_t size, unsigned family, const struct frame_record *frame) {
-  void *block = likely(mode == DIRECT) ? allocate_fast(size, (block_state)family, frame) : NULL;
+  void *block = likely(mode == DIRECT) ? hooks_allocate_fast(size, (block_state)family, frame) : NULL;
   return likely(block) ? block : new_slow(size, 0, family, frame);
 }
 
-/* C cannot catch, so where a throw is possible, the C++ library's own form does the work. */
+/* Does the work of the nothrow forms. C cannot catch an exception, so if a new-handler or a replaced operator might throw, the C++ library's own nothrow form is called. */
 static void *new_or_null(size_t size, size_t alignment, unsigned family, const char *name,
                          const struct frame_record *frame) {
   void *block = is_direct() ? try_new(size, alignment, family, frame) : NULL;
-  if (block || (is_direct() && !current_handler(frame)))
+  if (block || (is_direct() && !cxx_library_new_handler(frame)))
     return block;
   static const char tag;
   void *next = dlsym(RTLD_NEXT, name);
@@ -166,11 +141,11 @@ static void *new_or_null(size_t size, size_t alignment, unsigned family, const c
 NEW_FORMS(_Znwm, FAMILY_NEW)
 NEW_FORMS(_Znam, FAMILY_NEW_ARRAY)
 
-/* A basic form takes neither a size nor nothrow. Every other form is defined by its basic one. */
+/* A basic form of delete is one that takes neither a size nor nothrow. When the operators are chained, every other form calls its basic one. */
 static NOINLINE void delete_slow(void *pointer, size_t size, size_t alignment, unsigned family,
                                  bool is_basic, const struct frame_record *frame) {
   if (is_direct())
-    check_free(pointer, state_for(family, alignment), size, frame);
+    heap_calls_free(pointer, state_for(family, alignment), size, frame);
   else if (family == FAMILY_NEW_ARRAY && !is_basic)
     alignment ? process_aligned_delete_array(pointer, alignment) : process_delete_array(pointer);
   else if (family == FAMILY_NEW_ARRAY || !is_basic)
@@ -181,8 +156,8 @@ static NOINLINE void delete_slow(void *pointer, size_t size, size_t alignment, u
 
 ALWAYS_INLINE void delete_fast(void *pointer, size_t size, unsigned family, bool is_basic,
                                const struct frame_record *frame) {
-  /* Chained operators never make blocks of these families. */
-  if (unlikely(!release_fast(pointer, (block_state)family, size, frame)))
+  /* The mode needs no test here. Chained operators make no blocks of these families, so the fast path fails for them. */
+  if (unlikely(!hooks_free_fast(pointer, (block_state)family, size, frame)))
     delete_slow(pointer, size, 0, family, is_basic, frame);
 }
 

@@ -20,19 +20,21 @@ enum { MAX_INCLUDE_DEPTH = 16 };
 
 static void follow_includes(bool is_foreign);
 
+/* Applies the options in `pairs`. A foreign source is one that was written for another sanitizer. */
 static void apply(const char *source, const char *pairs, bool is_foreign) {
   TEXT_ON_STACK(error, 512);
   const bool is_good =
       options_parse_each(&options, slice_of(pairs), is_foreign, &error, follow_includes);
   if (!is_good && !is_foreign)
     output_die("%s: %s", source, error.data);
-  if (!is_good) /* The tool that it was written for may take it. */
+  if (!is_good) /* The sanitizer that it was written for may accept it. */
     output_notice("%s: %s, so that is ignored", source, error.data);
-  /* Each source may name a file of its own, as the two other sanitizers' do. */
+  /* Each source may name its own suppression file, as ASAN_OPTIONS and LSAN_OPTIONS do. */
   suppressions_load(options.suppressions.text);
   options.suppressions.text[0] = 0;
 }
 
+/* Expands %b, %d and %p in the name of an included file to the program's name, its folder and the process's id. */
 static void expand_name(struct text *out, struct slice name) {
   struct slice folder = slice_of(process_executable());
   const struct slice program = slice_last(&folder, '/');
@@ -49,7 +51,7 @@ static void expand_name(struct text *out, struct slice name) {
     }
 }
 
-/* Blanks out a BOM, and each comment: from a '#' that starts a word to the end of its line. */
+/* Replaces a byte order mark and all comments with spaces. A comment runs from a '#' that starts a word to the end of its line. */
 static void remove_comments(struct text *file) {
   struct slice start = text_slice(file);
   if (slice_consume(&start, "\xef\xbb\xbf"))
@@ -97,7 +99,7 @@ static void follow_includes(bool is_foreign) {
 
 void option_sources_read(void) {
   options_set_defaults(&options);
-  /* To AFL++, only a signal is a crash. */
+  /* AFL++ counts only a signal as a crash, so under it a report aborts. */
   options.abort_on_error = process_getenv("__AFL_SHM_ID");
   if (__asan_default_options)
     apply("__asan_default_options", __asan_default_options(), true);

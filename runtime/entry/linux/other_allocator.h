@@ -8,11 +8,10 @@ extern struct other_allocator {
   void *(*calloc)(size_t count, size_t size);
   void *(*realloc)(void *pointer, size_t size);
   void (*free)(void *pointer);
-  size_t (*usable_size)(void *pointer); /* Null while the allocator is libc's. */
+  size_t (*usable_size)(void *pointer); /* It is null while the allocator is libc's. */
 } other_allocator;
 
-/* Makes the module's own functions accept our blocks. The first module that has a malloc becomes
- * `other_allocator`, so call this before its malloc is redirected. */
+/* Makes the module's own functions accept the runtime's blocks. The first module that has a malloc becomes `other_allocator`, so call this at start-up, before that malloc is redirected. */
 void other_allocator_adopt(const symbols_module *module);
-/* False if `pointer` is certainly not one of the other allocator's blocks. */
+/* Returns false if `pointer` is certainly not one of the other allocator's blocks. Any thread may call it. */
 bool other_allocator_may_own(const void *pointer);

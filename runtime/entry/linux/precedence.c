@@ -1,7 +1,6 @@
 /* entry/linux/precedence.c: makes this library's definitions win, whatever the order of the link.
  *
- * Link flags cannot see to that: pkg-config's come where the build puts them, LD_PRELOAD comes
- * before all, and clang puts libFuzzer's C++ library ahead of every input. */
+ * Link flags cannot ensure that. pkg-config's flags come wherever the build puts them, LD_PRELOAD comes before everything, and clang puts libFuzzer's C++ library ahead of every input. */
 #include "entry/linux/precedence.h"
 #include "base/bytes.h"
 #include "entry/linux/other_allocator.h"

@@ -9,14 +9,14 @@ enum {
   PLACES = 40
 };
 
-/* It must lie on the real stack, where `anchor` stands for the unused block. */
+/* A frame's owner. It must lie on the real stack, where `anchor` stands for the unused block. */
 struct frame {
   uintptr_t anchor;
   uintptr_t begin; /* 0 if there is no frame. */
   size_t size;
 };
 
-/* These two do what instrumented code does. */
+/* These two functions enter and leave a frame as instrumented code does. */
 static bool enter(struct frame *frame, size_t size) {
   uintptr_t begin = fake_stack_take(size);
   if (!begin)
@@ -74,7 +74,7 @@ TEST(keeps_frames_apart_whatever_order_they_end_in) {
   const size_t idle = live_bytes();
   size_t entered = 0;
   for (size_t step = 0; step < STEPS; step++) {
-    /* The last places are seldom chosen, so their frames outlast many turns. */
+    /* The last entries are seldom chosen, so their frames stay live while the fake stack wraps around. */
     struct frame *frame = &frames[random_below(1 + random_below(1 + random_below(PLACES)))];
     leave(frame);
     if (!enter(frame, UNIT * (1 + random_size(6))))

@@ -1,0 +1,76 @@
+/* entry/linux/thread_life.c: gives a thread its signal stack, and cleans up when the thread ends. */
+#include "entry/linux/thread_life.h"
+#include "base/options.h"
+#include "heap/heap.h"
+#include "os/linux/syscall.h"
+#include "stack/fake_stack.h"
+#include "stack/frames.h"
+#include <pthread.h>
+#include <signal.h>
+
+/* glibc keeps a finished thread's stack for the next thread, and discards the contents of all but this much. */
+#define KEPT_STACK (16 * KB)
+
+static pthread_key_t cleanup_key;
+static bool has_key;
+
+void thread_life_arrange_cleanup(void) {
+  if (has_key)
+    pthread_setspecific(cleanup_key, &cleanup_key);
+}
+
+/* Gives the thread a signal stack, unless it has one. Without it, the handler could not report a stack overflow. */
+static void give_signal_stack(void) {
+  stack_t current = {0};
+  if (options.handle_segv && SYSCALL(SYS_sigaltstack, NULL, &current) == 0 &&
+      current.ss_flags & SS_DISABLE && fake_stack_for_signals())
+    SYSCALL(SYS_sigaltstack,
+            (&(stack_t){.ss_sp = (void *)fake_stack.slot, .ss_size = FAKE_STACK_RING_BYTES}), NULL);
+}
+
+static void take_signal_stack(void) {
+  stack_t current = {0};
+  if (fake_stack.slot && SYSCALL(SYS_sigaltstack, NULL, &current) == 0 &&
+      (uintptr_t)current.ss_sp == fake_stack.slot)
+    SYSCALL(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
+/* Zeroes the part of the stack that glibc will keep, because pointers left there would hide leaks. Only glibc knows where the stack ends. */
+static NOINLINE void wipe_dead_stack(void) {
+  pthread_attr_t attributes;
+  void *low;
+  size_t size;
+  if (!options.detect_leaks || !threads_number() || pthread_getattr_np(pthread_self(), &attributes))
+    return;
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_destroy(&attributes);
+  const uintptr_t end = (uintptr_t)__builtin_frame_address(0) - 512;
+  const uintptr_t begin =
+      max_size((uintptr_t)low, round_down(end, PAGE_BYTES) - KEPT_STACK - PAGE_BYTES);
+  if (is_within(end, begin, (uintptr_t)low + size - begin))
+    bytes_fill((void *)begin, 0, end - begin);
+}
+
+/* The destructor of `cleanup_key`. The first time, it sets the key again, so that the real work comes after the destructors of the program's own keys. */
+static void clean_up(void *round) {
+  if (round == &cleanup_key) {
+    pthread_setspecific(cleanup_key, &has_key);
+    return;
+  }
+  frames_abandon(); /* pthread_exit and cancellation leave frames without a return. */
+  wipe_dead_stack();
+  threads_end();
+  take_signal_stack();
+  fake_stack_end();
+  cache_retire();
+}
+
+void thread_life_begin_main(void) {
+  has_key = pthread_key_create(&cleanup_key, clean_up) == 0;
+  give_signal_stack();
+}
+
+void thread_life_begin(void) {
+  thread_life_arrange_cleanup();
+  give_signal_stack();
+}
