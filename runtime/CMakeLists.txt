@@ -26,6 +26,7 @@ set(base_sources
   base/bytes.c base/sort.c base/text.c os/linux/clock.c os/linux/files.c os/linux/futex.c
   os/linux/memory_map.c os/linux/modules.c os/linux/output_path.c os/linux/process.c
   os/linux/signals.c os/linux/symbols.c
+  arch/x86_64/empty_function.c arch/x86_64/fault_context.c os/linux/c_library.c
   objects/layout.c shadow/globals.c)
 # The assembly of these two files is the start of entry points.
 set(core_trampolines arch/x86_64/object_checks.S)
@@ -44,10 +45,12 @@ endforeach()
 
 # These files of entry/ belong to the core library, and all others to the heap library.
 set(core_entries
-  entry/abi/faults.c entry/abi/interface_stubs.c entry/abi/lifetime.c entry/abi/modules.c
+  entry/abi/faults.c entry/abi/lifetime.c entry/abi/modules.c
   entry/abi/object_checks.c
   entry/api/common_interface.c entry/api/containers.c entry/api/debugger.c entry/api/pools.c
-  entry/linux/core_library.c entry/linux/heap_owner.c entry/linux/option_sources.c)
+  entry/api/fiber_interface.c entry/api/symbolize_interface.c
+  entry/linux/core_library.c entry/linux/heap_owner.c entry/linux/interface_stubs.c
+  entry/linux/option_sources.c)
 add_library(vptrsan_core SHARED ${core_entries} ${core_trampolines})
 target_link_libraries(vptrsan_core PRIVATE
   $<LINK_LIBRARY:WHOLE_ARCHIVE,vptrsan_core_layers> vptrsan_base)

@@ -1,4 +1,5 @@
-/* arch/fault_context.h: reads the registers of the code that a fault interrupted. `context` is the third argument of a signal handler. These keep no state. */
+/* arch/fault_context.h: reads the registers of the code that a fault interrupted. `context` is the
+ * third argument of a signal handler. These keep no state. */
 #pragma once
 #include "base/compiler.h"
 
@@ -9,5 +10,7 @@ struct fault_context {
 };
 struct fault_context fault_context_read(const void *context);
 
-/* Changes the context as if the last call had not been made, so that an unwinder starts in the caller. It is for a call that faulted at its target. The stack must be readable. Returns the new pc. */
+/* Changes the context as if the last call had not been made, so that an unwinder starts in the
+ * caller. It is for a call that faulted at its target. The stack must be readable. Returns the new
+ * pc. */
 uintptr_t fault_context_undo_call(void *context);

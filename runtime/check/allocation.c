@@ -1,20 +1,19 @@
 /* check/allocation.c: the slow paths behind malloc, free, new and delete, and their reports. */
 #include "check/allocation.h"
-#include "leak/leak_check.h"
-#include "os/clock.h"
 #include "base/options.h"
 #include "check/access.h"
 #include "check/pairing.h"
 #include "heap/guard_pages.h"
 #include "heap/heap.h"
-#include "os/linux/syscall.h"
+#include "leak/leak_check.h"
+#include "os/clock.h"
 #include "stats/hooks.h"
 #include <errno.h>
 
 /* The names of the functions that allocate and free, indexed by family. */
 static const char *const allocators[] = {"", "malloc", "operator new", "operator new[]"};
 static const char *const deallocators[] = {"", "free", "operator delete", "operator delete[]",
-                                        "operator delete"};
+                                           "operator delete"};
 
 void check_report_out_of_memory(size_t size, const struct frame_record *frame) {
   TEXT_ON_STACK(sentence, 160);
@@ -46,7 +45,7 @@ void *check_allocate(size_t size, size_t alignment, block_state state, unsigned 
 
 PRINTF_LIKE(4)
 static void report_free(enum kind kind, uintptr_t address, const struct frame_record *frame,
-                           const char *format, ...) {
+                        const char *format, ...) {
   TEXT_ON_STACK(sentence, 256);
   va_list arguments;
   va_start(arguments, format);
@@ -57,12 +56,13 @@ static void report_free(enum kind kind, uintptr_t address, const struct frame_re
 }
 
 static void report_double_free(const struct block *block, unsigned family,
-                                  const struct frame_record *frame) {
-  /* A second delete of an object gets this far if it has no destructor to call. The tombstone vptr shows that case, which is reported as an error on the object. */
+                               const struct frame_record *frame) {
+  /* A second delete of an object gets this far if it has no destructor to call. The tombstone vptr
+   * shows that case, which is reported as an error on the object. */
   if (family == FAMILY_MALLOC || !block->size || !slab_zone_holds(block->begin) ||
       !pages_are_readable(block->begin) || word_at(block->begin) != TOMBSTONE)
     return report_free(KIND_DOUBLE_FREE, block->begin, frame,
-                          "Call to %s on a block that was already freed.", deallocators[family]);
+                       "Call to %s on a block that was already freed.", deallocators[family]);
   const struct verdict verdict = {.state = OBJECT_DESTROYED,
                                   .record = registry_get(block->begin),
                                   .vptr = TOMBSTONE,
@@ -75,7 +75,8 @@ static void report_double_free(const struct block *block, unsigned family,
       .address = block->begin, .frame = frame, .verdict = &verdict, .site = &deletion.site});
 }
 
-/* Returns whether a mismatch of families may be only apparent. An operator new or delete that a module keeps to itself reaches this library as a call of malloc or free. */
+/* Returns whether a mismatch of families may be only apparent. An operator new or delete that a
+ * module keeps to itself reaches this library as a call of malloc or free. */
 static bool may_be_paired(const struct block *block, unsigned family,
                           const struct frame_record *frame) {
   if (family == FAMILY_MALLOC)
@@ -94,21 +95,21 @@ static void check_pairing(const struct block *block, block_state state, size_t s
   if (family != own_family) {
     if (options.alloc_dealloc_mismatch && !may_be_paired(block, family, frame))
       report_free(KIND_ALLOC_DEALLOC_MISMATCH, block->begin, frame,
-                     "A block from %s is released with %s.", allocators[own_family],
-                     deallocators[family]);
+                  "A block from %s is released with %s.", allocators[own_family],
+                  deallocators[family]);
   } else if (!options.new_delete_type_mismatch) {
     return;
   } else if (size != SIZE_MAX && size != block->size &&
              !(family == FAMILY_NEW &&
                classify_may_be_deleted_by_base(block->begin, block->size))) {
     report_free(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
-                   "A %zu-byte block is deleted as one of %zu bytes, as when a base has no virtual "
-                   "destructor.",
-                   block->size, size);
+                "A %zu-byte block is deleted as one of %zu bytes, as when a base has no virtual "
+                "destructor.",
+                block->size, size);
   } else if ((state ^ *block->state) & STATE_ALIGNMENT) {
     report_free(KIND_NEW_DELETE_TYPE_MISMATCH, block->begin, frame,
-                   "%s and %s are given different alignments.", allocators[family],
-                   deallocators[family]);
+                "%s and %s are given different alignments.", allocators[family],
+                deallocators[family]);
   }
 }
 
@@ -117,17 +118,18 @@ bool check_find_freed_block(void *pointer, block_state state, const struct frame
   const uintptr_t address = (uintptr_t)pointer;
   const unsigned family = state & STATE_FAMILY;
   if (!heap_find(address, block) || block->begin != address) {
-    /* An array of objects with destructors starts after the array cookie, so a plain delete of it passes an address just inside the block. */
+    /* An array of objects with destructors starts after the array cookie, so a plain delete of it
+     * passes an address just inside the block. */
     const bool is_array = heap_find(address, block) &&
                           (*block->state & STATE_FAMILY) == FAMILY_NEW_ARRAY &&
                           family == FAMILY_NEW && address - block->begin <= MIN_ALIGNMENT;
     if (is_array)
       report_free(KIND_ALLOC_DEALLOC_MISMATCH, address, frame,
-                     "A block from operator new[] is released with operator delete.");
+                  "A block from operator new[] is released with operator delete.");
     else
       report_free(KIND_BAD_FREE, address, frame,
-                     "Call to %s on an address that is not the start of a heap block.",
-                     deallocators[family]);
+                  "Call to %s on an address that is not the start of a heap block.",
+                  deallocators[family]);
     return false;
   }
   if (!*block->state) {
@@ -137,10 +139,11 @@ bool check_find_freed_block(void *pointer, block_state state, const struct frame
   return true;
 }
 
-/* Waits for the free that won a race to finish, so that the report describes a freed block. The wait is bounded, because this may be a signal handler that has interrupted that very free. */
+/* Waits for the free that won a race to finish, so that the report describes a freed block. The
+ * wait is bounded, because this may be a signal handler that has interrupted that very free. */
 static void await_free(const struct block *block) {
   for (int tries = 0; tries < 1000 && __atomic_load_n(block->state, __ATOMIC_ACQUIRE); tries++)
-    clock_sleep_ms(1);
+    clock_sleep_ns(NS_PER_MS);
 }
 
 bool check_claim_block(const struct block *block, block_state state, size_t size,
@@ -156,9 +159,9 @@ bool check_claim_block(const struct block *block, block_state state, size_t size
   const uintptr_t damage = block->begin >= GUARDED_ZONE ? guard_pages_find_damage(block) : 0;
   if (damage)
     report_free(KIND_HEAP_BUFFER_OVERFLOW, damage, frame,
-                   "The bytes beside a block, short of its guard page, were overwritten at some "
-                   "time before this %s.",
-                   deallocators[family]);
+                "The bytes beside a block, short of its guard page, were overwritten at some "
+                "time before this %s.",
+                deallocators[family]);
   return true;
 }
 
@@ -173,7 +176,7 @@ void check_free(void *pointer, block_state state, size_t size, const struct fram
   trace_id trace;
   ASSERT(pointer);
   if (check_find_freed_block(pointer, state, frame, &block) &&
-           check_claim_block(&block, state, size, frame, &trace))
+      check_claim_block(&block, state, size, frame, &trace))
     check_finish_free(&block, trace);
 }
 

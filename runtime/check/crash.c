@@ -10,7 +10,8 @@
 /* A fault this close to the stack pointer is taken for a stack overflow. */
 #define STACK_OVERFLOW_REACH (64 * KB)
 
-struct fault crash_fault(int signal_number, uintptr_t address, const void *context, const struct frame_record *frame) {
+struct fault crash_fault(int signal_number, uintptr_t address, const void *context,
+                         const struct frame_record *frame) {
   const struct fault_context registers = fault_context_read(context);
   return (struct fault){.address = address,
                         .access = address,
@@ -21,7 +22,8 @@ struct fault crash_fault(int signal_number, uintptr_t address, const void *conte
                         .is_fatal = true};
 }
 
-/* The program may protect pages of its own live blocks, so a fault in one of those does not count. */
+/* The program may protect pages of its own live blocks, so a fault in one of those does not count.
+ */
 bool crash_is_in_guard_page(uintptr_t address) {
   struct block block;
   if (slab_zone_holds(address))
@@ -35,7 +37,8 @@ bool crash_is_in_guard_page(uintptr_t address) {
   return is_found || (address >= GUARDED_ZONE && heap_find_nearest(address, &block));
 }
 
-/* Returns whether a read of a freed block was the load of a vptr, and if so fills in the vptr where it is known. The block's pages are gone, and the heap has kept only its first word. */
+/* Returns whether a read of a freed block was the load of a vptr, and if so fills in the vptr where
+ * it is known. The block's pages are gone, and the heap has kept only its first word. */
 static bool reads_vptr(const struct fault *fault, struct verdict *verdict) {
   struct paged_place place;
   if (!paged_locate(&guarded_zone, fault->address, &place))
@@ -43,8 +46,8 @@ static bool reads_vptr(const struct fault *fault, struct verdict *verdict) {
   const uintptr_t first_word = place.slot->first_word;
   const bool was_object = first_word == TOMBSTONE || vtables_is_valid_vptr(first_word);
   if (place.slot->begin != fault->address) /* A secondary base, or an object from make_shared. */
-    return verdict->record ||
-           (was_object && instructions_call_through_table(fault->interrupted_pc));
+    return verdict->record || (was_object && instructions_call_through_table(fault->interrupted_pc,
+                                                                             pages_are_readable));
   verdict->vptr = first_word;
   return was_object;
 }

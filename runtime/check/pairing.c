@@ -1,11 +1,11 @@
 /* check/pairing.c: decides whose calls of malloc and free can be part of a mismatch. */
 #include "check/pairing.h"
 #include "arch/instructions.h"
+#include "os/c_library.h"
 #include "os/modules.h"
 #include "os/pages.h"
 #include "os/symbols.h"
 #include "shadow/instrumented.h"
-#include <gnu/libc-version.h>
 
 static bool is_instrumented(const symbols_module *module) {
   bool is_outermost;
@@ -16,13 +16,14 @@ static bool is_instrumented(const symbols_module *module) {
   return at;
 }
 
-/* Returns whether a module is known to use the process's operators: it imports one, it is instrumented, or it is libc. */
+/* Returns whether a module is known to use the process's operators: it imports one, it is
+ * instrumented, or it is libc. */
 static bool has_no_private_operators(const symbols_module *module) {
   static const char *const operators[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
   for (size_t i = 0; i < COUNT_OF(operators); i++)
     if (symbols_imports(module, operators[i]))
       return true;
-  return is_instrumented(module) || symbols_module_holds(module, (uintptr_t)gnu_get_libc_version);
+  return is_instrumented(module) || symbols_module_holds(module, c_library_address());
 }
 
 bool pairing_is_plain_malloc(uintptr_t return_address) {
@@ -35,7 +36,9 @@ static bool may_have_private_operators(uintptr_t address) {
   return symbols_find_module(address, &module) && !has_no_private_operators(&module);
 }
 
-/* Returns whether the block holds an object whose deleting destructor may be in a module with private operators. A non-PIE executable has its own copy of the vtable, so the module of the first virtual function is tested too. */
+/* Returns whether the block holds an object whose deleting destructor may be in a module with
+ * private operators. A non-PIE executable has its own copy of the vtable, so the module of the
+ * first virtual function is tested too. */
 static bool may_have_deleted_itself(const struct block *block) {
   const uintptr_t vptr =
       block->size >= sizeof vptr && pages_are_readable(block->begin) ? word_at(block->begin) : 0;
@@ -43,7 +46,9 @@ static bool may_have_deleted_itself(const struct block *block) {
          (may_have_private_operators(vptr) || may_have_private_operators(word_at(vptr)));
 }
 
-/* An operator delete ends in a tail call to free, and the function that uses it may end in a tail call too. The return address is then in that function's caller. So the call instruction there is decoded, and must lead to this library or to a module without private operators. */
+/* An operator delete ends in a tail call to free, and the function that uses it may end in a tail
+ * call too. The return address is then in that function's caller. So the call instruction there is
+ * decoded, and must lead to this library or to a module without private operators. */
 bool pairing_is_plain_free(uintptr_t return_address, const struct block *block) {
   symbols_module caller, callee;
   if (!symbols_find_module(return_address, &caller) || !has_no_private_operators(&caller))

@@ -4,12 +4,14 @@
 #include "base/options.h"
 #include "heap/heap.h"
 #include "leak/search.h"
-#include "os/concurrency.h"
 #include "os/lock.h"
 #include "os/output.h"
 #include "os/process.h"
+#include "os/signals.h"
+#include "os/threads.h"
 #include "report/leaks.h"
 #include "report/report.h"
+#include <signal.h>
 
 /* A program may define this function of <sanitizer/lsan_interface.h>. */
 EXPORT __attribute__((weak)) int __lsan_is_turned_off(void);
@@ -18,7 +20,8 @@ THREAD_LOCAL int leak_check_pauses;
 
 static struct lock lock; /* The thread that is running a check holds it. */
 static bool has_heap, is_finished;
-static THREAD_LOCAL bool had_other_threads; /* Whether there were any when this thread last forked. */
+static THREAD_LOCAL bool
+    had_other_threads;     /* Whether there were any when this thread last forked. */
 static long known_process; /* It is stale after a fork that ran no handlers. */
 
 void leak_check_start(bool owns_malloc) {
@@ -26,9 +29,11 @@ void leak_check_start(bool owns_malloc) {
   known_process = process_id();
 }
 
-void leak_check_before_fork(void) { had_other_threads = concurrency_may_have_other_threads(); }
+void leak_check_before_fork(void) { had_other_threads = threads_others_exist(); }
 
-/* The other threads' registers are gone in the child, and may have held the only pointer to any block. So the parent answers for the blocks that exist now, and the child only for those that it allocates. */
+/* The other threads' registers are gone in the child, and may have held the only pointer to any
+ * block. So the parent answers for the blocks that exist now, and the child only for those that it
+ * allocates. */
 void leak_check_in_forked_child(void) {
   if (had_other_threads && options.detect_leaks)
     leak_ignore_live_blocks();
@@ -39,29 +44,33 @@ void leak_check_in_forked_child(void) {
 static void search_and_report(void *context) {
   static bool has_told;
   struct leak_search *search = context;
-  /* This thread may have come from its signal stack. The kernel would now see that stack as unused and put a handler over its live frames, so it is disabled meanwhile. */
-  const struct signal_stack signal_stack = concurrency_disable_signal_stack();
-  const char *problem = concurrency_has_had_threads() && known_process != process_id()
+  /* This thread may have come from its signal stack. The kernel would now see that stack as unused
+   * and put a handler over its live frames, so it is disabled meanwhile. */
+  const struct signal_stack signal_stack = signals_disable_stack();
+  const char *problem = !threads_never_started() && known_process != process_id()
                             ? "a threaded program made this process by _Fork or clone, not by fork"
                             : leak_find(search);
-  /* A block that only a suppressed leak points to is suppressed too, so the search is repeated with those leaks as roots. */
+  /* A block that only a suppressed leak points to is suppressed too, so the search is repeated with
+   * those leaks as roots. */
   while (!problem && search->count && report_suppress_leaks(search->leaks, search->count))
     problem = leak_find(search);
   if (problem)
     output_unchecked(&has_told, "the leak check could not run, because %s.", problem);
   else if (search->count)
     report_leaks(search->leaks, search->count);
-  concurrency_restore_signal_stack(signal_stack);
+  signals_restore_stack(signal_stack);
 }
 
-/* Moves to the leak search's stack, because the thread's own may be small or nearly full. Signals are blocked, because a handler of the program's could move pointers or wait for a stopped thread. It releases the lock. */
+/* Moves to the leak search's stack, because the thread's own may be small or nearly full. Signals
+ * are blocked, because a handler of the program's could move pointers or wait for a stopped thread.
+ * It releases the lock. */
 static NOINLINE bool search_on_leak_stack(uintptr_t entry_point, bool is_final) {
   struct leak_search search = {
       .entry_point = entry_point, .frame = THIS_FRAME(), .is_final = is_final};
-  const uint64_t blocked = concurrency_block_all_but_faults();
+  const uint64_t blocked = signals_block(~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS)));
   stack_switch(&search, search_and_report, leak_stack_top());
   lock_release(&lock);
-  process_set_signal_mask(blocked);
+  signals_set_mask(blocked);
   return search.count;
 }
 

@@ -1,13 +1,14 @@
 /* objects/pool_quarantine.c: the queue of released slots that a pool holds back. */
 #include "objects/pool_quarantine.h"
-#include "objects/pools.h"
 #include "base/bits.h"
+#include "objects/pools.h"
 #include "os/output.h"
-#include "os/program_memory.h"
+#include "os/pages.h"
 
 #define MAX_DELAY ((size_t)1 << 24)
 
-/* A circular queue of slots. It may hold the only pointers to some heap blocks, so it lives in memory that the leak check scans. */
+/* A circular queue of slots. It may hold the only pointers to some heap blocks, so it lives in
+ * memory that the leak check scans. */
 struct held {
   size_t capacity, oldest, count;
   struct held_slot {
@@ -37,7 +38,7 @@ static void discard_if_empty(struct vptrsan_pool *pool) {
   struct held *held = pool->held;
   if (!held->count) {
     pool->held = NULL;
-    program_memory_unmap(held, held_bytes(held->capacity));
+    pages_unmap(held, held_bytes(held->capacity));
   }
 }
 
@@ -66,7 +67,7 @@ void *pool_quarantine_push(struct vptrsan_pool *pool, uintptr_t slot, size_t siz
       output_die("pool \"%s\" has a delay of %zu slots; the limit is %zu. Was it set up with "
                  "VPTRSAN_POOL_INIT?",
                  pool->name, pool->delay, MAX_DELAY);
-    struct held *queue = program_memory_map(held_bytes(capacity));
+    struct held *queue = pages_map(held_bytes(capacity));
     if (!queue)
       output_die("no memory for the quarantine of pool \"%s\"", pool->name);
     queue->capacity = capacity;

@@ -58,7 +58,8 @@ uintptr_t fake_stack_next_for_signals(uintptr_t last) {
   return i < slots_used ? FAKE_STACKS_BEGIN + i * FAKE_STACK_SLOT_BYTES : 0;
 }
 
-/* The base's lowest unit stays a redzone, which also marks the base as set up. */
+/* Poisons the fake stack on its first use. Its lowest unit stays a redzone, which tells the slot's
+ * next thread that this has been done. */
 static void prepare_fake_stack(void) {
   const uintptr_t base = fake_stack.slot + FAKE_STACK_RING_BYTES;
   if (!*shadow_of(base)) {
@@ -68,7 +69,9 @@ static void prepare_fake_stack(void) {
   fake_stack.cursor = fake_stack.low = base + VPTRSAN_FRAME_UNIT;
 }
 
-/* Returns whether a frame was left without a return: an exception or a longjmp passed it by, or its fiber's stack was freed. Only this thread's stack is sure to be readable, so the frames of other fibers count as live. The real stack below `stack_pointer` counts as dead. */
+/* Returns whether a frame was left without a return: an exception or a longjmp passed it by, or its
+ * fiber's stack was freed. Only this thread's stack is sure to be readable, so the frames of other
+ * fibers count as live. The real stack below `stack_pointer` counts as dead. */
 static bool is_abandoned(uintptr_t frame, uintptr_t stack_pointer) {
   const struct frame_header *header = (const struct frame_header *)frame;
   /* The owner is read only once, because a signal handler may reclaim the frame and reuse it. */
@@ -148,7 +151,8 @@ void fake_stack_end(void) {
   SIGNAL_FENCE();
   if (!ended.slot)
     return;
-  /* Reclaim the frames that pthread_exit or cancellation left behind. A fiber's frames stay, because it may continue on another thread. */
+  /* Reclaim the frames that pthread_exit or cancellation left behind. A fiber's frames stay,
+   * because it may continue on another thread. */
   for (uintptr_t unit = ended.low; unit % FAKE_STACK_RING_BYTES; unit += VPTRSAN_FRAME_UNIT)
     if (is_header(unit) && is_abandoned(unit, 0))
       release(unit);

@@ -1,4 +1,6 @@
-/* stack/frame_header.h: the header that starts every block of guarded locals, on the real stack or the fake stack. The program can overwrite it, so check it with frame_header_is_intact before use. */
+/* stack/frame_header.h: the header that starts every block of guarded locals, on the real stack or
+ * the fake stack. The program can overwrite it, so check it with frame_header_is_intact before use.
+ */
 #pragma once
 #include "base/compiler.h"
 #include "vptrsan/abi.h"
@@ -14,11 +16,13 @@ struct frame_header {
   const struct vptrsan_frame *frame;
   uintptr_t pc; /* An address in the function that owns the block. */
   union {
-    /* On the fake stack, this is the address of the function's unused block on the real stack, whose first word points back here. On either stack, it is 0 once the function has returned. */
+    /* On the fake stack, this is the address of the function's unused block on the real stack,
+     * whose first word points back here. On either stack, it is 0 once the function has returned.
+     */
     uintptr_t owner;
     struct {
       uint32_t frame_pointer_offset; /* On the real stack: from here to the frame pointer. */
-      uint32_t seal;          /* See frames_seal. */
+      uint32_t seal;                 /* See frames_seal. */
     };
   };
 };

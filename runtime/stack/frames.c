@@ -1,4 +1,5 @@
-/* stack/frames.c: finds the block of locals at a stack address, and decides whether its poison is stale. */
+/* stack/frames.c: finds the block of locals at a stack address, and decides whether its poison is
+ * stale. */
 #include "stack/frames.h"
 #include "os/modules.h"
 #include "os/pages.h"
@@ -26,7 +27,9 @@ static bool is_live_around(const struct frame_header *header, uintptr_t address)
          address - (uintptr_t)header < header->frame->size;
 }
 
-/* Finds the header of the frame, live or returned, that holds `address` on a fake stack. The shadow no longer marks a returned frame's header, so the search reads the memory itself. A local that has served as a fiber's stack holds headers too, and then the live frame around it wins. */
+/* Finds the header of the frame, live or returned, that holds `address` on a fake stack. The shadow
+ * no longer marks a returned frame's header, so the search reads the memory itself. A local that
+ * has served as a fiber's stack holds headers too, and then the live frame around it wins. */
 static const struct frame_header *find_fake_header(uintptr_t address) {
   const uintptr_t base = round_down(address, FAKE_STACK_RING_BYTES);
   const struct frame_header *found = NULL;
@@ -39,7 +42,7 @@ static const struct frame_header *find_fake_header(uintptr_t address) {
   return found;
 }
 
-/* The call, in the entry of frame pointers, whose record is the first above `address`. */
+/* Finds the call whose frame holds `address`: the first whose frame pointer is above it. */
 static bool find_by_frame_pointers(uintptr_t address, const struct frame_record *inner,
                                    struct live_call *call) {
   const struct frame_record *outer = NULL;
@@ -51,7 +54,8 @@ static bool find_by_frame_pointers(uintptr_t address, const struct frame_record 
   return true;
 }
 
-/* Returns whether `call` is the call that wrote `header`, judging by its frame pointer and its function. */
+/* Returns whether `call` is the call that wrote `header`, judging by its frame pointer and its
+ * function. */
 static bool was_written_by(const struct frame_header *header, struct live_call call) {
   if (frame_header_frame_pointer(header) != call.link)
     return false;
@@ -60,7 +64,8 @@ static bool was_written_by(const struct frame_header *header, struct live_call c
   return function ? function == unwind_function_of(call.pc) : call.pc - header->pc < PAGE_BYTES;
 }
 
-/* Returns the nearest header that the shadow marks between `floor` and `address`, if its function has not returned and its frame holds `address`. Otherwise it returns null. */
+/* Returns the nearest header that the shadow marks between `floor` and `address`, if its function
+ * has not returned and its frame holds `address`. Otherwise it returns null. */
 static const struct frame_header *find_open_header(uintptr_t address, uintptr_t floor) {
   uintptr_t at = round_down(address, GRANULE);
   while (at > floor && *shadow_of(at) != VPTRSAN_SHADOW_FRAME_HEADER)
@@ -75,20 +80,25 @@ static const struct frame_header *find_open_header(uintptr_t address, uintptr_t 
              : NULL;
 }
 
-/* Finds the live block at `address` on the stack of another thread or fiber, using the seal as proof. Code that sweeps over a disused stack meets the start of a header first, so an address there proves nothing. */
+/* Finds the live block at `address` on the stack of another thread or fiber, using the seal as
+ * proof. Code that sweeps over a disused stack meets the start of a header first, so an address
+ * there proves nothing. */
 static const struct frame_header *find_sealed_header(uintptr_t address) {
   const struct frame_header *header =
       find_open_header(address, address - min_size(address, MAX_SEALED_BLOCK));
   if (!header || address < (uintptr_t)&header->owner)
     return NULL;
-  const struct frame_record *record = (const struct frame_record *)frame_header_frame_pointer(header);
+  const struct frame_record *record =
+      (const struct frame_record *)frame_header_frame_pointer(header);
   return pages_are_readable((uintptr_t)&record->return_address) &&
                  header->seal == frames_seal(header->seal, record)
              ? header
              : NULL;
 }
 
-/* Finds the live block at `address` on a real stack. On the caller's own stack, the header must lie in the frame of a live call of the function that wrote it. `*is_own` is set to whether `address` is on that stack. */
+/* Finds the live block at `address` on a real stack. On the caller's own stack, the header must lie
+ * in the frame of a live call of the function that wrote it. `*is_own` is set to whether `address`
+ * is on that stack. */
 static const struct frame_header *find_real_header(uintptr_t address,
                                                    const struct frame_record *entry, bool *is_own) {
   const uintptr_t floor = (uintptr_t)entry;
@@ -99,7 +109,8 @@ static const struct frame_header *find_real_header(uintptr_t address,
   if (!*is_own)
     return find_sealed_header(address);
   const struct frame_header *header = address > floor ? find_open_header(address, floor) : NULL;
-  /* Code that keeps no frame pointer, such as qsort, breaks the chain. The unwind tables then decide. */
+  /* Code that keeps no frame pointer, such as qsort, breaks the chain. The unwind tables then
+   * decide. */
   return header && ((has_frame_pointers && was_written_by(header, call)) ||
                     (live_calls_holding(address, entry, &call) && was_written_by(header, call)))
              ? header
@@ -112,7 +123,8 @@ static size_t distance_to(uintptr_t address, uintptr_t begin, size_t size) {
                                   : address - (begin + size) + 1;
 }
 
-/* Fills in `place` with the block's variable that is nearest to `address`. `block` is where the header is or was. Returns false if `address` is more than `reach` bytes outside the block. */
+/* Fills in `place` with the block's variable that is nearest to `address`. `block` is where the
+ * header is or was. Returns false if `address` is more than `reach` bytes outside the block. */
 static bool describe(const struct frame_header *header, uintptr_t block, uintptr_t address,
                      size_t reach, struct place *place) {
   const struct vptrsan_frame *frame = header->frame;
@@ -144,7 +156,8 @@ static bool describe(const struct frame_header *header, uintptr_t block, uintptr
   return frame->size || least <= 2 * (size_t)VPTRSAN_FRAME_HEADER_SIZE;
 }
 
-/* Finds a live frame near `address` on a fake stack. A bad index may skip that frame's redzone and land in free space. */
+/* Finds a live frame near `address` on a fake stack. A bad index may skip that frame's redzone and
+ * land in free space. */
 static bool describe_live_neighbour(uintptr_t address, struct place *place) {
   for (size_t leap = VPTRSAN_FRAME_UNIT; leap <= MAX_LEAP; leap += VPTRSAN_FRAME_UNIT) {
     const struct frame_header *below = fake_stack_live_frame(address - leap),
@@ -206,7 +219,8 @@ bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_re
     return fake_stack_holds(address) || returned_holds_no_variable(address, entry);
   if (!frames_locate(address, entry, &place))
     return fake_stack_holds(address);
-  /* A frame poisons a local wholly or not at all. Poison on only a part of one is stale: it was left by a fiber that used the local as its stack. */
+  /* A frame poisons a local wholly or not at all. Poison on only a part of one is stale: it was
+   * left by a fiber that used the local as its stack. */
   return !is_within(address, place.begin, place.size) ||
          (*shadow_of(place.begin) & SHADOW_FOR_READ) == VPTRSAN_SHADOW_FRAME_SCOPE;
 }
@@ -229,7 +243,8 @@ bool frames_is_raw_access(uintptr_t begin, size_t size, bool is_write, uintptr_t
   if (size <= VPTRSAN_FRAME_HEADER_SIZE ||
       (code < GRANULE && !frames_own_code(*shadow_of(bad + GRANULE))))
     return false;
-  /* A copy of a whole stack runs past the return address. Either it starts outside the block, or a thread is copying one of its own suspended coroutines, starting from the address of a local. */
+  /* A copy of a whole stack runs past the return address. Either it starts outside the block, or a
+   * thread is copying one of its own suspended coroutines, starting from the address of a local. */
   bool is_own;
   const struct frame_header *header = find_real_header(bad, entry, &is_own);
   return header && size < MAX_DEPTH && begin + size > frame_header_frame_pointer(header) &&

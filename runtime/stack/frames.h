@@ -1,8 +1,12 @@
 /* stack/frames.h: decides whether it is an error to touch the poison on a stack.
  *
- * Poison outlasts the frame that wrote it. A returning frame leaves it on purpose, and a frame that longjmp, an exception or a fiber switch passes by has no chance to clear it. Uninstrumented code may then put its own variables there. So poison on the real stack counts only with proof that no such variable is at the address.
+ * Poison outlasts the frame that wrote it. A returning frame leaves it on purpose, and a frame that
+ * longjmp, an exception or a fiber switch passes by has no chance to clear it. Uninstrumented code
+ * may then put its own variables there. So poison on the real stack counts only with proof that no
+ * such variable is at the address.
  *
- * Any thread may call in, and nothing here reports. `entry` is always the frame of the runtime's entry point, where the walk of the caller's stack starts. */
+ * Any thread may call in, and nothing here reports. `entry` is always the frame of the runtime's
+ * entry point, where the walk of the caller's stack starts. */
 #pragma once
 #include "shadow/place.h"
 #include "stack/frame_header.h"
@@ -12,11 +16,14 @@ static inline bool frames_own_code(uint8_t code) {
   return code >= VPTRSAN_SHADOW_FRAME_HEADER && code <= VPTRSAN_SHADOW_FRAME_RETURNED;
 }
 
-/* Threads are grouped by their numbers. Each counter says how often a thread of its group has abandoned frames, that is, left them without a return. */
+/* Threads are grouped by their numbers. Each counter says how often a thread of its group has
+ * abandoned frames, that is, left them without a return. */
 enum { FRAMES_GROUPS = 256 };
 extern __attribute__((visibility("hidden"))) uint32_t frames_abandonments[FRAMES_GROUPS];
 
-/* Returns the seal of a block: a checksum that stays the same while its function's return address is in place and its thread has abandoned no frame. A matching seal proves the block live to another thread or fiber, which cannot walk its call chain. */
+/* Returns the seal of a block: a checksum that stays the same while its function's return address
+ * is in place and its thread has abandoned no frame. A matching seal proves the block live to
+ * another thread or fiber, which cannot walk its call chain. */
 ALWAYS_INLINE uint32_t frames_seal(uint32_t thread, const struct frame_record *record) {
   const uint32_t group = thread % FRAMES_GROUPS;
   return group + FRAMES_GROUPS * (__atomic_load_n(&frames_abandonments[group], __ATOMIC_RELAXED) +
@@ -25,11 +32,14 @@ ALWAYS_INLINE uint32_t frames_seal(uint32_t thread, const struct frame_record *r
 /* Records that this thread is abandoning frames, which invalidates the seals of all its blocks. */
 void frames_abandon(void);
 
-/* Finds the local nearest to `address` in a live block, or else the local that was last at that address. Returns false if there is none. */
+/* Finds the local nearest to `address` in a live block, or else the local that was last at that
+ * address. Returns false if there is none. */
 bool frames_locate(uintptr_t address, const struct frame_record *entry, struct place *place);
-/* Returns whether it is an error to touch `address`, which has the frame poison `code`. It is not if the poison may be stale. */
+/* Returns whether it is an error to touch `address`, which has the frame poison `code`. It is not
+ * if the poison may be stale. */
 bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_record *entry);
-/* Returns whether an access treats the stack as plain memory, which is no error: it copies whole frames, or it follows the frame pointers. `bad` is the first poisoned byte of the range. */
+/* Returns whether an access treats the stack as plain memory, which is no error: it copies whole
+ * frames, or it follows the frame pointers. `bad` is the first poisoned byte of the range. */
 bool frames_is_raw_access(uintptr_t begin, size_t size, bool is_write, uintptr_t bad,
                           const struct frame_record *entry);
 /* Clears the run of stale poison that starts at `address`. */

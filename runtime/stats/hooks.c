@@ -1,9 +1,9 @@
 /* stats/hooks.c: keeps the allocation hooks, and calls them. */
+#include "stats/hooks.h"
 #include "arch/empty_function.h"
+#include "base/options.h"
 #include "leak/leak_check.h"
 #include "stats/statistics.h"
-#include "stats/hooks.h"
-#include "base/options.h"
 
 #pragma GCC visibility push(default)
 #include <sanitizer/allocator_interface.h>
@@ -20,23 +20,22 @@ int hooks_install(struct hooks pair) {
   const int index = __atomic_fetch_add(&hook_count, 1, __ATOMIC_RELAXED);
   if (index >= MAX_HOOKS)
     return 0;
-  /* Other threads can already see this entry. The free hook is stored first, so that the pair never sees a block's allocation and then misses its free. */
+  /* Other threads can already see this entry. The free hook is stored first, so that the pair never
+   * sees a block's allocation and then misses its free. */
   __atomic_store_n(&hooks[index].on_free, pair.on_free, __ATOMIC_RELAXED);
   __atomic_store_n(&hooks[index].on_malloc, pair.on_malloc, __ATOMIC_RELEASE);
   heap_has_hooks = true;
   return index + 1;
 }
 
-/* UBSan's runtime defines empty hooks for the program to override. Installing those would slow every malloc for nothing. */
-static bool does_something(const void *hook) {
-  return hook && !empty_function_is_at(hook);
-}
+/* UBSan's runtime defines empty hooks for the program to override. Installing those would slow
+ * every malloc for nothing. */
+static bool does_something(const void *hook) { return hook && !empty_function_is_at(hook); }
 
 void hooks_start(void) {
   if (does_something(__sanitizer_malloc_hook) || does_something(__sanitizer_free_hook))
     hooks_install((struct hooks){__sanitizer_malloc_hook, __sanitizer_free_hook});
 }
-
 
 void hooks_allocated(void *block, size_t size, trace_id trace) {
   if (statistics_are_kept)
@@ -64,8 +63,7 @@ void *hooks_allocate(size_t size, block_state state, const struct frame_record *
   return block;
 }
 
-bool hooks_free(void *pointer, block_state state, size_t size,
-                   const struct frame_record *frame) {
+bool hooks_free(void *pointer, block_state state, size_t size, const struct frame_record *frame) {
   size_t slot;
   if (!heap_find_small((uintptr_t)pointer, state, size, &slot))
     return false;

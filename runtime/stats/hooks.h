@@ -1,4 +1,5 @@
-/* stats/hooks.h: shows each allocation and free to the program's allocation hooks and to the statistics. Any thread may call in, and there are no locks. A hook is never removed. */
+/* stats/hooks.h: shows each allocation and free to the program's allocation hooks and to the
+ * statistics. Any thread may call in, and there are no locks. A hook is never removed. */
 #pragma once
 #include "heap/heap.h"
 
@@ -12,23 +13,25 @@ void hooks_start(void);
 /* Adds a pair of hooks. Returns how many pairs there are now, or 0 if there is no room for it. */
 int hooks_install(struct hooks pair);
 
-/* These run the hooks: the first after an allocation, and the second while the block is still intact. */
+/* These run the hooks: the first after an allocation, and the second while the block is still
+ * intact. */
 void hooks_allocated(void *block, size_t size, trace_id trace);
 void hooks_freeing(const struct block *block);
 
-/* The fast paths of a heap that has hooks, as every fuzzer's does. Like the heap's own fast paths, they may return null or false having done nothing, and the caller then takes the slow path. */
+/* The fast paths of a heap that has hooks, as every fuzzer's does. Like the heap's own fast paths,
+ * they may return null or false having done nothing, and the caller then takes the slow path. */
 void *hooks_allocate(size_t size, block_state state, const struct frame_record *frame);
 bool hooks_free(void *pointer, block_state state, size_t size, const struct frame_record *frame);
 
 /* These choose between the fast paths above and the heap's own. */
 ALWAYS_INLINE void *hooks_allocate_fast(size_t size, block_state state,
-                                  const struct frame_record *frame) {
+                                        const struct frame_record *frame) {
   return unlikely(heap_has_hooks) ? hooks_allocate(size, state, frame)
                                   : heap_allocate_fast(size, state, frame);
 }
 
 ALWAYS_INLINE bool hooks_free_fast(void *pointer, block_state state, size_t size,
-                                const struct frame_record *frame) {
+                                   const struct frame_record *frame) {
   return unlikely(heap_has_hooks) ? hooks_free(pointer, state, size, frame)
                                   : heap_free_fast((uintptr_t)pointer, state, size, frame);
 }

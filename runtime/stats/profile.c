@@ -1,17 +1,17 @@
 /* stats/profile.c: samples the live heap by stack, and writes the samples in Massif's format.
  * Time is the number of bytes allocated and freed, so a profile is the same on every run. */
 #include "stats/profile.h"
-#include "os/process.h"
-#include "os/pages.h"
 #include "base/options.h"
 #include "base/sort.h"
+#include "os/c_library.h"
 #include "os/files.h"
-#include "os/linux/syscall.h"
 #include "os/lock.h"
 #include "os/output.h"
+#include "os/output_path.h"
+#include "os/pages.h"
+#include "os/process.h"
 #include "report/fault.h"
 #include "report/leaks.h"
-#include <errno.h>
 
 enum { MAX_SNAPSHOTS = 100, STACKS_KEPT = 40, TREE_DEPTH = 16 };
 #define OUTPUT_BYTES (256 * MB)
@@ -48,7 +48,8 @@ void profile_in_forked_child(void) {
   is_forked = true;
 }
 
-/* Adds the name of the output file. As in Massif, %p stands for the process's id. Without it, a forked child appends its id, so that it never overwrites its parent's file. */
+/* Adds the name of the output file. As in Massif, %p stands for the process's id. Without it, a
+ * forked child appends its id, so that it never overwrites its parent's file. */
 static void add_file_name(struct text *out) {
   struct slice folder = text_slice(&path);
   const struct slice name = slice_last(&folder, '/');
@@ -80,7 +81,8 @@ static void take_snapshot(struct snapshot *s) {
   }
 }
 
-/* Adds a snapshot. When the table is full, every other snapshot is dropped, and later ones are taken half as often. */
+/* Adds a snapshot. When the table is full, every other snapshot is dropped, and later ones are
+ * taken half as often. */
 static void sample(void) {
   if (snapshot_count >= MAX_SNAPSHOTS) {
     for (size_t i = 1; i < MAX_SNAPSHOTS / 2; i++)
@@ -94,7 +96,8 @@ static void sample(void) {
 void profile_count(trace_id allocation, size_t size, bool is_freed) {
   if (!profile || !lock_acquire(&lock))
     return;
-  /* A peak is known only when the first free after it comes. One that is under 1% higher than the last is not worth a new snapshot. */
+  /* A peak is known only when the first free after it comes. One that is under 1% higher than the
+   * last is not worth a new snapshot. */
   if (is_freed && live_bytes > profile->peak.bytes + profile->peak.bytes / 100)
     take_snapshot(&profile->peak);
   const size_t change = is_freed ? -min_size(size, profile->by_stack[allocation]) : size;
@@ -174,7 +177,7 @@ static void write_snapshot(struct text *out, size_t number, struct snapshot *s) 
 static void write_profile(void *unused) {
   (void)unused;
   struct text out = {pages_reserve(OUTPUT_BYTES, "the heap profile"), 0, OUTPUT_BYTES};
-  text_add(&out, "desc: vptrsan heap_profile\ncmd: %s\ntime_unit: B\n", program_invocation_name);
+  text_add(&out, "desc: vptrsan heap_profile\ncmd: %s\ntime_unit: B\n", c_library_program_name());
   take_snapshot(live_bytes > profile->peak.bytes ? &profile->peak
                                                  : &profile->snapshots[snapshot_count++]);
   size_t number = 0;
@@ -189,7 +192,7 @@ static void write_profile(void *unused) {
   }
   TEXT_ON_STACK(file, 2 * OPTION_PATH_MAX);
   add_file_name(&file);
-  SYSCALL(SYS_truncate, file.data, 0);
+  files_truncate(file.data);
   if (!files_append(file.data, text_slice(&out)))
     output_notice("cannot write heap_profile=%s", file.data);
   pages_unreserve(out.data, OUTPUT_BYTES);

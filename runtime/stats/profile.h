@@ -1,6 +1,7 @@
 /* stats/profile.h: the heap profile that the heap_profile option asks for.
  *
- * Any thread may call in, and one lock guards the profile. A call from a signal handler that has interrupted the lock's holder is dropped. */
+ * Any thread may call in, and one lock guards the profile. A call from a signal handler that has
+ * interrupted the lock's holder is dropped. */
 #pragma once
 #include "trace/depot.h"
 

@@ -1,16 +1,15 @@
 /* stats/statistics.c: counts allocations, and prints what the heap holds. */
 #include "stats/statistics.h"
-#include "stats/profile.h"
-#include "os/clock.h"
-#include "os/process.h"
 #include "base/options.h"
 #include "base/sort.h"
 #include "heap/heap.h"
 #include "heap/quarantine.h"
-#include "os/linux/syscall.h"
+#include "os/clock.h"
+#include "os/process.h"
 #include "report/fault.h"
 #include "report/leaks.h"
 #include "report/print.h"
+#include "stats/profile.h"
 
 enum { SIZE_STEPS = 48, CLASSES_SHOWN = 30, BAR_WIDTH = 40 };
 
@@ -21,11 +20,13 @@ static struct {
 static uint64_t start_ms;
 bool statistics_are_kept;
 
+static uint64_t now_ms(void) { return (uint64_t)clock_now_ns() / NS_PER_MS; }
+
 void statistics_start(void) {
   statistics_are_kept =
       report_start_noting_allocators() || options.print_stats || options.heap_profile.text[0];
   heap_has_hooks |= statistics_are_kept;
-  start_ms = options.print_stats ? clock_now_ms() : 0;
+  start_ms = options.print_stats ? now_ms() : 0;
   profile_start();
 }
 
@@ -70,7 +71,8 @@ static struct totals totals(void) {
 size_t statistics_live_bytes(void) { return totals().bytes; }
 size_t statistics_heap_bytes(void) { return slab_footprint() + totals().paged_bytes; }
 
-/* The count and the bytes for one key, which is a stack or a vptr. `sample` is the address of one of the objects counted. */
+/* The count and the bytes for one key, which is a stack or a vptr. `sample` is the address of one
+ * of the objects counted. */
 struct tally {
   uintptr_t key, sample;
   size_t count, bytes;
@@ -101,7 +103,8 @@ static bool has_more_bytes(const void *a, const void *b) {
   return ((const struct tally *)a)->bytes > ((const struct tally *)b)->bytes;
 }
 
-/* Lets `visit` count every live block, and sorts the result, largest first. The caller unreserves it. */
+/* Lets `visit` count every live block, and sorts the result, largest first. The caller unreserves
+ * it. */
 static struct tallies *tally_heap(block_visitor *visit) {
   struct tallies *t = pages_reserve(sizeof *t, "statistics");
   heap_for_each_live(visit, t);
@@ -135,7 +138,7 @@ static void print_sizes(struct text *out) {
 static void print_statistics(void *unused) {
   (void)unused;
   struct text *out = print_buffer();
-  const uint64_t elapsed = max_size(clock_now_ms() - start_ms, 1);
+  const uint64_t elapsed = max_size(now_ms() - start_ms, 1);
   const size_t heap = max_size(statistics_heap_bytes(), counts.live_bytes);
   text_add(out, "==%ld==VptrSanitizer: heap statistics\n", process_id());
   text_add(out, "  %zu allocations and %zu frees in %lu ms: %lu allocations per second\n",

@@ -1,10 +1,11 @@
 /* arch/x86_64/fault_context.c: reads the registers of the code that a fault interrupted. */
 #include "arch/fault_context.h"
-#include "base/bytes.h"
 #include "base/bits.h"
+#include "base/bytes.h"
 #include <ucontext.h>
 
-/* The processor's trap number for a page fault, and the bit of its error code that marks a write. */
+/* The processor's trap number for a page fault, and the bit of its error code that marks a write.
+ */
 enum { PAGE_FAULT = 14, FAULT_WAS_WRITE = 2 };
 
 struct fault_context fault_context_read(const void *context) {

@@ -1,20 +1,23 @@
-/* entry/abi/frames.c: what a function with guarded locals calls on entry, to get the block that holds them. `block` is the space that the function has set aside on the real stack, and `record` is the entry point's own frame record. */
+/* entry/abi/frames.c: what a function with guarded locals calls on entry, to get the block that
+ * holds them. `block` is the space that the function has set aside on the real stack, and `record`
+ * is the entry point's own frame record. */
 #include "stack/frames.h"
 #include "stack/fake_stack.h"
 
 /* Puts the locals on the real stack. */
 ALWAYS_INLINE void *enter_real(const struct vptrsan_frame *frame, void *block,
                                const struct frame_record *record) {
-  *(struct frame_header *)block =
-      (struct frame_header){.address = (uintptr_t)block,
-                            .frame = frame,
-                            .pc = record->return_address,
-                            .frame_pointer_offset = (uint32_t)((uintptr_t)record->outer - (uintptr_t)block),
-                            .seal = frames_seal(this_thread.number, record->outer)};
+  *(struct frame_header *)block = (struct frame_header){
+      .address = (uintptr_t)block,
+      .frame = frame,
+      .pc = record->return_address,
+      .frame_pointer_offset = (uint32_t)((uintptr_t)record->outer - (uintptr_t)block),
+      .seal = frames_seal(this_thread.number, record->outer)};
   return block;
 }
 
-/* Puts the locals on the real stack, and adds the block to the thread's history, so that a report can name a variable after the return. */
+/* Puts the locals on the real stack, and adds the block to the thread's history, so that a report
+ * can name a variable after the return. */
 ALWAYS_INLINE void *enter_remembered(const struct vptrsan_frame *frame, void *block,
                                      const struct frame_record *record) {
   struct frame_history *history = fake_stack.history;
@@ -24,7 +27,8 @@ ALWAYS_INLINE void *enter_remembered(const struct vptrsan_frame *frame, void *bl
   return enter_real(frame, block, record);
 }
 
-/* Puts the locals in the fake frame at `fake`. That frame and the unused block point to each other. */
+/* Puts the locals in the fake frame at `fake`. That frame and the unused block point to each other.
+ */
 ALWAYS_INLINE void *enter_fake(const struct vptrsan_frame *frame, void *block, uintptr_t fake,
                                uintptr_t pc) {
   *(uintptr_t *)block = fake;
@@ -33,7 +37,8 @@ ALWAYS_INLINE void *enter_fake(const struct vptrsan_frame *frame, void *block, u
   return (void *)fake;
 }
 
-/* Begins the definition of __vptrsan_`name`. The function preserves its caller's registers. abi.h cannot declare that calling convention, so the C name differs from the symbol. */
+/* Begins the definition of __vptrsan_`name`. The function preserves its caller's registers. abi.h
+ * cannot declare that calling convention, so the C name differs from the symbol. */
 #define FRAME_ENTRY_WITH(name, ...)                                                                \
   EXPORT KEEPS_REGISTERS void *name(__VA_ARGS__) __asm__("__vptrsan_" #name);                      \
   KEEPS_REGISTERS void *name(__VA_ARGS__)
@@ -60,7 +65,8 @@ static KEEPS_REGISTERS void *enter_slow(const struct vptrsan_frame *frame, void 
   return enter_by_search(frame, block, VPTRSAN_FRAME_UNIT, record);
 }
 
-/* Defines the entry for locals whose addresses may escape. The common frame sizes have an entry each, so that the test for room is unrolled. */
+/* Defines the entry for locals whose addresses may escape. The common frame sizes have an entry
+ * each, so that the test for room is unrolled. */
 #define FAKE_STACK_FRAME_ENTRY(suffix, size)                                                       \
   FRAME_ENTRY(enter_escaping_frame##suffix) {                                                      \
     if (likely(fake_stack.history))                                                                \

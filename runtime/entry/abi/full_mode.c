@@ -1,4 +1,5 @@
-/* entry/abi/full_mode.c: what a module in full mode calls when it is loaded and unloaded, to poison and unpoison the redzones of its globals. */
+/* entry/abi/full_mode.c: what a module in full mode calls when it is loaded and unloaded, to poison
+ * and unpoison the redzones of its globals. */
 #include "entry/linux/core_library.h"
 #include "os/modules.h"
 #include "shadow/globals.h"
@@ -12,6 +13,7 @@ void __vptrsan_add_full_mode(struct vptrsan_module *module) {
 
 void __vptrsan_remove_full_mode(struct vptrsan_module *module) {
   struct module file;
-  if (modules_find((uintptr_t)module, &file) && file.path[0]) /* The executable is never unloaded. */
+  if (modules_find((uintptr_t)module, &file) &&
+      file.path[0]) /* The executable is never unloaded. */
     globals_unpoison(module);
 }

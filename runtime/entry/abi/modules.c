@@ -1,4 +1,5 @@
-/* entry/abi/modules.c: what an instrumented executable or library calls when it is loaded and unloaded. */
+/* entry/abi/modules.c: what an instrumented executable or library calls when it is loaded and
+ * unloaded. */
 #include "os/modules.h"
 #include "entry/linux/core_library.h"
 #include "objects/registry.h"
@@ -26,7 +27,8 @@ void __vptrsan_add_module(struct vptrsan_module *module) {
   }
 }
 
-/* This also runs at exit, when the module stays mapped. That does no harm: a vtable record that is marked stale becomes valid again at its next use. */
+/* This also runs at exit, when the module stays mapped. That does no harm: a vtable record that is
+ * marked stale becomes valid again at its next use. */
 void __vptrsan_remove_module(struct vptrsan_module *module) {
   struct module file;
   if (!modules_find((uintptr_t)module, &file) || !file.path[0])

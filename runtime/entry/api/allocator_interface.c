@@ -1,9 +1,9 @@
 /* entry/api/allocator_interface.c: the functions of <sanitizer/allocator_interface.h>. */
-#include "stats/hooks.h"
-#include "stats/statistics.h"
 #include "heap/heap.h"
 #include "heap/quarantine.h"
 #include "report/report.h"
+#include "stats/hooks.h"
+#include "stats/statistics.h"
 
 #pragma GCC visibility push(default)
 #include <sanitizer/allocator_interface.h>
@@ -39,7 +39,8 @@ size_t __sanitizer_get_allocated_size_fast(const volatile void *p) {
 size_t __sanitizer_get_current_allocated_bytes(void) { return statistics_live_bytes(); }
 size_t __sanitizer_get_heap_size(void) { return statistics_heap_bytes(); }
 size_t __sanitizer_get_free_bytes(void) { return quarantine_bytes(); }
-/* Pages that the heap gives back no longer count in its size, so this is 0 and none is counted twice. */
+/* Pages that the heap gives back no longer count in its size, so this is 0 and none is counted
+ * twice. */
 size_t __sanitizer_get_unmapped_bytes(void) { return 0; }
 void __sanitizer_purge_allocator(void) { quarantine_purge(); }
 
@@ -52,7 +53,8 @@ int __sanitizer_install_malloc_and_free_hooks(void (*malloc_hook)(const volatile
   return malloc_hook && free_hook ? hooks_install((struct hooks){malloc_hook, free_hook}) : 0;
 }
 
-/* libFuzzer comes with a runtime that defines the next two functions too, so the link flags divert its calls to these `__wrap_` names. */
+/* libFuzzer comes with a runtime that defines the next two functions too, so the link flags divert
+ * its calls to these `__wrap_` names. */
 EXPORT int __wrap___sanitizer_acquire_crash_state(void) { return report_acquire_crash_state(); }
 EXPORT __typeof__(__sanitizer_install_malloc_and_free_hooks)
     __wrap___sanitizer_install_malloc_and_free_hooks

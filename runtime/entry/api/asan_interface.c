@@ -1,7 +1,8 @@
-/* entry/api/asan_interface.c: the functions of <sanitizer/asan_interface.h> that poison memory or ask about poison. */
-#include "stats/statistics.h"
+/* entry/api/asan_interface.c: the functions of <sanitizer/asan_interface.h> that poison memory or
+ * ask about poison. */
 #include "check/access.h"
 #include "objects/pools.h"
+#include "stats/statistics.h"
 #include "vptrsan/vptrsan.h"
 
 #pragma GCC visibility push(default)
@@ -15,7 +16,8 @@ void __asan_unpoison_memory_region(void const volatile *addr, size_t size) {
   shadow_unpoison((uintptr_t)addr, size);
 }
 
-/* Returns the first poisoned byte of a range, or 0. Stale poison on a stack does not count: access_classify clears it, and the loop goes on. */
+/* Returns the first poisoned byte of a range, or 0. Stale poison on a stack does not count:
+ * access_classify clears it, and the loop goes on. */
 static uintptr_t first_poisoned(uintptr_t begin, size_t size, const struct frame_record *frame) {
   uintptr_t bad;
   while ((bad = shadow_first_bad(begin, size)) && access_classify(bad, frame) == KIND_NONE) {
@@ -31,7 +33,8 @@ void *__asan_region_is_poisoned(void *beg, size_t size) {
 }
 void __asan_describe_address(void *addr) { vptrsan_describe(addr); }
 
-/* Unlike AddressSanitizer's, this ignores the given registers and starts the stack at its caller. It reports nothing if the range has no poison. */
+/* Unlike AddressSanitizer's, this ignores the given registers and starts the stack at its caller.
+ * It reports nothing if the range has no poison. */
 void __asan_report_error(void *pc, void *bp, void *sp, void *addr, int is_write,
                          size_t access_size) {
   (void)pc, (void)bp, (void)sp;
@@ -47,5 +50,6 @@ void __asan_get_shadow_mapping(size_t *shadow_scale, size_t *shadow_offset) {
   *shadow_offset = VPTRSAN_SHADOW_OFFSET;
 }
 
-/* The runtime recognises the stale poison of abandoned frames by itself, so this has nothing to do. */
+/* The runtime recognises the stale poison of abandoned frames by itself, so this has nothing to do.
+ */
 void __asan_handle_no_return(void) {}

@@ -1,4 +1,5 @@
-/* entry/api/common_interface.c: the functions of <sanitizer/common_interface_defs.h> that direct or print reports, and vptrsan_describe. */
+/* entry/api/common_interface.c: the functions of <sanitizer/common_interface_defs.h> that direct or
+ * print reports, and vptrsan_describe. */
 #include "entry/abi/faults.h"
 #include "os/logs.h"
 #include "os/output.h"
@@ -22,7 +23,8 @@ const char *__sanitizer_get_report_path(void) { return logs_path(LOG_TEXT); }
 /* The runtime opens nothing ahead of a report, so it has nothing to prepare for a sandbox. */
 void __sanitizer_sandbox_on_notify(__sanitizer_sandbox_arguments *args) { (void)args; }
 
-/* libFuzzer and the other sanitizers define these functions too. The link flags divert the program's calls to the `__wrap_` names, which pass each call on to both runtimes. */
+/* libFuzzer and the other sanitizers define these functions too. The link flags divert the
+ * program's calls to the `__wrap_` names, which pass each call on to both runtimes. */
 #define DIVERTED(name, type)                                                                       \
   EXPORT void __wrap_##name(type value);                                                           \
   void __wrap_##name(type value) {                                                                 \
@@ -62,4 +64,3 @@ void vptrsan_describe(const void *address) {
   const uintptr_t at = (uintptr_t)address;
   report_exclusively(print_description, &(struct description){at, faults_locate(at, THIS_FRAME())});
 }
-

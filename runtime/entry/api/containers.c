@@ -1,4 +1,6 @@
-/* entry/api/containers.c: the container annotations of <sanitizer/common_interface_defs.h>. They are accepted and ignored, because a container that uninstrumented code also touches would keep stale poison and raise false alarms. docs/from-asan.md tells users so. */
+/* entry/api/containers.c: the container annotations of <sanitizer/common_interface_defs.h>. They
+ * are accepted and ignored, because a container that uninstrumented code also touches would keep
+ * stale poison and raise false alarms. docs/from-asan.md tells users so. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC visibility push(default)
 #include <sanitizer/common_interface_defs.h>

@@ -12,7 +12,8 @@ static void capture_description(void *address) {
   output_capture(NULL);
 }
 
-/* Returns the text that vptrsan_describe would print. The debugger prints it itself, because the program's stderr may be a file, or on another machine. */
+/* Returns the text that vptrsan_describe would print. The debugger prints it itself, because the
+ * program's stderr may be a file, or on another machine. */
 EXPORT const char *__vptrsan_describe_to_string(void *address) {
   report_exclusively(capture_description, address);
   return description;

@@ -6,10 +6,13 @@
 #include <sanitizer/asan_interface.h>
 #pragma GCC visibility pop
 
-/* A collector asks only once, perhaps before the thread has a fake stack. So this returns a handle that is never null, and the next function finds a frame by its address alone. */
+/* A collector asks only once, perhaps before the thread has a fake stack. So this returns a handle
+ * that is never null, and the next function finds a frame by its address alone. */
 void *__asan_get_current_fake_stack(void) { return &fake_stack; }
 
-/* A function's block on the real stack starts with the address of its fake frame, so a collector's scan finds that address and passes it here. The result is the address of the block on the real stack. */
+/* A function's block on the real stack starts with the address of its fake frame, so a collector's
+ * scan finds that address and passes it here. The result is the address of the block on the real
+ * stack. */
 void *__asan_addr_is_in_fake_stack(void *fake_stack, void *addr, void **beg, void **end) {
   const struct frame_header *header = fake_stack_live_frame((uintptr_t)addr);
   if (!fake_stack || !header)

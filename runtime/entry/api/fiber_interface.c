@@ -1,4 +1,6 @@
-/* entry/api/fiber_interface.c: the fiber annotations of <sanitizer/common_interface_defs.h>. The stack checks work across fiber switches without them, so they only keep what they must give back to the caller. */
+/* entry/api/fiber_interface.c: the fiber annotations of <sanitizer/common_interface_defs.h>. The
+ * stack checks work across fiber switches without them, so they only keep what they must give back
+ * to the caller. */
 #include "os/threads.h"
 
 #pragma GCC visibility push(default)

@@ -28,7 +28,8 @@ void __lsan_enable(void) {
 
 void __lsan_ignore_object(const void *p) { leak_check_set_ignored((uintptr_t)p, true); }
 
-/* All memory that the program has mapped is a root already, so only a region in a heap block needs any work. */
+/* All memory that the program has mapped is a root already, so only a region in a heap block needs
+ * any work. */
 void __lsan_register_root_region(const void *p, size_t size) {
   if (size)
     __lsan_ignore_object(p);

@@ -1,7 +1,7 @@
 /* entry/api/pools.c: the pool functions of <vptrsan/vptrsan.h>. */
-#include "objects/pool_quarantine.h"
 #include "objects/pools.h"
 #include "entry/abi/faults.h"
+#include "objects/pool_quarantine.h"
 #include "vptrsan/vptrsan.h"
 
 static uint32_t number_of(struct vptrsan_pool *pool) {
@@ -12,7 +12,7 @@ static uint32_t number_of(struct vptrsan_pool *pool) {
 
 /* Releases a slot. If it is already released, this reports a double free and returns false. */
 static bool release_slot(struct vptrsan_pool *pool, uintptr_t slot, size_t size,
-                       const struct frame_record *frame) {
+                         const struct frame_record *frame) {
   if (size && pools_is_released(number_of(pool), slot)) {
     faults_report(
         &(struct fault){.kind = KIND_DOUBLE_FREE,

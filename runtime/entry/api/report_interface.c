@@ -1,4 +1,5 @@
-/* entry/api/report_interface.c: the functions of <sanitizer/asan_interface.h> that give a program the facts of the latest report, or the facts that a report would give about an address. */
+/* entry/api/report_interface.c: the functions of <sanitizer/asan_interface.h> that give a program
+ * the facts of the latest report, or the facts that a report would give about an address. */
 #include "base/bits.h"
 #include "check/access.h"
 #include "report/describe.h"

@@ -1,4 +1,5 @@
-/* entry/api/symbolize_interface.c: the functions of <sanitizer/common_interface_defs.h> that name an address. */
+/* entry/api/symbolize_interface.c: the functions of <sanitizer/common_interface_defs.h> that name
+ * an address. */
 #include "base/bits.h"
 #include "entry/abi/faults.h"
 #include "os/modules.h"
@@ -37,7 +38,8 @@ static void add_directive(struct text *out, char directive, const struct locatio
     text_add(out, "%%");
 }
 
-/* Formats one location, and ends it with a zero byte. The caller gets one such string for each inlined frame, and then an empty one. */
+/* Formats one location, and ends it with a zero byte. The caller gets one such string for each
+ * inlined frame, and then an empty one. */
 static void add_string(struct symbolize_request *request, const struct location *where) {
   for (const char *at = request->format; *at; at++)
     if (*at == '%' && at[1])

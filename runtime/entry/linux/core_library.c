@@ -1,4 +1,5 @@
-/* entry/linux/core_library.c: starts the core library, and sets the exit status when the process ends. */
+/* entry/linux/core_library.c: starts the core library, and sets the exit status when the process
+ * ends. */
 #include "entry/linux/core_library.h"
 #include "base/options.h"
 #include "entry/linux/option_sources.h"
@@ -17,7 +18,8 @@ int __cxa_at_quick_exit(void (*function)(void *), void *module);
 static struct core_hooks hooks;
 static unsigned code_kinds;
 
-/* Chooses the values of the `auto` options. They are smaller if all instrumented code is in objects mode. */
+/* Chooses the values of the `auto` options. They are smaller if all instrumented code is in objects
+ * mode. */
 static void tune(void) {
   const bool is_objects_mode = code_kinds & CODE_INSTRUMENTED && !(code_kinds & CODE_FULL_MODE);
   /* Unoptimised code needs deeper stacks, because the C++ library's wrappers are not inlined. */
@@ -91,7 +93,8 @@ static void in_forked_child(void) {
 
 __attribute__((constructor)) static void construct(void) {
   core_start();
-  /* This handler is registered before libc registers the loader's, so it runs after every library's destructors. */
+  /* This handler is registered before libc registers the loader's, so it runs after every library's
+   * destructors. */
   __cxa_atexit(at_exit, NULL, NULL);
   __cxa_at_quick_exit(at_quick_exit_wait, NULL);
   pthread_atfork(NULL, NULL, in_forked_child);

@@ -1,8 +1,10 @@
-/* entry/linux/core_library.h: starts the core library, and lets the heap library take part in its tuning and its exit. Call these at start-up or from a module's constructor; they take no lock. */
+/* entry/linux/core_library.h: starts the core library, and lets the heap library take part in its
+ * tuning and its exit. Call these at start-up or from a module's constructor; they take no lock. */
 #pragma once
 #include "base/compiler.h"
 
-/* Reads the options, and ends the process if they are invalid. malloc may call this before any constructor has run. Later calls do nothing. */
+/* Reads the options, and ends the process if they are invalid. malloc may call this before any
+ * constructor has run. Later calls do nothing. */
 void core_start(void) CORE_API(start);
 
 struct core_hooks {

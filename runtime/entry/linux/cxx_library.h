@@ -1,6 +1,7 @@
 /* entry/linux/cxx_library.h: what operator new needs of the C++ library when memory runs out.
  *
- * The runtime does not link that library, so these look for it. They may call the loader. `frame` is the frame of the operator, whose caller is likely to have the library. */
+ * The runtime does not link that library, so these look for it. They may call the loader. `frame`
+ * is the frame of the operator, whose caller is likely to have the library. */
 #pragma once
 #include "base/compiler.h"
 

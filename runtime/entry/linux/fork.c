@@ -1,10 +1,10 @@
 /* entry/linux/fork.c: keeps the heap library's state consistent across fork. */
-#include "entry/linux/signal_actions.h"
-#include "leak/leak_check.h"
-#include "stats/profile.h"
 #include "entry/linux/fork.h"
 #include "entry/linux/intercept.h"
+#include "entry/linux/signal_actions.h"
 #include "heap/heap.h"
+#include "leak/leak_check.h"
+#include "stats/profile.h"
 #include <pthread.h>
 
 /* These work glibc's recursive lock on its list of streams. */
@@ -15,7 +15,9 @@ void _IO_list_resetlock(void);
 typedef void fork_handler(void);
 DECLARE_REAL(int, __register_atfork, (fork_handler *, fork_handler *, fork_handler *, void *));
 
-/* fork locks the list of streams after the last handler has run. The thread that holds that lock may be waiting for a stream, whose own holder may be in malloc. So the list must be locked before the heap. */
+/* fork locks the list of streams after the last handler has run. The thread that holds that lock
+ * may be waiting for a stream, whose own holder may be in malloc. So the list must be locked before
+ * the heap. */
 static void before_fork(void) {
   leak_check_before_fork();
   _IO_list_lock();
@@ -44,7 +46,9 @@ void fork_start(void) {
   pthread_once(&once, register_handlers);
 }
 
-/* pthread_atfork calls this, perhaps from a constructor that runs before this library's. The handlers that are registered first run closest to the fork. Those must be the runtime's, so that the heap is not locked while another handler waits for a thread that allocates. */
+/* pthread_atfork calls this, perhaps from a constructor that runs before this library's. The
+ * handlers that are registered first run closest to the fork. Those must be the runtime's, so that
+ * the heap is not locked while another handler waits for a thread that allocates. */
 REPLACE(int, __register_atfork,
         (fork_handler * before, fork_handler *parent, fork_handler *child, void *module)) {
   fork_start();

@@ -1,4 +1,5 @@
-/* entry/linux/heap_constructor.c: the heap library's constructor. It starts the parts that need libc or the loader, and so cannot start with the first malloc. */
+/* entry/linux/heap_constructor.c: the heap library's constructor. It starts the parts that need
+ * libc or the loader, and so cannot start with the first malloc. */
 #include "base/options.h"
 #include "entry/linux/fork.h"
 #include "entry/linux/heap_library.h"
@@ -21,7 +22,8 @@ __attribute__((constructor)) static void construct(void) {
   if (!options.detect_stack_use_after_return)
     fake_stack_disable();
   thread_life_begin_main();
-  /* The test is not whether sigaction is ours. UBSan's runtime, which libFuzzer brings, has a sigaction that comes first and then calls this library's. */
+  /* The test is not whether sigaction is ours. UBSan's runtime, which libFuzzer brings, has a
+   * sigaction that comes first and then calls this library's. */
   if (!ownership_was_loaded_late())
     signals_start();
 }

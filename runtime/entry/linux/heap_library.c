@@ -1,20 +1,22 @@
 /* entry/linux/heap_library.c: starts the heap, and connects it to the core library. */
-#include "entry/linux/ownership.h"
-#include "entry/linux/thread_life.h"
-#include "leak/leak_check.h"
-#include "stats/statistics.h"
-#include <stdlib.h>
 #include "entry/linux/heap_library.h"
 #include "check/access.h"
 #include "entry/abi/faults.h"
 #include "entry/linux/core_library.h"
+#include "entry/linux/ownership.h"
 #include "entry/linux/precedence.h"
+#include "entry/linux/thread_life.h"
 #include "heap/heap.h"
+#include "leak/leak_check.h"
 #include "stats/hooks.h"
+#include "stats/statistics.h"
+#include <stdlib.h>
 
 bool heap_library_has_started;
 
-/* The program's instrumented ifunc resolvers run before every constructor, and need the shadow. The loader relocates a library before its users, so the runtime maps it from a resolver of its own, which runs earlier still. */
+/* The program's instrumented ifunc resolvers run before every constructor, and need the shadow. The
+ * loader relocates a library before its users, so the runtime maps it from a resolver of its own,
+ * which runs earlier still. */
 static void already_mapped(void) {}
 __attribute__((used)) static void (*map_addresses(void))(void) {
   shadow_map();
@@ -47,4 +49,3 @@ void heap_library_start(void) {
   if (!ownership_was_loaded_late())
     precedence_take();
 }
-

@@ -1,4 +1,5 @@
-/* entry/linux/heap_library.h: starts the heap on demand. The loader and preinit functions allocate before any constructor has run. The process has only one thread then, so there is no lock. */
+/* entry/linux/heap_library.h: starts the heap on demand. The loader and preinit functions allocate
+ * before any constructor has run. The process has only one thread then, so there is no lock. */
 #pragma once
 #include "base/compiler.h"
 

@@ -1,4 +1,6 @@
-/* entry/linux/heap_owner.c: warns at start-up that the heap is unchecked, if it belongs to ThreadSanitizer or MemorySanitizer. Those do not look for overflows, and the heap library is not linked beside them. */
+/* entry/linux/heap_owner.c: warns at start-up that the heap is unchecked, if it belongs to
+ * ThreadSanitizer or MemorySanitizer. Those do not look for overflows, and the heap library is not
+ * linked beside them. */
 #include "entry/linux/core_library.h"
 #include "os/output.h"
 

@@ -1,4 +1,5 @@
-/* entry/linux/intercept.h: the macros that replace a libc function and call the real one. Any thread may use them, even before the library's constructor has run. */
+/* entry/linux/intercept.h: the macros that replace a libc function and call the real one. Any
+ * thread may use them, even before the library's constructor has run. */
 #pragma once
 #include "base/compiler.h"
 
@@ -9,10 +10,12 @@ struct real_function {
 
 /* Looks up the real function with dlsym, stores its address and returns it. */
 KEEPS_REGISTERS void *intercept_resolve(struct real_function *real);
-/* Looks up every real function. This is done at start-up, because dlsym is not safe in a signal handler and would clear the program's dlerror. */
+/* Looks up every real function. This is done at start-up, because dlsym is not safe in a signal
+ * handler and would clear the program's dlerror. */
 void intercept_resolve_all(void);
 
-/* Begins the definition of an exported function. Its C name differs from its symbol, so that libc's prototype, with its promises of non-null arguments, does not apply. */
+/* Begins the definition of an exported function. Its C name differs from its symbol, so that libc's
+ * prototype, with its promises of non-null arguments, does not apply. */
 #define REPLACE(result, name, parameters)                                                          \
   EXPORT result replacement_##name parameters __asm__(#name);                                      \
   result replacement_##name parameters

@@ -1,4 +1,6 @@
-/* entry/linux/interface_stubs.c: finds the runtime's version of a function that the program has stubbed out. A program may define a weak, empty __lsan_ignore_object, say, for builds without a sanitizer. The pass makes each such stub ask here, and call the function that it gets. */
+/* entry/linux/interface_stubs.c: finds the runtime's version of a function that the program has
+ * stubbed out. A program may define a weak, empty __lsan_ignore_object, say, for builds without a
+ * sanitizer. The pass makes each such stub ask here, and call the function that it gets. */
 #include "os/symbols.h"
 #include "vptrsan/abi.h"
 
@@ -7,9 +9,9 @@ struct search {
   uintptr_t address;
 };
 
-/* Looks for the name in one module, if that is one of the two runtime libraries. No other module defines either of the functions that are tested. */
-static int search_runtime(symbols_module *module, size_t size, void *context) {
-  (void)size;
+/* Looks for the name in one module, if that is one of the two runtime libraries. No other module
+ * defines either of the functions that are tested. */
+static bool search_runtime(const symbols_module *module, void *context) {
   struct search *search = context;
   if (symbols_find(module, "__vptrsan_add_module") ||
       symbols_find(module, "__vptrsan_add_full_mode"))
@@ -17,7 +19,8 @@ static int search_runtime(symbols_module *module, size_t size, void *context) {
   return search->address != 0;
 }
 
-/* `known` caches the answer for the stub. dlsym cannot be used, because it would find the stub itself and may allocate. */
+/* `known` caches the answer for the stub. dlsym cannot be used, because it would find the stub
+ * itself and may allocate. */
 void *__vptrsan_find_interface(const char *name, uintptr_t *known) {
   enum { ABSENT = 1 };
   struct search search = {name, __atomic_load_n(known, __ATOMIC_RELAXED)};

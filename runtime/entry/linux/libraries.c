@@ -5,7 +5,8 @@
 #include "trace/depot.h"
 #include <dlfcn.h>
 
-/* This must end in a tail call, because dlopen searches the run path of the module that holds its return address. */
+/* This must end in a tail call, because dlopen searches the run path of the module that holds its
+ * return address. */
 INTERCEPT(void *, dlopen, (const char *path, int flags)) {
   if (flags & RTLD_DEEPBIND)
     deep_binding_prepare();

@@ -1,10 +1,10 @@
 /* entry/linux/malloc.c: replaces malloc and its relatives. */
-#include "entry/linux/heap_calls.h"
-#include "entry/linux/ownership.h"
 #include "check/access.h"
+#include "entry/linux/heap_calls.h"
 #include "entry/linux/heap_library.h"
 #include "entry/linux/intercept.h"
 #include "entry/linux/other_allocator.h"
+#include "entry/linux/ownership.h"
 #include "heap/large.h"
 #include "stats/hooks.h"
 #include <errno.h>
@@ -38,7 +38,8 @@ REPLACE(void *, calloc, (size_t count, size_t size)) {
                        : heap_calls_allocate(size, 0, FAMILY_MALLOC, ALLOCATE_ZEROED, THIS_FRAME());
 }
 
-/* Does the work of realloc. The block always moves, so that a use of the old pointer is always caught. */
+/* Does the work of realloc. The block always moves, so that a use of the old pointer is always
+ * caught. */
 static void *reallocate(void *pointer, size_t size, const struct frame_record *frame) {
   struct block old;
   if (!heap_owns((uintptr_t)pointer) && other_allocator_may_own(pointer))
@@ -117,7 +118,8 @@ INTERCEPT(size_t, malloc_usable_size, (void *pointer)) {
                                      : REAL(malloc_usable_size)(pointer);
 }
 
-/* Does the work of strdup and strndup. libc's versions keep no frame pointer, so the recorded stack would lose their caller. */
+/* Does the work of strdup and strndup. libc's versions keep no frame pointer, so the recorded stack
+ * would lose their caller. */
 static char *duplicate(const char *string, size_t limit, struct caller caller) {
   const size_t length = REAL(strnlen)(string, limit);
   access_read(string, min_size(length + 1, limit), caller);

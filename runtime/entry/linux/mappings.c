@@ -1,12 +1,15 @@
-/* entry/linux/mappings.c: intercepts the calls that unmap or replace pages, to drop what the runtime knows about them. */
-#include "objects/registry.h"
+/* entry/linux/mappings.c: intercepts the calls that unmap or replace pages, to drop what the
+ * runtime knows about them. */
 #include "entry/linux/intercept.h"
 #include "heap/heap.h"
+#include "objects/registry.h"
+#include "os/memory_map.h"
 #include "os/modules.h"
 #include "trace/unwind.h"
 #include <sys/mman.h>
 
-/* Clears the poison and the object records of pages whose contents are gone. The heap's ranges keep their poison, even if the program remaps a block. */
+/* Clears the poison and the object records of pages whose contents are gone. The heap's ranges keep
+ * their poison, even if the program remaps a block. */
 static void forget(void *pages, size_t size) {
   const uintptr_t begin = (uintptr_t)pages;
   size = round_up(size, PAGE_BYTES);
@@ -20,7 +23,8 @@ static void forget(void *pages, size_t size) {
   registry_forget(begin, size);
 }
 
-/* The pages are forgotten before the call, because afterwards another thread may have mapped the same addresses. */
+/* The pages are forgotten before the call, because afterwards another thread may have mapped the
+ * same addresses. */
 INTERCEPT(int, munmap, (void *pages, size_t size)) {
   forget(pages, size);
   return REAL(munmap)(pages, size);
@@ -73,4 +77,3 @@ INTERCEPT(int, mprotect, (void *pages, size_t size, int protection)) {
     unwind_forget((uintptr_t)pages, size);
   return REAL(mprotect)(pages, size, protection);
 }
-

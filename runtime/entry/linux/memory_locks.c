@@ -1,8 +1,9 @@
-/* entry/linux/memory_locks.c: intercepts mlockall, so that it does not try to fill the runtime's reservations. */
+/* entry/linux/memory_locks.c: intercepts mlockall, so that it does not try to fill the runtime's
+ * reservations. */
 #include "base/options.h"
 #include "entry/linux/intercept.h"
 #include "os/linux/syscall.h"
-#include "os/modules.h"
+#include "os/memory_map.h"
 #include "os/pages.h"
 #include <errno.h>
 #include <sys/mman.h>
@@ -19,9 +20,12 @@ static bool fault_in_unless_reserved(const struct mapping *mapping, void *contex
   return true;
 }
 
-/* The runtime has reserved terabytes, so its pages, including the heap's, are locked only as they are touched. MCL_CURRENT is always added, so that the kernel refuses now if the limit is too low for the runtime's later mappings.
+/* The runtime has reserved terabytes, so its pages, including the heap's, are locked only as they
+ * are touched. MCL_CURRENT is always added, so that the kernel refuses now if the limit is too low
+ * for the runtime's later mappings.
  *
- * The call fails if guard pages are on, because they cannot be put in locked memory. It also fails before Linux 5.18, where locked pages cannot be given back. */
+ * The call fails if guard pages are on, because they cannot be put in locked memory. It also fails
+ * before Linux 5.18, where locked pages cannot be given back. */
 INTERCEPT(int, mlockall, (int flags)) {
   if (!(flags & (MCL_CURRENT | MCL_FUTURE)))
     return REAL(mlockall)(flags);
@@ -31,6 +35,6 @@ INTERCEPT(int, mlockall, (int flags)) {
   }
   const int result = REAL(mlockall)(flags | MCL_CURRENT | MCL_ONFAULT);
   if (result == 0 && flags & MCL_CURRENT && !(flags & MCL_ONFAULT))
-    modules_for_each_mapping(fault_in_unless_reserved, NULL);
+    memory_map_for_each(fault_in_unless_reserved, NULL);
   return result;
 }

@@ -1,12 +1,15 @@
-/* entry/linux/new_delete.c: replaces every global operator new and delete, under their mangled names.
+/* entry/linux/new_delete.c: replaces every global operator new and delete, under their mangled
+ * names.
  *
- * Normally the operators use the heap directly. If the program replaces malloc or any operator, the remaining operators must reach its replacements. They are then chained: they call each other as the C++ standard specifies, and end in malloc and free. */
+ * Normally the operators use the heap directly. If the program replaces malloc or any operator, the
+ * remaining operators must reach its replacements. They are then chained: they call each other as
+ * the C++ standard specifies, and end in malloc and free. */
 #include "entry/linux/new_delete.h"
 #include "entry/linux/cxx_library.h"
 #include "entry/linux/heap_calls.h"
-#include "entry/linux/ownership.h"
 #include "entry/linux/heap_library.h"
 #include "entry/linux/intercept.h"
+#include "entry/linux/ownership.h"
 #include "os/output.h"
 #include "stats/hooks.h"
 #include <dlfcn.h>
@@ -23,7 +26,8 @@ static void (*process_aligned_delete)(void *pointer, size_t alignment),
 
 static enum { UNDECIDED, DIRECT, CHAINED } mode;
 
-/* OPERATOR begins a definition, and puts its name in a section so that all operators can be listed. */
+/* OPERATOR begins a definition, and puts its name in a section so that all operators can be listed.
+ */
 extern const char *const __start_vptrsan_operators[], *const __stop_vptrsan_operators[];
 #define OPERATOR(result, name, parameters)                                                         \
   __attribute__((section("vptrsan_operators"), used,                                               \
@@ -82,8 +86,8 @@ static void *try_new(size_t size, size_t alignment, unsigned family,
 static NOINLINE void *new_or_throw(size_t size, size_t alignment, unsigned family,
                                    const struct frame_record *frame) {
   void *block;
-  for (new_handler *handler;
-       !(block = try_new(size, alignment, family, frame)) && (handler = cxx_library_new_handler(frame));)
+  for (new_handler *handler; !(block = try_new(size, alignment, family, frame)) &&
+                             (handler = cxx_library_new_handler(frame));)
     handler();
   if (block)
     return block;
@@ -100,11 +104,13 @@ static NOINLINE void *new_slow(size_t size, size_t alignment, unsigned family,
 }
 
 ALWAYS_INLINE void *new_fast(size_t size, unsigned family, const struct frame_record *frame) {
-  void *block = likely(mode == DIRECT) ? hooks_allocate_fast(size, (block_state)family, frame) : NULL;
+  void *block =
+      likely(mode == DIRECT) ? hooks_allocate_fast(size, (block_state)family, frame) : NULL;
   return likely(block) ? block : new_slow(size, 0, family, frame);
 }
 
-/* Does the work of the nothrow forms. C cannot catch an exception, so if a new-handler or a replaced operator might throw, the C++ library's own nothrow form is called. */
+/* Does the work of the nothrow forms. C cannot catch an exception, so if a new-handler or a
+ * replaced operator might throw, the C++ library's own nothrow form is called. */
 static void *new_or_null(size_t size, size_t alignment, unsigned family, const char *name,
                          const struct frame_record *frame) {
   void *block = is_direct() ? try_new(size, alignment, family, frame) : NULL;
@@ -141,7 +147,8 @@ static void *new_or_null(size_t size, size_t alignment, unsigned family, const c
 NEW_FORMS(_Znwm, FAMILY_NEW)
 NEW_FORMS(_Znam, FAMILY_NEW_ARRAY)
 
-/* A basic form of delete is one that takes neither a size nor nothrow. When the operators are chained, every other form calls its basic one. */
+/* A basic form of delete is one that takes neither a size nor nothrow. When the operators are
+ * chained, every other form calls its basic one. */
 static NOINLINE void delete_slow(void *pointer, size_t size, size_t alignment, unsigned family,
                                  bool is_basic, const struct frame_record *frame) {
   if (is_direct())
@@ -156,7 +163,8 @@ static NOINLINE void delete_slow(void *pointer, size_t size, size_t alignment, u
 
 ALWAYS_INLINE void delete_fast(void *pointer, size_t size, unsigned family, bool is_basic,
                                const struct frame_record *frame) {
-  /* The mode needs no test here. Chained operators make no blocks of these families, so the fast path fails for them. */
+  /* The mode needs no test here. Chained operators make no blocks of these families, so the fast
+   * path fails for them. */
   if (unlikely(!hooks_free_fast(pointer, (block_state)family, size, frame)))
     delete_slow(pointer, size, 0, family, is_basic, frame);
 }

@@ -2,7 +2,6 @@
 #include "entry/linux/option_sources.h"
 #include "base/options.h"
 #include "os/files.h"
-#include "os/linux/syscall.h"
 #include "os/output.h"
 #include "os/pages.h"
 #include "os/process.h"
@@ -20,7 +19,8 @@ enum { MAX_INCLUDE_DEPTH = 16 };
 
 static void follow_includes(bool is_foreign);
 
-/* Applies the options in `pairs`. A foreign source is one that was written for another sanitizer. */
+/* Applies the options in `pairs`. A foreign source is one that was written for another sanitizer.
+ */
 static void apply(const char *source, const char *pairs, bool is_foreign) {
   TEXT_ON_STACK(error, 512);
   const bool is_good =
@@ -34,7 +34,8 @@ static void apply(const char *source, const char *pairs, bool is_foreign) {
   options.suppressions.text[0] = 0;
 }
 
-/* Expands %b, %d and %p in the name of an included file to the program's name, its folder and the process's id. */
+/* Expands %b, %d and %p in the name of an included file to the program's name, its folder and the
+ * process's id. */
 static void expand_name(struct text *out, struct slice name) {
   struct slice folder = slice_of(process_executable());
   const struct slice program = slice_last(&folder, '/');
@@ -44,14 +45,15 @@ static void expand_name(struct text *out, struct slice name) {
     } else if (slice_consume(&name, "%d")) {
       text_add_raw(out, folder);
     } else if (slice_consume(&name, "%p")) {
-      text_add(out, "%ld", SYSCALL(SYS_getpid));
+      text_add(out, "%ld", process_id());
     } else {
       text_add_raw(out, (struct slice){name.data, 1});
       name = (struct slice){name.data + 1, name.size - 1};
     }
 }
 
-/* Replaces a byte order mark and all comments with spaces. A comment runs from a '#' that starts a word to the end of its line. */
+/* Replaces a byte order mark and all comments with spaces. A comment runs from a '#' that starts a
+ * word to the end of its line. */
 static void remove_comments(struct text *file) {
   struct slice start = text_slice(file);
   if (slice_consume(&start, "\xef\xbb\xbf"))

@@ -1,6 +1,8 @@
-/* entry/linux/other_allocator.c: lets blocks pass between the runtime's heap and the allocator that it has displaced. That allocator's functions are redirected to stand-ins. The stand-ins are not exported, because programs detect an allocator by its function names. */
-#include "check/allocation.h"
+/* entry/linux/other_allocator.c: lets blocks pass between the runtime's heap and the allocator that
+ * it has displaced. That allocator's functions are redirected to stand-ins. The stand-ins are not
+ * exported, because programs detect an allocator by its function names. */
 #include "entry/linux/other_allocator.h"
+#include "check/allocation.h"
 #include "entry/linux/intercept.h"
 #include "heap/heap.h"
 #include "os/modules.h"
@@ -16,7 +18,8 @@ DECLARE_REAL(struct mallinfo2, mallinfo2, (void));
 struct other_allocator other_allocator = {__libc_calloc, __libc_realloc, __libc_free, NULL};
 static bool has_blocks;
 
-/* Even libc's allocator may have blocks: the program may have called it by another name, or before this library was loaded. */
+/* Even libc's allocator may have blocks: the program may have called it by another name, or before
+ * this library was loaded. */
 bool other_allocator_may_own(const void *pointer) {
   const uintptr_t address = (uintptr_t)pointer;
   /* Unlike libc, the others align their smallest blocks to a word. */
@@ -52,7 +55,8 @@ static uintptr_t call_real(const struct call *call) {
   return call->real(a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
-/* These allocators accept blocks from malloc and from new alike, so the block is freed as whichever family it has. */
+/* These allocators accept blocks from malloc and from new alike, so the block is freed as whichever
+ * family it has. */
 static uintptr_t free_block(const struct call *call) {
   struct block block;
   const block_state state = heap_find((uintptr_t)block_of(call), &block) ? *block.state : 0;
@@ -69,7 +73,9 @@ static uintptr_t keep_if_it_fits(const struct call *call) {
   return new_size_of(call) <= size_of_block(call) ? (uintptr_t)block_of(call) : 0;
 }
 
-/* Resizes one of the runtime's blocks with the other allocator's function. That function gets a copy of the block in its own heap, so that its flags, arenas and alignments all apply. `null_frees` says that the function has freed the copy if it returns null. */
+/* Resizes one of the runtime's blocks with the other allocator's function. That function gets a
+ * copy of the block in its own heap, so that its flags, arenas and alignments all apply.
+ * `null_frees` says that the function has freed the copy if it returns null. */
 static uintptr_t resize_copy(const struct call *call, bool null_frees) {
   struct block block;
   if (!check_find_freed_block(block_of(call), FAMILY_MALLOC, call->frame, &block))
@@ -89,7 +95,8 @@ static uintptr_t resize_copy(const struct call *call, bool null_frees) {
   return result;
 }
 
-/* These differ in what a null result means: the old block is kept, is freed, or is freed if the new size is 0. */
+/* These differ in what a null result means: the old block is kept, is freed, or is freed if the new
+ * size is 0. */
 static uintptr_t hand_over(const struct call *call) { return resize_copy(call, false); }
 static uintptr_t hand_over_for_good(const struct call *call) { return resize_copy(call, true); }
 static uintptr_t hand_over_unless_empty(const struct call *call) {
@@ -116,7 +123,8 @@ static const struct stand_in {
 #undef FUNCTION
 };
 
-/* These functions say how many bytes of malloc(size) a program may use. With the runtime's heap, that is exactly `size`. */
+/* These functions say how many bytes of malloc(size) a program may use. With the runtime's heap,
+ * that is exactly `size`. */
 static const char *const size_estimates[] = {"nallocx", "tc_nallocx", "malloc_good_size",
                                              "mi_good_size", "mi_malloc_good_size"};
 static size_t exact_size(size_t size) { return size; }
@@ -124,7 +132,8 @@ static size_t exact_size(size_t size) { return size; }
 EXPORT void *operator_new(size_t size) __asm__("_Znwm");
 EXPORT void __lsan_ignore_object(const void *pointer);
 
-/* The operator new that the other allocator itself calls. What it allocates is no leak of the program's, and tcmalloc does lose one block. */
+/* The operator new that the other allocator itself calls. What it allocates is no leak of the
+ * program's, and tcmalloc does lose one block. */
 static void *new_for_allocator(size_t size) {
   void *block = operator_new(size);
   __lsan_ignore_object(block);

@@ -11,7 +11,9 @@ extern struct other_allocator {
   size_t (*usable_size)(void *pointer); /* It is null while the allocator is libc's. */
 } other_allocator;
 
-/* Makes the module's own functions accept the runtime's blocks. The first module that has a malloc becomes `other_allocator`, so call this at start-up, before that malloc is redirected. */
+/* Makes the module's own functions accept the runtime's blocks. The first module that has a malloc
+ * becomes `other_allocator`, so call this at start-up, before that malloc is redirected. */
 void other_allocator_adopt(const symbols_module *module);
-/* Returns false if `pointer` is certainly not one of the other allocator's blocks. Any thread may call it. */
+/* Returns false if `pointer` is certainly not one of the other allocator's blocks. Any thread may
+ * call it. */
 bool other_allocator_may_own(const void *pointer);

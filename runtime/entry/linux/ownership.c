@@ -22,7 +22,8 @@ bool ownership_is_ours(const char *name) {
   if (modules_find((uintptr_t)&ownership_has_malloc, &self) &&
       is_within((uintptr_t)address, self.begin, self.end - self.begin))
     return true;
-  /* If a non-PIE executable takes a function's address, the look-up finds a stub in the executable, which leads to the first real definition. */
+  /* If a non-PIE executable takes a function's address, the look-up finds a stub in the executable,
+   * which leads to the first real definition. */
   Dl_info info;
   const Elf64_Sym *symbol = NULL;
   return address && dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&

@@ -1,6 +1,7 @@
 /* entry/linux/precedence.c: makes this library's definitions win, whatever the order of the link.
  *
- * Link flags cannot ensure that. pkg-config's flags come wherever the build puts them, LD_PRELOAD comes before everything, and clang puts libFuzzer's C++ library ahead of every input. */
+ * Link flags cannot ensure that. pkg-config's flags come wherever the build puts them, LD_PRELOAD
+ * comes before everything, and clang puts libFuzzer's C++ library ahead of every input. */
 #include "entry/linux/precedence.h"
 #include "base/bytes.h"
 #include "entry/linux/other_allocator.h"
@@ -50,7 +51,7 @@ static bool visit_module(const symbols_module *module, void *context) {
   const bool yields = is_allocator || starts_with_any(file_name(module), cxx_libraries);
   if (!walk->has_passed_self)
     symbols_for_each_export(&walk->self, yields ? redirect_any : redirect_stub, (void *)module);
-  return 0;
+  return false;
 }
 
 void precedence_take(void) {

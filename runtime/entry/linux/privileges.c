@@ -26,7 +26,8 @@ INTERCEPT(int, chroot, (const char *path)) {
   return REAL(chroot)(path);
 }
 
-/* The program never opened a log's descriptor, so closing it fails as it would for one that is not open. */
+/* The program never opened a log's descriptor, so closing it fails as it would for one that is not
+ * open. */
 INTERCEPT(int, close, (int descriptor)) {
   if (descriptor < 0 || logs_next_needed((unsigned)descriptor) != descriptor)
     return REAL(close)(descriptor);

@@ -2,7 +2,8 @@
 #include "check/pure_virtual.h"
 #include "entry/linux/intercept.h"
 
-/* The handler is called in place of the virtual function, so it receives that function's arguments. */
+/* The handler is called in place of the virtual function, so it receives that function's arguments.
+ */
 REPLACE(void, __cxa_pure_virtual, (uintptr_t first, uintptr_t second)) {
   pure_virtual_report(first, second, THIS_FRAME());
   __builtin_trap();

@@ -1,17 +1,20 @@
 /* entry/linux/signal_actions.c: intercepts sigaction and signal for the fault signals. */
 #include "entry/linux/signal_actions.h"
+#include "base/bits.h"
 #include "entry/linux/intercept.h"
-#include "os/linux/syscall.h"
 #include "os/lock.h"
 #include "os/modules.h"
 #include "os/process.h"
+#include "os/signals.h"
 #include <dlfcn.h>
 
 DECLARE_REAL(int, sigaction, (int, const struct sigaction *, struct sigaction *));
 
 /* Whether the runtime's handler is installed for each signal. */
 static bool is_taken[NSIG];
-/* The program's action for each signal. A change is written to the copy that is not in use, and then counted. So a handler can read an action without a lock, and a forked child never inherits half of one. */
+/* The program's action for each signal. A change is written to the copy that is not in use, and
+ * then counted. So a handler can read an action without a lock, and a forked child never inherits
+ * half of one. */
 static struct programs_action {
   struct sigaction copies[2];
   size_t changes;
@@ -43,16 +46,18 @@ struct sigaction signal_actions_get(int signal_number) {
   }
 }
 
-/* Records the program's action, and returns the previous one. The program's handler runs inside the runtime's, so the runtime's is installed with the program's flags and mask. */
+/* Records the program's action, and returns the previous one. The program's handler runs inside the
+ * runtime's, so the runtime's is installed with the program's flags and mask. */
 static struct sigaction install(int signal_number, struct sigaction programs) {
   struct sigaction ours = {.sa_flags = SA_ONSTACK};
-  if (signal_actions_has_handler(&programs) && signal_actions_handling(signal_number) != HANDLE_ALWAYS)
+  if (signal_actions_has_handler(&programs) &&
+      signal_actions_handling(signal_number) != HANDLE_ALWAYS)
     ours = programs;
   ours.sa_sigaction = runtime_handler;
   ours.sa_flags = (ours.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
 
   struct programs_action *entry = &programs_actions[signal_number];
-  const uint64_t blocked = process_set_signal_mask(UINT64_MAX);
+  const uint64_t blocked = signals_set_mask(UINT64_MAX);
   const bool is_locked = lock_acquire(&changing);
   const struct sigaction before = entry->copies[entry->changes % 2];
   entry->copies[(entry->changes + 1) % 2] = programs;
@@ -60,28 +65,31 @@ static struct sigaction install(int signal_number, struct sigaction programs) {
   REAL(sigaction)(signal_number, &ours, NULL);
   if (is_locked)
     lock_release(&changing);
-  process_set_signal_mask(blocked);
+  signals_set_mask(blocked);
   return before;
 }
 
 void signal_actions_reset(int signal_number) { install(signal_number, (struct sigaction){0}); }
 
 void signal_actions_in_forked_child(void) {
-  actions_owner = SYSCALL(SYS_getpid);
+  actions_owner = process_id();
   lock_release(&changing);
 }
 
-/* Returns whether a handler belongs to another sanitizer. UBSan's runtime, which libFuzzer brings, sets its handlers before any constructor runs. They are not the program's, and would only print a crash report of their own. */
+/* Returns whether a handler belongs to another sanitizer. UBSan's runtime, which libFuzzer brings,
+ * sets its handlers before any constructor runs. They are not the program's, and would only print a
+ * crash report of their own. */
 static bool is_another_sanitizers(const struct sigaction *action) {
   struct module module;
-  return signal_actions_has_handler(action) && modules_find((uintptr_t)action->sa_handler, &module) &&
+  return signal_actions_has_handler(action) &&
+         modules_find((uintptr_t)action->sa_handler, &module) &&
          is_within((uintptr_t)dlsym(RTLD_DEFAULT, "__sanitizer_set_death_callback"), module.begin,
                    module.end - module.begin);
 }
 
 void signal_actions_start(signal_handler *handler) {
   runtime_handler = handler;
-  actions_owner = SYSCALL(SYS_getpid);
+  actions_owner = process_id();
   const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
   for (const int *number = signals; number < signals + COUNT_OF(signals); number++) {
     const bool is_handled = signal_actions_handling(*number);
@@ -99,8 +107,8 @@ static int set_action(int signal_number, const struct sigaction *action,
   if (signal_number <= 0 || signal_number >= NSIG || !is_taken[signal_number])
     return REAL(sigaction)(signal_number, action, previous);
   struct sigaction before = signal_actions_get(signal_number), installed;
-/* A child of vfork has its own handlers, and must not change its parent's table. */
-  if (SYSCALL(SYS_getpid) != actions_owner) {
+  /* A child of vfork has its own handlers, and must not change its parent's table. */
+  if (process_id() != actions_owner) {
     REAL(sigaction)(signal_number, action, &installed);
     before = installed.sa_sigaction == runtime_handler ? before : installed;
   } else if (action) {

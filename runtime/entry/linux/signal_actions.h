@@ -1,4 +1,6 @@
-/* entry/linux/signal_actions.h: keeps the runtime's handler installed for the fault signals, and records the actions that the program asks for. sigaction and signal show the program its own actions.
+/* entry/linux/signal_actions.h: keeps the runtime's handler installed for the fault signals, and
+ * records the actions that the program asks for. sigaction and signal show the program its own
+ * actions.
  *
  * Any thread may call in, and so may a signal handler. Readers take no lock. */
 #pragma once
@@ -7,7 +9,8 @@
 
 typedef void signal_handler(int signal_number, siginfo_t *info, void *context);
 
-/* Installs `handler` for SIGSEGV, and for each other fault signal that the options ask for. Call it once, at start-up. */
+/* Installs `handler` for SIGSEGV, and for each other fault signal that the options ask for. Call it
+ * once, at start-up. */
 void signal_actions_start(signal_handler *handler);
 void signal_actions_in_forked_child(void);
 

@@ -1,11 +1,12 @@
 /* entry/linux/signal_masks.c: intercepts the calls that block signals.
  *
- * Servers often block every signal in their worker threads. If SIGSEGV were blocked, the kernel would end the process at a guard page without a report. So with guard pages on, SIGSEGV stays unblocked. */
+ * Servers often block every signal in their worker threads. If SIGSEGV were blocked, the kernel
+ * would end the process at a guard page without a report. So with guard pages on, SIGSEGV stays
+ * unblocked. */
 #include "base/options.h"
 #include "check/access.h"
 #include "entry/linux/intercept.h"
-#include "os/linux/syscall.h"
-#include "os/process.h"
+#include "os/signals.h"
 #include <signal.h>
 
 #define MASK_FUNCTION(name)                                                                        \

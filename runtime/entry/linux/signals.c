@@ -1,4 +1,6 @@
-/* entry/linux/signals.c: the runtime's handler of fault signals, which sees each fault before the program does. A fault on a guard page is reported. Any other goes to the program's handler, or is reported as a crash if the program has none. */
+/* entry/linux/signals.c: the runtime's handler of fault signals, which sees each fault before the
+ * program does. A fault on a guard page is reported. Any other goes to the program's handler, or is
+ * reported as a crash if the program has none. */
 #include "entry/linux/signals.h"
 #include "check/crash.h"
 #include "entry/linux/signal_actions.h"
@@ -6,7 +8,8 @@
 #include "report/handover.h"
 #include "report/report.h"
 
-/* The last fault that was passed to the program's handler. A test framework's handler raises the signal again, and the report then needs the address of the original fault. */
+/* The last fault that was passed to the program's handler. A test framework's handler raises the
+ * signal again, and the report then needs the address of the original fault. */
 static THREAD_LOCAL struct {
   uintptr_t pc, address;
 } forwarded;
@@ -33,11 +36,12 @@ static void report_delivery(void *context) {
 
 static void on_signal(int signal_number, siginfo_t *info, void *context) {
   const option_handling handling = signal_actions_handling(signal_number);
-/* A signal that came from kill or raise is no fault, and has no address. */
+  /* A signal that came from kill or raise is no fault, and has no address. */
   const bool was_sent = info->si_code <= 0;
-  struct delivery delivery = {
-      crash_fault(signal_number, was_sent ? forwarded.address : (uintptr_t)info->si_addr, context, THIS_FRAME()),
-      signal_actions_get(signal_number), info, context};
+  struct delivery delivery = {crash_fault(signal_number,
+                                          was_sent ? forwarded.address : (uintptr_t)info->si_addr,
+                                          context, THIS_FRAME()),
+                              signal_actions_get(signal_number), info, context};
   struct fault *fault = &delivery.fault;
   if (!was_sent)
     report_check_for_own_fault();
@@ -54,7 +58,8 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
     return;
   if (handling && (!was_sent || forwarded.pc == fault->interrupted_pc))
     report_delivery(&delivery);
-  if (!report_is_running()) /* A handler that gives up may raise the signal again from within a report. */
+  if (!report_is_running()) /* A handler that gives up may raise the signal again from within a
+                               report. */
     handover_declare_crash();
   report_wait_briefly();
   process_die_by(signal_number);

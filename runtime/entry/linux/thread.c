@@ -1,7 +1,8 @@
-/* entry/linux/thread.c: intercepts pthread_create, to number each thread and record where it was created. */
-#include "entry/linux/thread_life.h"
+/* entry/linux/thread.c: intercepts pthread_create, to number each thread and record where it was
+ * created. */
 #include "entry/linux/heap_library.h"
 #include "entry/linux/intercept.h"
+#include "entry/linux/thread_life.h"
 #include "heap/heap.h"
 #include <errno.h>
 #include <pthread.h>
@@ -12,7 +13,8 @@ struct start {
   uint32_t number;
 };
 
-/* Runs first in the new thread. The tail call keeps this function out of the thread's stack traces. */
+/* Runs first in the new thread. The tail call keeps this function out of the thread's stack traces.
+ */
 static void *run_thread(void *context) {
   const struct start start = *(struct start *)context;
   threads_begin(start.number);

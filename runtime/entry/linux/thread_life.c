@@ -1,4 +1,5 @@
-/* entry/linux/thread_life.c: gives a thread its signal stack, and cleans up when the thread ends. */
+/* entry/linux/thread_life.c: gives a thread its signal stack, and cleans up when the thread ends.
+ */
 #include "entry/linux/thread_life.h"
 #include "base/options.h"
 #include "heap/heap.h"
@@ -8,7 +9,8 @@
 #include <pthread.h>
 #include <signal.h>
 
-/* glibc keeps a finished thread's stack for the next thread, and discards the contents of all but this much. */
+/* glibc keeps a finished thread's stack for the next thread, and discards the contents of all but
+ * this much. */
 #define KEPT_STACK (16 * KB)
 
 static pthread_key_t cleanup_key;
@@ -19,7 +21,8 @@ void thread_life_arrange_cleanup(void) {
     pthread_setspecific(cleanup_key, &cleanup_key);
 }
 
-/* Gives the thread a signal stack, unless it has one. Without it, the handler could not report a stack overflow. */
+/* Gives the thread a signal stack, unless it has one. Without it, the handler could not report a
+ * stack overflow. */
 static void give_signal_stack(void) {
   stack_t current = {0};
   if (options.handle_segv && SYSCALL(SYS_sigaltstack, NULL, &current) == 0 &&
@@ -35,7 +38,8 @@ static void take_signal_stack(void) {
     SYSCALL(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
-/* Zeroes the part of the stack that glibc will keep, because pointers left there would hide leaks. Only glibc knows where the stack ends. */
+/* Zeroes the part of the stack that glibc will keep, because pointers left there would hide leaks.
+ * Only glibc knows where the stack ends. */
 static NOINLINE void wipe_dead_stack(void) {
   pthread_attr_t attributes;
   void *low;
@@ -51,7 +55,8 @@ static NOINLINE void wipe_dead_stack(void) {
     bytes_fill((void *)begin, 0, end - begin);
 }
 
-/* The destructor of `cleanup_key`. The first time, it sets the key again, so that the real work comes after the destructors of the program's own keys. */
+/* The destructor of `cleanup_key`. The first time, it sets the key again, so that the real work
+ * comes after the destructors of the program's own keys. */
 static void clean_up(void *round) {
   if (round == &cleanup_key) {
     pthread_setspecific(cleanup_key, &has_key);

@@ -3,6 +3,7 @@
 #include "os/symbols.h"
 #include "base/bits.h"
 #include "base/bytes.h"
+#include "os/linux/elf_symbols.h"
 #include "os/linux/syscall.h"
 #include "os/pages.h"
 #include <link.h>
@@ -96,6 +97,13 @@ static uint32_t next_in_chain(const struct exports *exports, uint32_t index) {
   return exports->hashes[index] & 1 ? 0 : index + 1;
 }
 
+static uint32_t hash_of(const char *name) {
+  uint32_t hash = 5381;
+  for (const char *at = name; *at; at++)
+    hash = hash * 33 + (uint8_t)*at;
+  return hash;
+}
+
 static bool is_defined_function(const Elf64_Sym *symbol) {
   return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
 }
@@ -104,14 +112,25 @@ static const Elf64_Sym *look_up(const symbols_module *module, const char *name) 
   const struct exports exports = exports_of(module);
   if (!exports.bucket_count)
     return NULL;
-  uint32_t hash = 5381;
-  for (const char *at = name; *at; at++)
-    hash = hash * 33 + (uint8_t)*at;
+  const uint32_t hash = hash_of(name);
   for (uint32_t i = exports.buckets[hash % exports.bucket_count]; i; i = next_in_chain(&exports, i))
     if ((exports.hashes[i] | 1) == (hash | 1) && is_defined_function(&exports.symbols[i]) &&
         slice_is(slice_of(name), exports.names + exports.symbols[i].st_name))
       return &exports.symbols[i];
   return NULL;
+}
+
+void symbols_for_each_definition(const symbols_module *module, const char *name,
+                                 void (*visit)(const Elf64_Sym *symbol, void *context),
+                                 void *context) {
+  const struct exports exports = exports_of(module);
+  if (!exports.bucket_count)
+    return;
+  for (uint32_t i = exports.buckets[hash_of(name) % exports.bucket_count]; i;
+       i = next_in_chain(&exports, i))
+    if (exports.symbols[i].st_shndx != SHN_UNDEF &&
+        slice_is(slice_of(name), exports.names + exports.symbols[i].st_name))
+      visit(&exports.symbols[i], context);
 }
 
 uintptr_t symbols_find(const symbols_module *module, const char *name) {

@@ -1,0 +1,8 @@
+/* os/c_library.h: facts that only the C library has. These keep no state. */
+#pragma once
+#include "base/compiler.h"
+
+/* Returns an address inside the C library, by which its module can be recognised. */
+uintptr_t c_library_address(void);
+/* Returns the name that the program was started with. */
+const char *c_library_program_name(void);
