@@ -1,5 +1,5 @@
 // A game server that dies inside free() whenever a player logs out. Nothing is wrong with that
-// code: one file was compiled against another definition of Player, and a call of its went astray.
+// code: one file was compiled against another definition of Player, and so calls the wrong function.
 #include "config.h"
 
 #include "player.h"

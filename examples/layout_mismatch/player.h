@@ -5,7 +5,7 @@ class Player {
 public:
   virtual ~Player();
 #ifdef WITH_REPLAYS
-  virtual void keep_replay(char *recording); // Takes over a block from malloc.
+  virtual void keep_replay(char *recording); // The player will free this block.
 #endif
   virtual void tell(const char *message);
 

@@ -1,4 +1,4 @@
-// The slow paths keep every register, so they must not be reached through the lazy binder.
+// A slow path must preserve every register, so the large code model must not call it through lazy binding.
 // RUN: %vptrsan_cxx -O2 -mcmodel=large -fno-pie -no-pie %s -o %t && %t && not %t bug 2>&1 | FileCheck %s
 // RUN: llvm-readelf --relocations %t | FileCheck %s --check-prefix=EAGER
 // RUN: %vptrsan_cxx -O2 -mcmodel=large -flto -fuse-ld=lld -fno-pie -no-pie %s -o %t && %t

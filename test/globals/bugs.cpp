@@ -1,4 +1,4 @@
-// Overflows of variables and literals, in the executable.
+// Overflows of the executable's global variables and string literals are reported.
 // RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -fdata-sections -Wl,--gc-sections %s -o %t && %t | FileCheck %s
 #include "../support/cases.h"

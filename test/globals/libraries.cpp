@@ -1,4 +1,4 @@
-// A library's redzones come and go with it, and a copy of a variable elsewhere is left alone.
+// A library's globals have redzones only while it is loaded. Another module's copy of a variable gets none.
 // RUN: %vptrsan_cc -g -O2 -fPIC -shared %S/Inputs/library.c -o %t-linked.so
 // RUN: %vptrsan_cc -g -O2 -fPIC -shared -Wl,-Bsymbolic %S/Inputs/library.c -o %t-plugin.so
 // RUN: %vptrsan_cxx -g -O2 -fno-pic -no-pie %s %t-linked.so -o %t && env PLUGIN=%t-plugin.so %t | FileCheck %s

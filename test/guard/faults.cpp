@@ -1,4 +1,4 @@
-// Page guards stop code that was never instrumented, and keeps no frame pointers.
+// Page guards catch errors in code that is not instrumented and has no frame pointers.
 // RUN: %plain_cxx -g -O2 -fomit-frame-pointer -fno-builtin -fno-optimize-sibling-calls %s -o %t
 // RUN: %vptrsan run %t | FileCheck %s
 // RUN: %vptrsan run --options guard_method=mprotect %t | FileCheck %s

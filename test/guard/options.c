@@ -1,4 +1,4 @@
-// Which blocks get a guard page, and on which side. The kernel tells, by refusing to read one.
+// The options choose which blocks get a guard page, and on which side. A failed system call shows where one is.
 // RUN: %vptrsan_cc %s -o %t
 // DEFINE: %{with} = env VPTRSAN_OPTIONS=guard=1
 // RUN: %t 1000 32 | grep -x 'left 0, right 0'

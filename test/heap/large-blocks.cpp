@@ -1,4 +1,4 @@
-// Large blocks' pages move from block to block. Nothing but their contents may go with them.
+// The heap reuses a large block's pages for another block. Only their contents may carry over, not their settings.
 // RUN: %vptrsan_cxx -O1 %s -o %t && %t
 // RUN: env VPTRSAN_OPTIONS=quarantine_size_mb=0 %t advised
 // RUN: env VPTRSAN_OPTIONS=guard=1 %t advised

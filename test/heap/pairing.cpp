@@ -1,4 +1,4 @@
-// A block must go back the way it came, by whatever route the call takes.
+// A block must be released by the function that matches its allocator, however that function is called.
 // RUN: %vptrsan_cxx -g -O0 -fsized-deallocation %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -fsized-deallocation %s -o %t && %t | FileCheck %s
 #include "../support/cases.h"

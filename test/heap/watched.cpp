@@ -1,4 +1,4 @@
-// A heap with hooks has paths of its own. The hooks see each block once, and no check is lost.
+// With allocation hooks, malloc and free take other paths. The hooks see each block once, and no check is lost.
 // RUN: %vptrsan_cxx -g %s -o %t && %t
 // RUN: not %t twice 2>&1 | FileCheck %s --check-prefix=TWICE
 // RUN: not %t family 2>&1 | FileCheck %s --check-prefix=FAMILY

@@ -1,4 +1,4 @@
-// Slots of a kilobyte and more come round again, with their objects at other offsets each time.
+// Slots of a kilobyte and more are reused, with their objects at other offsets each time.
 // RUN: %vptrsan_cxx -g -O1 %s -o %t
 // RUN: env VPTRSAN_OPTIONS=quarantine_size_mb=1 %t 2>&1 | FileCheck %s --check-prefix=VALID
 // RUN: env VPTRSAN_OPTIONS=quarantine_size_mb=1 not %t fault 2>&1 | FileCheck %s

@@ -1,4 +1,4 @@
-// An index that leaps every redzone, into heap that was never handed out, is still stopped.
+// An index that jumps over every redzone, into heap memory that was never allocated, is still reported.
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 #include "../support/cases.h"
 

@@ -1,4 +1,4 @@
-// What the check at exit finds, and what it must leave alone.
+// The leak check at exit reports unreachable blocks, and no others.
 // RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=guard=1:symbolize=0 %t

@@ -1,4 +1,4 @@
-// Which copies from one object over another are moves, and who is blamed for the others.
+// Some copies of one object over another count as moves. The others are reported, with the copy as the cause.
 // RUN: %vptrsan_cxx -g -O0 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 #include "../support/cases.h"

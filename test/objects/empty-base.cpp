@@ -1,4 +1,4 @@
-// Clang would let the empty base's destructor stand for the class's own, and that ends no vptr.
+// The destruction is recorded, although clang would replace the destructor with the empty base's, which has no vptr.
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && not %t 2>&1 | FileCheck %s
 #include <optional>
 

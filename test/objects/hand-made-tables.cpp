@@ -1,4 +1,4 @@
-// A table on the heap may stand for a vtable. That it passed once excuses no later damage.
+// A table of functions on the heap may serve as a vtable. Damage is still reported after one call has passed.
 // RUN: %vptrsan_cxx -O0 -g %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -O2 -g %s -o %t && %t | FileCheck %s
 #include "../support/cases.h"

@@ -1,4 +1,4 @@
-// Corners of the language that a correct program may use. None may be reported, or change meaning.
+// These cases use rare but valid features of the language. None may be reported, or change meaning.
 // RUN: %vptrsan_cxx -std=c++23 -w -O0 -fvptrsan-check=members,casts %s -o %t && %t 2>&1 | FileCheck %s
 // RUN: %vptrsan_cxx -std=c++23 -w -O2 -g %s -o %t && %t 2>&1 | FileCheck %s
 // RUN: %vptrsan_cxx -std=c++23 -w -O2 -fstrict-vtable-pointers -fno-rtti %s -o %t && %t 2>&1 | FileCheck %s

@@ -1,4 +1,4 @@
-// The runtime writes no tombstone where the program has taken the storage away.
+// The runtime does not write the tombstone vptr to storage that the program has taken away.
 // RUN: %vptrsan_cxx -O0 %s -o %t && %t
 // RUN: %vptrsan_cxx -O2 %s -o %t && %t
 #include "../support/cases.h"

@@ -1,4 +1,4 @@
-// A live object of another class than the use expects: the report names the method, both classes and
+// A use finds a live object of an unexpected class. The report names the method, both classes and
 // the construction. None of it needs RTTI.
 // RUN: %vptrsan_cxx -g -O0 %s -o %t.0
 // RUN: %vptrsan_cxx -g -O2 -fno-rtti -fvisibility=hidden %s -o %t.2

@@ -1,4 +1,4 @@
-// The pool calls, the pmr adaptor and AddressSanitizer's poisoning calls.
+// Misuse is reported in memory that is marked by the pool calls, the pmr adaptor or AddressSanitizer's poisoning calls.
 // RUN: %vptrsan_cxx -std=c++17 -g -O2 %s -o %t && %t | FileCheck %s
 #include "../support/cases.h"
 #include <sanitizer/asan_interface.h>

@@ -1,4 +1,4 @@
-// <vptrsan/vptrsan.h> from C, and compiled away by two compilers in both languages.
+// <vptrsan/vptrsan.h> works from C. Without the sanitizer it compiles to nothing, with two compilers in C and C++.
 // RUN: %vptrsan_cc -g -O2 %s -o %t && %t && not %t stale 2>&1 | FileCheck %s
 // DEFINE: %{strict} = -I%src/include -Wall -Wextra -Wpedantic -Werror %s -o %t
 // RUN: %plain_cc -std=c99 %{strict} && %t

@@ -1,4 +1,4 @@
-// With halt_on_error=0, threads share one report of a bug, and a forked child answers for itself.
+// With halt_on_error=0, threads share one report of a bug, and a forked child's status counts only its own reports.
 // RUN: %vptrsan_cc -g %s -o %t -pthread
 // RUN: %status 1 env VPTRSAN_OPTIONS=halt_on_error=0 %t 2>&1 | FileCheck %s --implicit-check-not=ERROR
 #include <pthread.h>

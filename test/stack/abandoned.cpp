@@ -1,4 +1,4 @@
-// Frames that are left without a return leave no poison that counts, and checks go on working.
+// A frame that is left without a return leaves stale poison. That causes no report, and checks go on working.
 // RUN: %vptrsan_cxx -O0 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: %vptrsan_cxx -O2 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=symbolize=0:detect_stack_use_after_return=0 %t | FileCheck %s
@@ -171,7 +171,7 @@ CASE(fibers_with_hooks) {
   drop_fibers(wrong);
 }
 
-// The fibers' stack is itself a guarded local, on the real stack or on the side stack.
+// The fibers' stack is itself a guarded local, on the real stack or on the fake stack.
 static void drop_fibers_in(char *stack, size_t size, int wrong) {
   for (size_t skew = 0; skew < 64; skew += 16) {
     start_fiber(stack, [](int) { dive(yield); }, 0, size - skew);
@@ -199,7 +199,7 @@ CASE(fibers_in_variable_array) {
   drop_fibers_in(stack, sizeof stack, wrong);
 }
 
-// The thread that began each frame has ended, and others have had its side stack since.
+// The thread that began each frame has ended, and others have had its fake stack since.
 CASE(fiber_changes_threads) {
   void *stack = malloc(STACK_BYTES);
   const auto body = [](int wrong) {

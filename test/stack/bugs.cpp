@@ -193,7 +193,7 @@ CASE(closure_after_return) {
 // CHECK-LABEL: case closure_after_return:
 // CHECK: ERROR: VptrSanitizer: stack-use-after-return
 
-// The frames of dropped fibers would fill the side stack, if freeing their stacks did not end them.
+// The frames of dropped fibers would fill the fake stack, if freeing their stacks did not end them.
 static ucontext_t host, fiber;
 __attribute__((noinline)) static void keep_local() {
   char local[40];

@@ -1,4 +1,4 @@
-// A class that insists on being a local measures its distance from one, wherever it has moved to.
+// Code that measures the distance between stack addresses gets the answers that it would without vptrsan.
 // RUN: %vptrsan_cxx -O0 %s -o %t && %t
 // RUN: %vptrsan_cxx -O2 %s -o %t && %t
 #include "../support/cases.h"

@@ -1,4 +1,4 @@
-// Optimised code may count on tail calls to run for ever. A call of delete or free keeps its caller.
+// An endless chain of tail calls uses no stack. A tail call to delete or free still shows its caller in reports.
 // RUN: %vptrsan_cxx -g -O2 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -flto %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -g -O2 -fvptrsan=objects %s -o %t && %t | FileCheck %s

@@ -1,4 +1,4 @@
-// print_stats and heap_profile, on a heap that grows, shrinks and leaves some objects alive.
+// print_stats and heap_profile describe a heap that grows, shrinks and leaves some objects alive.
 // RUN: %vptrsan_cxx -g %s -o %t
 // RUN: env VPTRSAN_OPTIONS=print_stats=1 %t 2>&1 | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=print_stats=1:guard=1 %t 2>&1 | FileCheck %s

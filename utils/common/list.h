@@ -1,9 +1,10 @@
-/* common/list.h: a growing list of strings, in the shape of an argv. */
+/* common/list.h: a growing list of strings that can be passed as an argv. The list owns its
+ * strings. Running out of memory ends the process. */
 #pragma once
 #include <stddef.h>
 
 struct list {   /* All zeroes is an empty list. */
-  char **items; /* Owned by the list. Unless it is empty, a null pointer follows the last. */
+  char **items; /* A null pointer follows the last item, unless the list is empty. */
   size_t count, capacity;
 };
 
@@ -11,4 +12,5 @@ struct list {   /* All zeroes is an empty list. */
 void list_add(struct list *list, const char *item);
 /* Appends `item`, which came from malloc and now belongs to the list. */
 void list_adopt(struct list *list, char *item);
+/* Frees the items and the array that holds them. */
 void list_free(struct list *list);

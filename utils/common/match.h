@@ -1,4 +1,4 @@
-/* common/match.h: small tests on strings. */
+/* common/match.h: compares a string with a prefix or a list of words. Nothing here allocates. */
 #pragma once
 #include <stdbool.h>
 #include <string.h>
@@ -9,7 +9,8 @@ static inline const char *match_prefix(const char *text, const char *prefix) {
   return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
-/* Whether the first `length` bytes of `text` are one of `words`, which `separator` divides. */
+/* Returns whether the first `length` bytes of `text` equal one of `words`, a list that is divided
+ * by `separator`. */
 static inline bool match_item(const char *text, size_t length, const char *words, char separator) {
   for (const char *word = words;;) {
     const char *end = strchrnul(word, separator);
@@ -21,12 +22,12 @@ static inline bool match_item(const char *text, size_t length, const char *words
   }
 }
 
-/* Whether `text` is one of the space-separated `words`. */
+/* Returns whether `text` is one of the space-separated `words`. */
 static inline bool match_word(const char *text, const char *words) {
   return match_item(text, strlen(text), words, ' ');
 }
 
-/* Whether the comma-separated `list` holds `name`. */
+/* Returns whether the comma-separated `list` holds `name`. */
 static inline bool match_listed(const char *list, const char *name) {
   return match_item(name, strlen(name), list, ',');
 }

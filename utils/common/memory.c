@@ -1,4 +1,4 @@
-/* common/memory.c: allocation that cannot fail. */
+/* common/memory.c: allocates, and ends the process if memory runs out. */
 #include "common/memory.h"
 
 #include <err.h>

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Sourced by utils/run, utils/check and utils/dev/lint: gets a Debian machine to a configured build.
+# Shell functions that take a Debian machine to a configured build. utils/run, utils/check and the
+# scripts in utils/dev source this file.
 # Its messages go to stderr, which leaves stdout to the program that utils/run runs.
 
 fail() {
@@ -38,7 +39,7 @@ test_packages=(
   file
   gdb
   git
-  libc++-19-dev # Serves both compilers; Debian lets only one version be installed.
+  libc++-19-dev # Both compilers use this one, because Debian lets only one version be installed.
   libc++abi-19-dev
   libcmocka-dev
   libgoogle-perftools-dev
@@ -55,7 +56,7 @@ test_packages=(
   python3-dev
   python3-psutil
   strace
-  valgrind # For ms_print.
+  valgrind # This package provides ms_print.
 )
 lint_packages=(
   clang-format-19
@@ -81,7 +82,7 @@ setup_install() {
     command -v sudo > /dev/null || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
     apt=(sudo "${apt[@]}")
   fi
-  # An unrelated source that is out of reach must not stop the installation.
+  # Go on if the update fails, because the unreachable package source may be an unrelated one.
   "${apt[@]}" update < /dev/null >&2 || echo "Going on with the package lists at hand." >&2
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" < /dev/null >&2 ||
     fail "apt-get could not install: ${missing[*]}"
@@ -91,7 +92,7 @@ setup_for_build() { setup_install "${build_packages[@]}"; }
 setup_for_tests() { setup_install "${build_packages[@]}" "${test_packages[@]}"; }
 setup_for_lint() { setup_install "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"; }
 
-# Its arguments are further options for CMake.
+# Configures the build folder. The arguments are further options for CMake.
 # shellcheck disable=SC2120
 setup_configure() {
   cmake -S "$root" -B "$build" -G Ninja -DVPTRSAN_LLVM="$llvm" --log-level=WARNING "$@" > /dev/null

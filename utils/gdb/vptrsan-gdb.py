@@ -17,7 +17,7 @@ def evaluate(expression: str) -> Any:
 
 
 def address_of(symbol: str) -> Optional[int]:
-    """Finds one of the runtime's symbols, which have no type in its debug information."""
+    """Returns the address of a runtime symbol, or None. The symbol needs no debug information."""
     try:
         return int(evaluate(f"(unsigned long) &{symbol}"))
     except gdb.error:
@@ -25,7 +25,7 @@ def address_of(symbol: str) -> Optional[int]:
 
 
 def select_faulting_frame(event: Any) -> None:
-    """At the stop that follows a report, leaves the runtime's frames."""
+    """Selects the program's faulting frame, if gdb has stopped because of a report."""
     global reporter
     reporter = None
     if isinstance(event, gdb.BreakpointEvent):
@@ -36,7 +36,7 @@ def select_faulting_frame(event: Any) -> None:
         return
     reporter = gdb.selected_thread()
     frame = gdb.newest_frame()
-    # A frame that a signal interrupted is at its instruction, not after it.
+    # The report's pc is a return address. A frame that a signal interrupted is one byte before it.
     while frame and frame.pc() not in (pc, pc - 1):
         frame = frame.older()
     if frame:
@@ -46,7 +46,10 @@ def select_faulting_frame(event: Any) -> None:
 
 
 def fetch_description(function: int, address: int) -> str:
-    """Calls into the runtime, in the thread that holds its lock, while the others stand still."""
+    """Asks the runtime to describe an address, while all other threads stay stopped.
+
+    After a report, the call runs in the reporting thread, because that holds the report lock.
+    """
     thread, frame = gdb.selected_thread(), gdb.selected_frame()
     (reporter if reporter and reporter.is_valid() else thread).switch()
     try:

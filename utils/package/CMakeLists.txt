@@ -1,4 +1,4 @@
-# What build systems need beside the wrappers, the install rules, and the packages.
+# Generates the files that CMake and pkg-config read, and defines the install rules and the packages.
 set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
 configure_file(vptrsan.specs.in ${lib}/vptrsan.specs @ONLY)
@@ -8,7 +8,7 @@ write_basic_package_version_file(${lib}/cmake/vptrsan/vptrsan-config-version.cma
   COMPATIBILITY SameMinorVersion)
 
 add_library(vptrsan_afl OBJECT afl.c)
-# By tail calls, so that recorded stacks start in the program.
+# -O2 makes afl.c forward by tail calls, so that recorded stacks start in the program.
 target_compile_options(vptrsan_afl PRIVATE -fPIC -O2)
 add_custom_command(OUTPUT ${lib}/vptrsan_afl.o
   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:vptrsan_afl> ${lib}/vptrsan_afl.o
@@ -23,11 +23,11 @@ add_custom_target(vptrsan_build_files ALL DEPENDS ${lib}/vptrsan_afl.o ${pkgconf
 
 set(toolchain vptrsan-clang vptrsan-clang++ vptrsan_core vptrsan_heap
   VptrSanitizer VptrSanitizerFrontend VptrSanitizerVersion)
-# All that it takes to build and run a program.
+# This target builds all that it takes to compile and run a program with the sanitizer.
 add_custom_target(vptrsan_toolchain)
 add_dependencies(vptrsan_toolchain vptrsan_build_files ${toolchain})
 
-# The wrappers look in ../lib, whatever the system's own habit is.
+# Libraries go in lib/ even where the system prefers lib64/, because the wrappers look in ../lib.
 install(TARGETS ${toolchain} RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(FILES ${lib}/libvptrsan.so ${lib}/vptrsan.specs ${lib}/vptrsan_afl.o DESTINATION lib)
 install(DIRECTORY ${lib}/cmake ${lib}/pkgconfig DESTINATION lib)
@@ -48,7 +48,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${VPTRSAN_LLVM}, llvm-${VPTRSAN_LLVM}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libclang-rt-${VPTRSAN_LLVM}-dev)
-# The packages for two LLVM versions hold the same paths.
+# The packages for different LLVM versions conflict, because they hold the same paths.
 set(CPACK_DEBIAN_PACKAGE_PROVIDES vptrsan)
 set(CPACK_DEBIAN_PACKAGE_CONFLICTS vptrsan)
 set(CPACK_DEBIAN_PACKAGE_REPLACES vptrsan)

@@ -1,5 +1,6 @@
-/* package/afl.c: goes into each executable that -fvptrsan-afl links. AFL++'s runtime and driver
- * have empty weak definitions of these, which would hide the heap library's. */
+/* package/afl.c: forwards ASan's poisoning calls to the heap library. -fvptrsan-afl links this file
+ * into each executable, because AFL++'s runtime and driver have empty weak definitions that would
+ * hide the library's. */
 #include <dlfcn.h>
 #include <sanitizer/asan_interface.h>
 

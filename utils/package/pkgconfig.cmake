@@ -6,7 +6,8 @@ function(write_pkgconfig name mode)
     execute_process(COMMAND ${WRAPPER} -fvptrsan=${mode} -fvptrsan-print=${stage}
       OUTPUT_VARIABLE ${stage} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   endforeach()
-  # The prefix is taken as the wrapper spells it, with links resolved and blanks quoted.
+  # Replace the installation's path with ${prefix}. The path is taken from the wrapper's output,
+  # because the wrapper resolves links and quotes blanks in it.
   string(REGEX MATCH " -specs=(.*)/lib/vptrsan.specs " match "${compile}")
   string(REPLACE "${CMAKE_MATCH_1}/" "\${prefix}/" flags "Cflags: ${compile}\nLibs: ${link}\n")
   file(WRITE ${FOLDER}/${name}.pc "prefix=\${pcfiledir}/../..

@@ -1,5 +1,6 @@
-# For FetchContent and add_subdirectory. vptrsan gets a build of its own, made while the parent is
-# configured, so neither sees the other's compiler, flags, build type, tests or install rules.
+# Builds vptrsan for a parent project that uses FetchContent or add_subdirectory. It is a separate
+# build, made while the parent is configured, so that neither project sees the other's compiler,
+# flags, build type, tests or install rules.
 set(build ${CMAKE_CURRENT_BINARY_DIR}/llvm${VPTRSAN_LLVM})
 string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")
 set(cmake ${CMAKE_COMMAND} -E env --unset=CFLAGS --unset=CXXFLAGS --unset=ASMFLAGS --unset=LDFLAGS

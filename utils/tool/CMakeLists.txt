@@ -2,7 +2,7 @@ add_library(tool_records STATIC records.c)
 target_include_directories(tool_records PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tool_records PUBLIC utils_common)
 
-# Layouts are drawn by the code that draws them in reports.
+# The tool compiles some of the runtime's files, so that it draws layouts just as reports do.
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 add_executable(vptrsan-tool
   bugs.c catalog.c layouts.c log.c main.c options.c preload.c print.c program.c run.c sarif.c scan.c

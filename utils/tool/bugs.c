@@ -8,7 +8,8 @@
 
 static char *identify(const json_t *report) {
   const json_t *location = json_object_get(report, "location");
-  /* Without the function, since one line of a template is many functions. */
+  /* A known line identifies the place without the function's name, because one line of a template
+   * belongs to many functions. */
   char *place = log_line(location)
                     ? memory_format("%s:%lld", log_text(location, "file"), log_line(location))
                     : log_place(location);
@@ -18,7 +19,7 @@ static char *identify(const json_t *report) {
   return identity;
 }
 
-/* Null if it is new and there is no room. */
+/* Returns the bug with this identity, adding it if it is new. Returns null if the set is full. */
 static struct bug *find_or_add(struct bugs *bugs, const char *identity, json_t *report) {
   if (!bugs->positions)
     bugs->positions = memory_require(json_object());
@@ -46,7 +47,8 @@ void bugs_add(struct bugs *bugs, json_t *report) {
     json_object_set_new(bug->programs, log_text(report, "program"), json_true());
 }
 
-/* Ties go by identity, so that the order in which tests ran does not show. */
+/* Orders bugs by falling count, and then by identity, so that the output does not depend on the
+ * order in which tests ran. */
 static int compare(const void *left, const void *right) {
   const struct bug *a = left, *b = right;
   if (a->count != b->count)

@@ -37,15 +37,16 @@ char *log_place(const json_t *frame) {
   return memory_format("an unknown place");
 }
 
-/* Takes over `problem`. */
+/* Prints and frees `problem`. Past MAX_COMPLAINTS, problems are only counted. */
 static void complain(struct reader *reader, char *problem) {
   if (++reader->complaints <= MAX_COMPLAINTS)
     print_escaped(stderr, "vptrsan: error: %s:%zu: %s\n", reader->path, reader->line, problem);
   free(problem);
 }
 
-/* Returns what is wrong with it, or null. Members that a later release adds are let pass. */
-static char *judge(json_t *report) {
+/* Returns what is wrong with `report`, or null. Unknown members are allowed, because a later
+ * release may add some. */
+static char *find_problem(json_t *report) {
   json_error_t error;
   json_int_t version;
   const char *text;
@@ -64,7 +65,7 @@ static char *judge(json_t *report) {
 static void read_report(struct reader *reader, const char *text, size_t size) {
   json_error_t error;
   json_t *report = json_loadb(text, size, 0, &error);
-  char *problem = report ? judge(report) : memory_format("not JSON: %s", error.text);
+  char *problem = report ? find_problem(report) : memory_format("not JSON: %s", error.text);
   if (problem)
     complain(reader, problem);
   else
@@ -76,7 +77,7 @@ static void read_line(struct reader *reader, const char *text, size_t size) {
   const char *const end = text + size, *unmarked = match_prefix(text, "\xef\xbb\xbf");
   text = unmarked ? unmarked : text;
   text += strspn(text, " \t\r");
-  /* A writer that was killed leaves no newline, so the next report follows on its line. */
+  /* One line may hold several reports, because a writer that was killed leaves no newline. */
   while (text < end) {
     const char *next = memmem(text + 1, end - text - 1, JSON_LINE_START, strlen(JSON_LINE_START));
     read_report(reader, text, (next ? next : end) - text);
@@ -84,7 +85,8 @@ static void read_line(struct reader *reader, const char *text, size_t size) {
   }
 }
 
-/* Unlike getline, it gives up on a line without end. */
+/* Reads the file line by line. Unlike getline, it gives up on a line that exceeds
+ * JSON_LINE_BYTES. */
 static void read_lines(struct reader *reader, FILE *file) {
   char *text = memory_require(malloc(JSON_LINE_BYTES + 1));
   for (int c = 0; c != EOF;) {

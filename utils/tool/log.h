@@ -1,14 +1,15 @@
-/* tool/log.h: reads the logs that json_path writes; docs/formats.md has the format. */
+/* tool/log.h: reads the logs that the option json_path writes; docs/formats.md has the format. A
+ * log is untrusted input: a damaged line is named on stderr and skipped. */
 #pragma once
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Calls `visit` with each good report in the file, which it may keep with json_incref. Says what is
- * wrong with the others, and returns false if there were any. */
+/* Calls `visit` with each valid report in the file. `visit` may keep the report with json_incref.
+ * Prints what is wrong with any other line, and returns false if there was one. */
 bool log_read(const char *path, void (*visit)(json_t *report, void *context), void *context);
 
-/* A member of a report, an event or a frame. One that is absent is empty or 0. */
+/* These return a member of a report, an event or a frame: "" or 0 if it is absent. */
 const char *log_text(const json_t *object, const char *key);
 json_int_t log_line(const json_t *frame);
-/* "FILE:LINE in FUNCTION", or as much of it as is known. The caller frees it. */
+/* Returns "FILE:LINE in FUNCTION", or as much of that as is known. The caller frees it. */
 char *log_place(const json_t *frame);

@@ -1,4 +1,4 @@
-/* tool/options.c: walks a subcommand's options. */
+/* tool/options.c: parses a subcommand's options. */
 #include "tool/options.h"
 
 #include "common/match.h"

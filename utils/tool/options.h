@@ -1,7 +1,7 @@
-/* tool/options.h: walks the options that lead a subcommand's arguments. */
+/* tool/options.h: parses the options that come before a subcommand's operands. */
 #pragma once
 
 /* Returns the value of the next `name VALUE` or `name=VALUE`, and moves `*arguments` past it.
- * Returns null when only operands are left. Ends the process, with `usage`, on --help, and with an
- * error on any other option. */
+ * Returns null when only operands are left. On --help, it prints `usage` and ends the process. Any
+ * other option ends the process with an error. */
 const char *options_next(char ***arguments, const char *name, const char *usage);

@@ -1,7 +1,8 @@
 /* tool/preload.h: names the heap library in a way that LD_PRELOAD can hold. */
 #pragma once
 
-/* Returns an absolute path, which the caller frees. If the real one holds a character that the
- * dynamic loader treats specially, it leads through a link in $TMPDIR/vptrsan-UID. The link stays,
- * because children may outlive the program. Ends the process on failure. */
+/* Returns an absolute path to the heap library, which the caller frees. If the real path holds a
+ * character that is special to the dynamic loader, the result leads through a link in
+ * $TMPDIR/vptrsan-UID. The link is never removed, because children may outlive the program. Ends
+ * the process on failure. */
 char *preload_heap_library(void);

@@ -1,4 +1,5 @@
-/* tool/print.c: keeps a file's bytes from steering the terminal. */
+/* tool/print.c: escapes control characters, so that text from a file cannot control the
+ * terminal. */
 #include "tool/print.h"
 
 #include "common/memory.h"
@@ -11,7 +12,8 @@ void print_escaped(FILE *stream, const char *format, ...) {
   char *text = memory_format_list(format, values);
   va_end(values);
   for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-    if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) /* A C1 control, in UTF-8. */
+    /* This is a C1 control character in UTF-8. */
+    if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
       fprintf(stream, "\\u%04x", *++at);
     else if ((*at < ' ' && *at != '\n') || *at == 0x7f)
       fprintf(stream, "\\x%02x", *at);

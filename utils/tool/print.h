@@ -1,6 +1,6 @@
-/* tool/print.h: output that may quote an untrusted file, and so has control characters escaped. */
+/* tool/print.h: prints text that may quote an untrusted file. */
 #pragma once
 #include <stdio.h>
 
-/* Like fprintf. Of the control characters, only newlines are written as they are. */
+/* Prints like fprintf, but escapes every control character other than a newline. */
 __attribute__((format(printf, 2, 3))) void print_escaped(FILE *stream, const char *format, ...);

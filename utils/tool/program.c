@@ -13,7 +13,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { MAX_SCRIPT_DEPTH = 5, MAX_SCRIPT_LINE = 256 }; /* The kernel's limits. */
+enum { MAX_SCRIPT_DEPTH = 5, MAX_SCRIPT_LINE = 256 }; /* These are the kernel's limits. */
 
 static bool is_executable(const char *path) {
   struct stat status;
@@ -37,7 +37,7 @@ char *program_find(const char *name) {
 }
 
 /* Returns why the dynamic loader would never see LD_PRELOAD, or null. */
-static const char *judge_elf(Elf *elf) {
+static const char *elf_refusal(Elf *elf) {
   GElf_Ehdr header;
   size_t segments;
   if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &segments) != 0)
@@ -56,7 +56,8 @@ static const char *judge_elf(Elf *elf) {
   return "is statically linked, so its malloc cannot be replaced; link it dynamically";
 }
 
-/* Such a runtime defines malloc, and wants the addresses of our shadow memory. */
+/* Returns whether the program uses another sanitizer's runtime. Such a runtime defines malloc, and
+ * may need the addresses of our shadow memory. */
 static bool has_other_sanitizer(Elf *elf) {
   for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
     GElf_Shdr header;
@@ -66,7 +67,7 @@ static bool has_other_sanitizer(Elf *elf) {
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
       const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-      /* An undefined weak symbol is only a test for one. */
+      /* An undefined weak symbol only tests whether such a runtime is present. */
       const bool is_test = symbol.st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol.st_info) == STB_WEAK;
       if (name && !is_test && match_word(name, "__asan_init __tsan_init __msan_init __lsan_init"))
         return true;
@@ -76,7 +77,7 @@ static bool has_other_sanitizer(Elf *elf) {
 }
 
 /* Returns why the dynamic loader would ignore LD_PRELOAD, or null. */
-static const char *judge_privileges(int file, mode_t mode) {
+static const char *privilege_refusal(int file, mode_t mode) {
   if (mode & S_ISUID)
     return "is setuid, so the loader ignores LD_PRELOAD; run a copy without that bit";
   if (mode & S_ISGID && mode & S_IXGRP)
@@ -86,15 +87,15 @@ static const char *judge_privileges(int file, mode_t mode) {
   return NULL;
 }
 
-static const char *judge_binary(int file, mode_t mode) {
+static const char *binary_refusal(int file, mode_t mode) {
   elf_version(EV_CURRENT);
   Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-  const char *reason = judge_elf(elf);
+  const char *reason = elf_refusal(elf);
   if (!reason && has_other_sanitizer(elf))
     reason =
         "is built with a sanitizer that has its own heap; run it as it is, or use a plain build";
   elf_end(elf);
-  return reason ? reason : judge_privileges(file, mode);
+  return reason ? reason : privilege_refusal(file, mode);
 }
 
 static void require(const char *path, int depth) {
@@ -111,7 +112,7 @@ static void require(const char *path, int depth) {
   if (!S_ISREG(status.st_mode)) {
     reason = "is not a regular file";
   } else if (match_prefix(start, ELFMAG)) {
-    reason = judge_binary(file, status.st_mode);
+    reason = binary_refusal(file, status.st_mode);
   } else if (match_prefix(start, "#!")) {
     char *interpreter = start + 2 + strspn(start + 2, " \t");
     interpreter[strcspn(interpreter, " \t\n")] = '\0';

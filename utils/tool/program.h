@@ -1,8 +1,11 @@
-/* tool/program.h: what is known of a program before it runs. Both end the process on failure. */
+/* tool/program.h: examines a program before `vptrsan run` starts it. Both functions end the process
+ * with a message on failure. */
 #pragma once
 
-/* Searches PATH as a shell does. Returns a path with a slash in it, which the caller frees. */
+/* Searches PATH for `name` as a shell does. Returns a path that holds a slash, which the caller
+ * frees. */
 char *program_find(const char *name);
 
-/* Refuses a program, or a script's interpreter, that would ignore LD_PRELOAD and run unchecked. */
+/* Ends the process if the program, or a script's interpreter, would ignore LD_PRELOAD and so run
+ * unchecked, or has another sanitizer's heap. */
 void program_require_preloadable(const char *path);

@@ -22,7 +22,7 @@ static const char usage[] =
     "\n"
     "The exit status is PROGRAM's, or 126 if it is refused, or 127 if it is not found.\n";
 
-/* Takes over `list`, and returns it with `more` after a colon. */
+/* Returns `list` with a colon and `more` appended. It takes ownership of `list`. */
 static char *extend(char *list, const char *more) {
   if (!more || !*more)
     return list;
@@ -31,7 +31,7 @@ static char *extend(char *list, const char *more) {
   return longer;
 }
 
-/* Takes over `value`. */
+/* Sets an environment variable, and frees `value`. */
 static void publish(const char *variable, char *value) {
   if (setenv(variable, value, 1) != 0)
     err(STATUS_ERROR, "error: cannot set %s", variable);
@@ -49,6 +49,6 @@ int run_main(char **arguments) {
   char *path = program_find(*arguments);
   program_require_preloadable(path);
   publish("LD_PRELOAD", extend(preload_heap_library(), getenv("LD_PRELOAD")));
-  execvp(path, arguments); /* Unlike execv, it gives a script with no #! line to the shell. */
+  execvp(path, arguments); /* Unlike execv, execvp runs a script with no #! line in the shell. */
   err(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "error: cannot run '%s'", path);
 }

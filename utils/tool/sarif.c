@@ -23,7 +23,7 @@ static json_t *make_uri(const char *path) {
   return result;
 }
 
-/* A single brace would start a placeholder. */
+/* Makes a SARIF message. Braces are doubled, because a single one would start a placeholder. */
 static json_t *make_message(const char *text) {
   char *escaped = memory_require(malloc(2 * strlen(text) + 1)), *end = escaped;
   for (const char *at = text; *at; *end++ = *at++)
@@ -34,7 +34,8 @@ static json_t *make_message(const char *text) {
   return message;
 }
 
-/* It has no column, since the logs count bytes and SARIF counts characters. */
+/* Makes a frame's location. It has no column, because logs count bytes and SARIF counts
+ * characters. */
 static json_t *make_physical_location(const json_t *frame, const char *root) {
   const char *file = log_text(frame, log_line(frame) ? "file" : "module");
   const char *inside = match_prefix(file, root), *path = inside ? inside : file;
@@ -54,7 +55,7 @@ static json_t *make_location(const json_t *frame, const char *root) {
               *function ? PACK("[{s:s}]", "fullyQualifiedName", function) : NULL);
 }
 
-/* Of a report or an event. */
+/* Makes a SARIF stack from the frames of `owner`, which is a report or an event. */
 static json_t *make_stack(const json_t *owner, const char *title, const char *root) {
   json_t *frames = PACK("[]"), *frame;
   size_t i;
@@ -63,7 +64,8 @@ static json_t *make_stack(const json_t *owner, const char *title, const char *ro
   return PACK("{s:o, s:o}", "message", make_message(title), "frames", frames);
 }
 
-/* The schema wants no two items alike, in most of its lists. Takes over `item`. */
+/* Appends `item` unless the list has an equal one, because most of the schema's lists must be free
+ * of duplicates. It takes ownership of `item`. */
 static void add_once(json_t *list, json_t *item) {
   size_t at = 0;
   while (at < json_array_size(list) && !json_equal(json_array_get(list, at), item))

@@ -3,6 +3,6 @@
 #include "tool/bugs.h"
 #include <stdbool.h>
 
-/* Files under the current folder are named relative to it. `is_complete` is false if some reports
- * could not be read. */
+/* Prints the bugs to stdout. Files under the current folder are named relative to it. Pass false
+ * for `is_complete` if some reports could not be read. */
 void sarif_print(const struct bugs *bugs, bool is_complete);

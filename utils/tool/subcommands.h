@@ -3,9 +3,9 @@
 #pragma once
 
 enum {
-  STATUS_FOUND = 1, /* What was looked for: a bug, or a disagreement. */
+  STATUS_FOUND = 1, /* The subcommand found a bug, or classes that disagree. */
   STATUS_ERROR = 2,
-  STATUS_CANNOT_RUN = 126, /* These two are the shell's. */
+  STATUS_CANNOT_RUN = 126, /* This status and the next mean what they do in a shell. */
   STATUS_NOT_FOUND = 127,
 };
 

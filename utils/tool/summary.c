@@ -23,7 +23,7 @@ static const char usage[] =
 
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
-/* Of a report or an event. */
+/* Prints the location of `owner`, which is a report or an event. */
 static void print_location(const char *indent, const char *what, const json_t *owner) {
   char *place = log_place(json_object_get(owner, "location"));
   print_escaped(stdout, "%s%s at %s\n", indent, what, place);

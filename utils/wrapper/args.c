@@ -1,17 +1,18 @@
-/* wrapper/args.c: adds the plugins to a command that compiles, and the runtime to one that links.
- */
+/* wrapper/args.c: adds the plugins to a compile command, and the runtime to a link command. */
 #include "wrapper/args.h"
 
 #include "common/match.h"
 #include "common/memory.h"
 
-/* Divides `in` into our flags and clang's arguments. */
+/* Applies the -fvptrsan flags in `in` to `settings`, and appends all other arguments to `rest`.
+ * Returns null, or an error message that the caller frees. */
 static char *separate(const struct list *in, struct settings *settings, struct list *rest) {
   bool only_inputs = false;
   for (size_t i = 0; i < in->count; i++) {
     const char *argument = in->items[i];
     if (only_inputs) {
-      /* "--" is dropped, since link flags must follow the inputs. */
+      /* The wrapper drops "--", because it must put link flags after the inputs. An input that
+       * looks like an option gets "./" in front instead. */
       bool like_option = argument[0] == '-' && argument[1];
       list_adopt(rest, memory_format("%s%s", like_option ? "./" : "", argument));
     } else if (strcmp(argument, "--") == 0) {
@@ -54,8 +55,8 @@ static char *find_conflict(const struct toolchain *toolchain, const struct setti
   return NULL;
 }
 
-/* Clang links libFuzzer's C++ library ahead of every input. An archive would put its operator new
- * in the executable, where the runtime cannot take precedence over it. */
+/* Moves a static C++ library to the end of a libFuzzer link. Clang puts that library ahead of every
+ * input, so its operator new would land in the executable and override the runtime's. */
 static void move_cxx_library_last(const struct command *command, struct list *out) {
   if (!command->links || !command->fuzzes || command->shared || command->heap_owner ||
       !command->static_cxx_library)
@@ -79,7 +80,8 @@ static char *assemble(const struct toolchain *toolchain, const struct settings *
   if (command.compiles)
     flags_for_compile(toolchain, settings, &command, out);
   const size_t count = settings->print ? 0 : arguments->count;
-  /* After the user's libraries, so that a program's own malloc or operator new wins. */
+  /* The runtime goes after the user's libraries, so that a program's own malloc or operator new is
+   * the one that gets linked. */
   const size_t position = settings->print ? 0 : command.runtime_position;
   for (size_t i = 0; i <= count; i++) {
     if (command.links && i == position)
@@ -87,14 +89,15 @@ static char *assemble(const struct toolchain *toolchain, const struct settings *
     if (i < count)
       list_add(out, arguments->items[i]);
   }
-  /* The compile flags say this too, but the last word counts. */
+  /* Clang obeys the last of two opposite flags, so repeat ours after the user's. */
   for (size_t i = 0; command.compiles && i < count; i++)
     if (match_word(arguments->items[i], "-fdiscard-value-names"))
       list_add(out, "-fno-discard-value-names");
-  /* The link flags say this too, but may have come before the flag that it overrides. */
+  /* Repeat this link flag at the end, because the runtime's flags may stand before the user's
+   * -fsanitize=leak. */
   if (command.links && command.asks_for_leak_check && !command.heap_owner && position < count)
     list_add(out, "-fno-sanitize=leak");
-  /* As with AFL++'s own compilers, its driver takes libFuzzer's place. */
+  /* AFL++'s driver replaces libFuzzer, as it does with AFL++'s own compilers. */
   if (settings->afl_folder && (command.compiles || command.links))
     list_add(out, "-fno-sanitize=fuzzer,fuzzer-no-link");
   else
@@ -105,7 +108,8 @@ static char *assemble(const struct toolchain *toolchain, const struct settings *
 char *args_rewrite(const struct toolchain *toolchain, const struct list *in, struct list *out,
                    bool *is_query) {
   *is_query = false;
-  if (in->count && match_prefix(in->items[0], "-cc1")) { /* Not a driver command. */
+  /* A -cc1 command passes through unchanged. */
+  if (in->count && match_prefix(in->items[0], "-cc1")) {
     for (size_t i = 0; i < in->count; i++)
       list_add(out, in->items[i]);
     return NULL;

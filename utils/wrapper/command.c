@@ -1,4 +1,5 @@
-/* wrapper/command.c: the part of clang's driver syntax that decides what to add to a command. */
+/* wrapper/command.c: parses as much of clang's driver syntax as it takes to decide which flags to
+ * add to a command. */
 #include "wrapper/command.h"
 
 #include "common/match.h"
@@ -31,10 +32,11 @@ static const char source_suffixes[] =
     "c i C cc CC cp cpp CPP cxx CXX c++ C++ ii ccm cppm cxxm c++m iim pcm m M mi mm mii S ll bc";
 static const char header_suffixes[] = "h H hh hpp hxx iih";
 
-/* These define malloc or operator new, so the runtime must come first. */
+/* These libraries define malloc or operator new, so the runtime must be linked before them. */
 static const char system_libraries[] = "c stdc++ c++ c++abi supc++";
 
-/* If these came first, the linker would take malloc from their archives. */
+/* The runtime must also be linked before these allocators, or the linker would take malloc from
+ * their archives. */
 static const char *const allocators[] = {"jemalloc", "tcmalloc", "mimalloc", "tbbmalloc"};
 
 static const char options_without_cxx_library[] =
@@ -45,8 +47,8 @@ enum { HEAP_SANITIZERS = sizeof heap_sanitizers / sizeof *heap_sanitizers };
 
 struct reader {
   struct command command;
-  const char *language;    /* From the latest -x. */
-  const char *cxx_library; /* From the latest -stdlib. */
+  const char *language;    /* The value of the latest -x. */
+  const char *cxx_library; /* The value of the latest -stdlib. */
   bool has_static_cxx_library, omits_cxx_library;
   bool sanitizers[HEAP_SANITIZERS];
   bool linker_input, stops_early, probe;
@@ -86,7 +88,7 @@ static void precede(struct reader *reader, size_t position) {
     reader->command.runtime_position = position;
 }
 
-/* `name` is what follows -l or "lib". */
+/* Returns whether `name`, the text after -l or "lib", is that of a well-known allocator. */
 static bool is_allocator(const char *name) {
   for (size_t i = 0; i < sizeof allocators / sizeof *allocators; i++)
     if (match_prefix(name, allocators[i]))
@@ -94,7 +96,8 @@ static bool is_allocator(const char *name) {
   return false;
 }
 
-/* Whether one of the comma-separated linker arguments names an allocator, by -l or by its file. */
+/* Returns whether one of the comma-separated linker arguments names an allocator, by -l or by its
+ * file name. */
 static bool names_allocator(const char *arguments) {
   for (const char *at = arguments; *at; at++) {
     const bool starts_name = at == arguments || strchr(",/:", at[-1]);
@@ -169,7 +172,8 @@ struct command command_read(const struct list *arguments) {
     const char *argument = arguments->items[i];
     reader.probe |= is_probe(argument);
     if (command_takes_value(argument)) {
-      /* Anything appended would become the missing value, and hide clang's complaint. */
+      /* The last option lacks its value. Add no flags: the first would be taken for that value, and
+       * hide clang's error. */
       if (i + 1 == arguments->count)
         return (struct command){0};
       read_pair(&reader, argument, arguments->items[i + 1], i);

@@ -1,5 +1,5 @@
-/* wrapper/flags.c: the clang flags that turn the sanitizer on. Build tools drop repeated words and
- * sort the rest, so each flag is one word wherever clang allows it. */
+/* wrapper/flags.c: builds the clang flags that turn the sanitizer on. Each flag is one word
+ * wherever clang allows it, because build tools drop repeated words and sort the rest. */
 #include "wrapper/flags.h"
 
 #include "common/memory.h"
@@ -9,20 +9,24 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A plain -mllvm would also reach the assembler and the linker, which have no such options. */
+/* Adds an option for the pass. It goes through -Xclang, because a plain -mllvm would also reach the
+ * assembler and the linker, which would reject the option. */
 static void add_pass_option(struct list *out, const char *option, const char *value) {
   list_add(out, "-Xclang=-mllvm");
   list_adopt(out, memory_format("-Xclang=%s%s", option, value));
 }
 
-/* `inputs` gets the plugins that shape the code. */
+/* Adds the flags that load the plugins, and appends to `inputs` the plugins that affect the
+ * generated code. */
 static void add_plugins(const char *prefix, struct list *inputs, struct list *out) {
-  /* Clang ignores the first, and GCC prints the error in it. The second stops any other clang. */
+  /* These two flags stop the wrong compiler. GCC prints the error in the specs file, which clang
+   * ignores, and the version plugin stops a clang of another version. */
   list_adopt(out, memory_format("-specs=%s/lib/vptrsan.specs", prefix));
   list_adopt(out, memory_format("-fplugin=%s/lib/VptrSanitizerVersion.so", prefix));
   list_adopt(inputs, memory_format("%s/lib/VptrSanitizer.so", prefix));
   list_adopt(inputs, memory_format("%s/lib/VptrSanitizerFrontend.so", prefix));
-  /* -fplugin loads the pass before its options are parsed, and compiler caches hash its file. */
+  /* The pass needs -fplugin as well as -fpass-plugin: -fplugin loads it before its options are
+   * parsed, and makes compiler caches hash its file. */
   for (size_t i = 0; i < inputs->count; i++)
     list_adopt(out, memory_format("-fplugin=%s", inputs->items[i]));
   list_adopt(out, memory_format("-fpass-plugin=%s", inputs->items[0]));
@@ -33,13 +37,13 @@ static void add_ignorelists(const struct list *files, struct list *inputs, struc
     add_pass_option(out, "-vptrsan-ignorelist=", files->items[i]);
     list_add(inputs, files->items[i]);
   }
-  if (files->count) /* Only for a compiler cache to see. */
+  if (files->count) /* This flag only makes a compiler cache notice a changed list. */
     list_adopt(out, memory_format("-fplugin-arg-vptrsan-lists=%016lx", inputs_digest(files)));
 }
 
 static void add_asan_compat(const struct toolchain *toolchain, struct list *out) {
   add_pass_option(out, "-vptrsan-asan-compat", "");
-  /* Makes __has_feature(address_sanitizer) true, and links no runtime. */
+  /* This flag makes __has_feature(address_sanitizer) true without linking ASan's runtime. */
   list_add(out, "-fsanitize=kernel-address");
   add_pass_option(out, "-asan-globals=0", "");
   if (toolchain->llvm < 22)
@@ -57,9 +61,10 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
   list_adopt(out, memory_format("-idirafter%s/include", toolchain->prefix));
   if (settings->mode == SETTINGS_OBJECTS || command->heap_owner)
     add_pass_option(out, "-vptrsan-mode=", "objects");
-  else /* Lifetime markers, even at -O0. */
+  else /* Full mode needs lifetime markers, which clang otherwise omits at -O0. */
     list_add(out, "-Xclang=-fsanitize-address-use-after-scope");
-  if (command->asks_for_leak_check) /* Keeps __has_feature(leak_sanitizer) true when linking too. */
+  /* Keep __has_feature(leak_sanitizer) true, although the link flags turn LeakSanitizer off. */
+  if (command->asks_for_leak_check)
     list_add(out, "-Xclang=-fsanitize=leak");
   if (settings->check_members)
     add_pass_option(out, "-vptrsan-check-members", "");
@@ -70,7 +75,9 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
   add_ignorelists(&settings->ignorelists, &inputs, out);
   if (settings->asan_compat)
     add_asan_compat(toolchain, out);
-  if (settings->afl_folder) { /* Edge coverage. The driver's flag would link a second runtime. */
+  /* Ask the front end for edge coverage directly, because the driver's flag would link a second
+   * runtime. */
+  if (settings->afl_folder) {
     list_add(out, "-Xclang=-fsanitize-coverage-type=3");
     list_add(out, "-Xclang=-fsanitize-coverage-trace-pc-guard");
   }
@@ -79,8 +86,9 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
   list_free(&inputs);
 }
 
-/* A bare path would be subject to an earlier -x. Build tools understand -Wl, but it splits at
- * commas. */
+/* Passes a path straight to the linker, because an earlier -x would apply to a bare path. It
+ * prefers -Wl, which build tools understand, unless the path has a comma at which -Wl would split
+ * it. */
 static void add_linker_path(struct list *out, const char *option, const char *folder,
                             const char *name) {
   const char *prefix = strchr(folder, ',') ? "--for-linker=" : "-Wl,";
@@ -96,7 +104,7 @@ static void add_afl_runtime(const char *prefix, const char *folder, const struct
   free(runtime);
   add_linker_path(out, "", folder, "afl-compiler-rt.o");
   add_linker_path(out, "--dynamic-list=", folder, "dynamic_list.txt");
-  /* The linker takes its main only if the program has none. */
+  /* The linker takes this archive's main only if the program has none. */
   add_linker_path(out, "", folder, "libAFLDriver.a");
   if (!command->heap_owner)
     add_linker_path(out, "", prefix, "lib/vptrsan_afl.o");
@@ -113,18 +121,20 @@ void flags_for_link(const struct toolchain *toolchain, const struct settings *se
   add_linker_path(out, "", toolchain->prefix, "lib/libvptrsan_core.so");
   list_add(out, "-Wl,--pop-state");
   add_linker_path(out, "-rpath=", toolchain->prefix, "lib");
-  /* libFuzzer and the other sanitizers put definitions of these in the executable, where they win
-   * over a shared library's. */
+  /* libFuzzer and the other sanitizers define these functions in the executable, which overrides a
+   * shared library. --wrap sends the program's calls to our runtime anyway. */
   list_add(out, "-Wl,--wrap=__sanitizer_set_death_callback,--wrap=__sanitizer_set_report_fd,"
                 "--wrap=__sanitizer_set_report_path");
   if (!command->heap_owner) {
     list_add(out, "-Wl,--wrap=__sanitizer_install_malloc_and_free_hooks,"
                   "--wrap=__sanitizer_acquire_crash_state");
-    /* Our operator new throws by this, which a static C++ library would otherwise leave out. A C
-     * library would be left needing the name, and printed flags may be used to link one. */
+    /* The runtime's operator new throws through this function, so make a static C++ library include
+     * it. Skip that where the link may be of a C library, which would be left with an undefined
+     * name: with -shared, and in printed flags. */
     if (!command->shared && (!settings->print || command->static_cxx_library))
       list_add(out, "-Wl,--undefined=_ZSt17__throw_bad_allocv");
-    /* LeakSanitizer would take the heap, and the runtime has a leak check of its own. */
+    /* Leave LeakSanitizer out: it would take over the heap, and the runtime has its own leak
+     * check. */
     list_add(out, "-fno-sanitize=leak");
   }
   list_add(out, "--end-no-unused-arguments");

@@ -41,9 +41,9 @@ static char *make_line_markers(const struct list *files) {
   return memory_require(fclose(stream) == 0 ? text : NULL);
 }
 
-/* A cache in front of the wrapper sees none of our flags. It hashes the preprocessor's output, and
- * the files that the line markers there name. So the command includes the first file, which stands
- * for a text of nothing but such markers. */
+/* Names `files` in the preprocessor's output. A compiler cache in front of the wrapper sees none of
+ * our flags, but hashes that output and the files that its line markers name. So the command
+ * includes the first file, after remapping it to a text that holds only such markers. */
 static void add_line_markers(const struct list *files, struct list *out) {
   char *text = make_line_markers(files);
   char *path = response_write(text);

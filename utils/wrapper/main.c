@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The least that Linux lets exec pass. Longer commands go through a response file. */
+/* Linux lets exec pass at least this many bytes. A longer command goes through a response file. */
 enum { MAX_COMMAND_BYTES = 128 << 10 };
 
 static const char *choose_driver(void) {

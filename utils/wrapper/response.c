@@ -36,7 +36,7 @@ void response_split(const char *text, struct list *out) {
   free(word);
 }
 
-/* Returns false if there is no such file. */
+/* Appends the words of a response file to `words`. Returns false if there is no such file. */
 static bool read_words(const char *path, struct list *words) {
   FILE *file = fopen(path, "re");
   if (!file && errno == ENOENT)

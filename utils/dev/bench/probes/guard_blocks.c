@@ -13,7 +13,8 @@ int main(int count, char **arguments) {
   for (size_t i = 0; i < wanted; i++)
     if (!(blocks[i] = calloc(1, BLOCK_BYTES)))
       return 1;
-  /* The kernel reads the signal set before it rejects the action, and so tells of a guard page. */
+  /* The kernel reads the signal set before it rejects the action, so the error code shows whether
+   * the address is in a guard page. */
   size_t guarded = 0;
   for (size_t i = 0; i < wanted; i++)
     guarded += syscall(SYS_rt_sigprocmask, -1, blocks[i] + BLOCK_BYTES, NULL, 8) && errno == EFAULT;

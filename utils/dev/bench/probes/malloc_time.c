@@ -27,7 +27,7 @@ static void *churn(void *seconds) {
   uint64_t random = 1;
   for (size_t i = 0; i < live; i++)
     blocks[i] = malloc(16 + i % 64);
-  for (long i = 0; i < PAIRS / 2; i++) // Fills any quarantine.
+  for (long i = 0; i < PAIRS / 2; i++) // This warm-up fills the quarantine, if there is one.
     replace(blocks, &random);
   const double start = thread_seconds();
   for (long i = 0; i < PAIRS; i++)

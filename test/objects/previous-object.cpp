@@ -1,4 +1,4 @@
-// The slot's last tenant is named even when two constructors of the new one begin the same vptr.
+// A report names the slot's previous object, even when two constructors of the new object store the same vptr.
 // RUN: %vptrsan_cxx -g -O0 %s -o %t && not %t 2>&1 | FileCheck %s
 #include <new>
 
@@ -21,4 +21,4 @@ int main() {
 }
 // CHECK: type-confusion
 // CHECK: This address held a Timer before
-// CHECK: in main {{.*}}previous-tenant.cpp:[[@LINE-6]]
+// CHECK: in main {{.*}}previous-object.cpp:[[@LINE-6]]
