@@ -9,7 +9,7 @@ target_compile_options(vptrsan_runtime_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:
   -fPIC -fvisibility=hidden -fno-builtin -fno-plt -fno-strict-aliasing -fno-stack-protector
   -fno-omit-frame-pointer -fno-optimize-sibling-calls -fasynchronous-unwind-tables
   -U_FORTIFY_SOURCE -gline-tables-only>)
-# The quick slow paths save only the SSE registers, so CFLAGS must not bring in wider ones.
+# The first step of a slow path saves only the SSE registers, so CFLAGS must not bring in wider ones.
 target_compile_options(vptrsan_runtime_flags INTERFACE -march=x86-64 -mno-avx)
 
 if(VPTRSAN_ASSERTIONS)

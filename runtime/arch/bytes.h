@@ -38,7 +38,7 @@ ALWAYS_INLINE loose_u128 bytes_fold_line(const uint8_t *line) {
   return parts[0] | parts[1] | parts[2] | parts[3];
 }
 
-/* Whether any byte has a bit of `mask`. `size` is 64 at least, and all of it is read. */
+/* Returns whether any byte has a bit of `mask`. `size` is at least 64, and every byte is read. */
 ALWAYS_INLINE bool bytes_have_any(const uint8_t *at, size_t size, uint8_t mask) {
   const uint8_t *last = at + size - 64;
   loose_u128 any = bytes_fold_line(last);

@@ -9,8 +9,9 @@
  *   cpu_hold_in_register  Returns its argument, which is in a register at that point. The compiler
  *                         moves no access to memory across the call.
  *   cpu_copy, cpu_fill    Do the work of memcpy and memset without calling libc.
- *   cpu_zero_bytes        Returns a bit for each of 64 bytes, which is set if the byte is 0. The
- *                         bytes must be aligned to 16. */
+ *   cpu_zero_bytes_acquire
+ *                         Returns a bit for each of 64 bytes, which is set if the byte is 0. Each
+ *                         is read as by an atomic acquire load. They must be aligned to 16. */
 #pragma once
 #ifdef __x86_64__
 #include "arch/x86_64/cpu.h"

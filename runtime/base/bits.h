@@ -8,7 +8,7 @@
 #define TB ((size_t)1 << 40)
 #define HASH_MULTIPLIER 0x9e3779b97f4a7c15u
 
-/* `unit` is a power of two. */
+/* In both functions, `unit` is a power of two. */
 ALWAYS_INLINE uintptr_t round_down(uintptr_t n, size_t unit) { return n & ~(unit - 1); }
 ALWAYS_INLINE uintptr_t round_up(uintptr_t n, size_t unit) {
   return round_down(n + unit - 1, unit);

@@ -1,4 +1,4 @@
-/* base/bytes.c: slices of text. */
+/* base/bytes.c: searches and splits slices of text. */
 #include "base/bytes.h"
 
 struct slice slice_of(const char *string) {

@@ -1,18 +1,19 @@
-/* base/compiler.h: attributes and hints. */
+/* base/compiler.h: short names for the compiler's attributes and hints. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define EXPORT __attribute__((visibility("default")))
-/* Follows the declaration of what the core library lends to the heap library. The prefix keeps the
- * name apart from the program's. */
+/* Put this after the declaration of anything that the core library exports to the heap library. It
+ * gives the symbol a prefix, so that it cannot clash with a name of the program's. */
 #define CORE_API(name) __asm__("__vptrsan_core_" #name) EXPORT
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
 #define COLD_NOINLINE __attribute__((cold, noinline))
-/* For a call that a fast path seldom makes, or that should not cost its caller any spills. */
+/* The function saves the registers that it uses, so a fast path that seldom calls it does not have
+ * to. */
 #define KEEPS_REGISTERS __attribute__((preserve_most, noinline))
 #define TAIL_CALL __attribute__((musttail)) return
 #define MUST_USE __attribute__((warn_unused_result))
@@ -24,11 +25,13 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Orders this thread's accesses as its signal handlers see them. */
+/* Stops the compiler from reordering accesses to memory, so that this thread's signal handlers see
+ * them in program order. */
 #define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
-/* What a function's frame pointer points to. An entry point passes its own down, so that stacks
- * start in the program and hold none of the runtime's frames. */
+/* A frame pointer points to this pair of words. Each entry point of the runtime passes its own
+ * frame down, so that recorded stacks start in the program and hold none of the runtime's
+ * frames. */
 struct frame_record {
   const struct frame_record *outer;
   uintptr_t return_address;

@@ -4,7 +4,7 @@
 struct options options;
 
 struct option;
-/* Returns null, or what was expected. */
+/* Parses `value` into `field`. Returns null, or a description of what was expected. */
 typedef const char *option_parser(const struct option *option, struct slice value, void *field);
 
 struct option {
@@ -112,7 +112,7 @@ static struct slice take_word(struct slice *s, char stop) {
   return take(s, count);
 }
 
-/* Returns false if a quote is never closed. */
+/* Removes a value, which may be quoted, from `*s`. Returns false if its quote is never closed. */
 static bool take_value(struct slice *s, struct slice *value) {
   if (!s->size || (s->data[0] != '\'' && s->data[0] != '"')) {
     *value = take_word(s, ':');

@@ -1,4 +1,5 @@
-/* base/options.h: the run-time options. They are written once, at start-up. */
+/* base/options.h: the run-time options. They are written only at start-up, so any thread may read
+ * them without a lock. */
 #pragma once
 #include "base/text.h"
 
@@ -8,9 +9,9 @@ enum { OPTION_PATH_MAX = 4096, OPTIONS_TEXT_MAX = 64 * 1024 };
 typedef bool option_flag;
 typedef size_t option_byte;
 typedef size_t option_size;
-typedef size_t option_count;    /* A size or OPTION_AUTO. */
-typedef size_t option_choice;   /* The position in the list that starts its help. */
-typedef size_t option_handling; /* One of the HANDLE constants, or OPTION_AUTO. */
+typedef size_t option_count;    /* It holds a size or OPTION_AUTO. */
+typedef size_t option_choice;   /* The value's position in the list that starts the help. */
+typedef size_t option_handling; /* It holds a HANDLE constant or OPTION_AUTO. */
 typedef struct {
   char text[OPTION_PATH_MAX];
 } option_path;
@@ -34,7 +35,8 @@ void options_set_defaults(struct options *o);
  * unknown names are no error, and the pairs after a bad one still apply. */
 MUST_USE bool options_parse(struct options *o, struct slice pairs, bool is_foreign,
                             struct text *error);
-/* The same, but calls `after_pair` once each pair is applied, so that it can follow an include. */
+/* Works like options_parse, but calls `after_pair` once each pair is applied, so that the caller
+ * can follow an include. */
 MUST_USE bool options_parse_each(struct options *o, struct slice pairs, bool is_foreign,
                                  struct text *error, void (*after_pair)(bool is_foreign));
 void options_print_help(struct text *out);

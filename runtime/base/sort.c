@@ -1,4 +1,4 @@
-/* base/sort.c: a Shell sort. */
+/* base/sort.c: implements a Shell sort, which needs no extra memory. */
 #include "base/sort.h"
 
 static void swap(char *a, char *b, size_t size) {

@@ -25,7 +25,7 @@ static void add_field(struct text *out, struct slice field, struct conversion ho
     const unsigned char c = (unsigned char)field.data[i];
     const bool is_c1 = c == 0xc2 && i + 1 < field.size && (field.data[i + 1] & 0xe0) == 0x80;
     add_char(out, (char)((c < ' ' && c != '\t') || c == 0x7f || is_c1 ? '?' : c));
-    i += is_c1; /* In UTF-8, these controls take two bytes. */
+    i += is_c1; /* In UTF-8, a C1 control character takes two bytes. */
   }
   for (size_t i = field.size; how.is_left && i < how.width; i++)
     add_char(out, ' ');
@@ -87,7 +87,8 @@ void text_add(struct text *out, const char *format, ...) {
   va_end(arguments);
 }
 
-/* The length of the well-formed UTF-8 sequence that starts with a non-ASCII byte, or 0. */
+/* Returns the length of the UTF-8 sequence that starts with this non-ASCII byte, or 0 if it is
+ * malformed. */
 static size_t utf8_length(const unsigned char *bytes, size_t available) {
   static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
   const size_t length = (size_t)__builtin_clz(~((unsigned)bytes[0] << 24));

@@ -1,10 +1,11 @@
-/* base/text.h: formats into a fixed buffer, without malloc or stdio. What does not fit is lost. */
+/* base/text.h: formats text into a fixed buffer, without malloc or stdio, so a signal handler may
+ * use it. Text that does not fit is dropped silently. */
 #pragma once
 #include "base/bytes.h"
 #include <stdarg.h>
 
 struct text {
-  char *data; /* Ends in a zero once anything is added. */
+  char *data; /* It ends in a zero byte once anything has been added. */
   size_t size, capacity;
 };
 #define TEXT_ON_STACK(name, bytes)                                                                 \
@@ -12,12 +13,14 @@ struct text {
   name##_buffer[0] = 0;                                                                            \
   struct text name = {name##_buffer, 0, bytes}
 
-/* Knows %c, %s, %d, %u and %x, with the flags - and 0, a width, .* for strings, and l or z.
- * Control characters in a %s argument become '?', so users' text cannot drive a terminal. */
+/* Appends formatted text. It supports %c, %s, %d, %u and %x, with the flags - and 0, a width, .*
+ * for strings, and l or z. Control characters in a %s argument become '?', so that the program's
+ * text cannot send commands to a terminal. */
 PRINTF_LIKE(2) void text_add(struct text *out, const char *format, ...);
 void text_add_list(struct text *out, const char *format, va_list arguments);
+/* Appends bytes unchanged, including any control characters. */
 void text_add_raw(struct text *out, struct slice bytes);
-/* As a quoted JSON string. Bytes that are not UTF-8 become U+FFFD. */
+/* Appends a quoted JSON string. Bytes that are not valid UTF-8 become U+FFFD. */
 void text_add_json(struct text *out, struct slice string);
 
 static inline struct slice text_slice(const struct text *t) {

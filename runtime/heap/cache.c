@@ -1,36 +1,38 @@
-/* heap/cache.c: refills threads' caches, and passes them from thread to thread. */
+/* heap/cache.c: the slow paths of the thread caches. It refills their bins, and passes the cache of
+ * a thread that has ended to the next thread. */
 #include "heap/cache.h"
-#include "heap/crowding.h"
 #include "heap/quarantine.h"
+#include "heap/stale_records.h"
 
 #define BATCH_BYTES (64 * KB)
 #define CACHES_AT_ONCE 64
 
 THREAD_LOCAL struct cache_owner cache_owner;
-uint8_t small_classes[MAX_SMALL_SIZE / 16 + 1];
-uint64_t tiny_shadows[MAX_TINY_SIZE + 1];
+uint8_t cache_small_classes[MAX_SMALL_SIZE / 16 + 1];
+uint64_t cache_tiny_shadows[MAX_TINY_SIZE + 1];
 
-struct lock cache_lock; /* Guards the three below. */
+struct lock cache_lock; /* This guards the two lists of caches, and unused_count. */
 static struct cache *idle_caches, *unused_caches;
 static size_t unused_count;
-static void (*claim_hook)(void);
+static void (*first_use_hook)(void);
 
-void cache_start(void (*on_claim)(void)) {
-  crowding_start();
-  claim_hook = on_claim;
-  for (size_t step = 0; step < COUNT_OF(small_classes); step++)
-    small_classes[step] = (uint8_t)class_for(step * 16);
-  /* The metadata says whether poison in a slab is a redzone, so one code serves for both. */
+void cache_start(void (*on_first_use)(void)) {
+  stale_records_start();
+  first_use_hook = on_first_use;
+  for (size_t step = 0; step < COUNT_OF(cache_small_classes); step++)
+    cache_small_classes[step] = (uint8_t)size_class_for(step * 16);
+  /* A tiny block's redzone gets the shadow code of freed memory, so that one store writes both.
+   * Reports tell the two apart by the slab's metadata. */
   for (size_t size = 0; size <= MAX_TINY_SIZE; size++) {
-    uint8_t *codes = (uint8_t *)&tiny_shadows[size];
-    tiny_shadows[size] = repeated(VPTRSAN_SHADOW_HEAP_FREED);
+    uint8_t *codes = (uint8_t *)&cache_tiny_shadows[size];
+    cache_tiny_shadows[size] = repeated(VPTRSAN_SHADOW_HEAP_FREED);
     bytes_fill(codes, 0, size / GRANULE);
     if (size % GRANULE)
       codes[size / GRANULE] = size % GRANULE;
   }
 }
 
-static struct cache *claim(void) {
+static struct cache *take_cache(void) {
   if (!lock_acquire(&cache_lock))
     return NULL;
   struct cache *cache = idle_caches;
@@ -47,7 +49,7 @@ static struct cache *claim(void) {
   return cache;
 }
 
-static void park(struct cache *cache) {
+static void make_idle(struct cache *cache) {
   if (!lock_acquire(&cache_lock))
     return;
   cache->next = idle_caches;
@@ -61,22 +63,22 @@ struct cache *cache_open_slow(void) {
   SIGNAL_FENCE();
   if (cache_owner.status == CACHE_OWNED)
     return cache;
-  /* A thread that is ending borrows one for each call. */
-  cache = claim();
+  /* The thread has no cache yet, or it has retired its own and borrows one for each call. */
+  cache = take_cache();
   if (cache && cache_owner.status == CACHE_NONE) {
     cache_owner.status = CACHE_OWNED;
-    claim_hook();
+    first_use_hook();
   }
   return cache;
 }
 
 void cache_close_slow(struct cache *cache) {
   SIGNAL_FENCE();
-  /* A signal handler may have claimed one for the thread while this one was being claimed. */
+  /* A signal handler may have given the thread another cache while this one was being taken. */
   if (cache && cache_owner.status == CACHE_OWNED && !cache_owner.cache)
     cache_owner.cache = cache;
   else if (cache)
-    park(cache);
+    make_idle(cache);
 }
 
 void cache_retire(void) {
@@ -86,14 +88,17 @@ void cache_retire(void) {
   cache_close_slow(cache);
 }
 
-/* The slots that the bin has freed, less those that it has reused, since this was last called. */
+/* Returns how many slots the bin has freed, minus how many it has reused, since the last call. It
+ * also starts the next batch. */
 static int64_t take_balance(struct bin *bin, size_t size_class) {
-  const int64_t balance = bin->batch - bin->credit;
-  bin->credit = bin->batch = (int32_t)max_size(BATCH_BYTES / class_slot_size(size_class), 1);
+  const int64_t balance = bin->batch - bin->frees_until_flush;
+  bin->frees_until_flush = bin->batch =
+      (int32_t)max_size(BATCH_BYTES / size_class_slot_size(size_class), 1);
   return balance;
 }
 
-/* The block's start keeps its last tenant. */
+/* Clears the object records in a slot. The record at its start stays, so that a report can still
+ * name the previous object. */
 static void forget_dead_objects(const struct bin *bin, uintptr_t block) {
   registry_forget_dense(block + GRANULE, block + bin->slot_size);
 }
@@ -112,15 +117,15 @@ KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class) {
     bin->slot_size = slab->slot_size;
     bin->base = slab_begin(slab) + slab->first + first * slab->slot_size;
     bin->states = slab->states + first;
-    bin->records = slab->records + first;
-    /* A slab's first round hands out every slot. */
-    bin->slot_info_flags = !bin->is_new || slab->is_recycled ? SLOT_REUSED : 0;
-    bin->ready = slab->ripe[bin->next_word++];
+    bin->slot_info = slab->slot_info + first;
+    /* A new slab hands out every slot once, so in any other slab each slot has been used before. */
+    bin->info_flags = !bin->is_new || slab->is_recycled ? SLOT_REUSED : 0;
+    bin->ready = slab->reusable[bin->next_word++];
   }
   if (bin->is_new)
     return true;
-  bin->credit += __builtin_popcountl(bin->ready);
-  if (crowded_classes[size_class] && bin->slot_size < MIN_WIDE_SLOT)
+  bin->frees_until_flush += __builtin_popcountl(bin->ready);
+  if (stale_records_seen(size_class) && bin->slot_size < MIN_WIDE_SLOT)
     for (uint64_t slots = bin->ready; slots; slots &= slots - 1)
       forget_dead_objects(bin, bin->base + (size_t)__builtin_ctzl(slots) * bin->slot_size);
   return true;
@@ -132,8 +137,8 @@ static void prefetch(const void *begin, size_t size) {
 }
 
 KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t block, size_t size) {
-  const bool is_crowded = !bin->is_new && crowded_classes[bin->slab->size_class];
-  if (is_crowded)
+  const bool has_stale_records = !bin->is_new && stale_records_seen(bin->slab->size_class);
+  if (has_stale_records)
     forget_dead_objects(bin, block);
   shadow_allow(block, size);
   if (!bin->ready)
@@ -142,14 +147,14 @@ KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t bl
   const size_t ahead = min_size(bin->slot_size, MAX_SMALL_SLOT);
   __builtin_prefetch((const void *)next, 1);
   prefetch(shadow_of(next), ahead / GRANULE);
-  if (is_crowded)
+  if (has_stale_records)
     prefetch(word_table_find(registry.dense, next / RECORD_GRANULES), ahead / RECORD_GRANULES);
 }
 
-KEEPS_REGISTERS void cache_settle(struct bin *bin, size_t size_class, struct slab *slab) {
-  if (!slab->is_listed)
+KEEPS_REGISTERS void cache_flush(struct bin *bin, size_t size_class, struct slab *slab) {
+  if (!slab_is_listed(slab))
     quarantine_add(slab);
-  if (bin->credit <= 0)
+  if (bin->frees_until_flush <= 0)
     quarantine_count(size_class, take_balance(bin, size_class));
 }
 

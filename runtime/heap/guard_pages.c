@@ -1,7 +1,8 @@
-/* heap/guard_pages.c: page guards.
+/* heap/guard_pages.c: allocates blocks that touch an inaccessible page.
  *
- * A slot's first page is always a guard, and so is every page outside its block. A block that is
- * guarded on the right ends with its slot, against the next slot's first page. */
+ * The first page of a slot is always a guard page, and so is every page outside its block. A block
+ * that is guarded on the right ends where its slot ends, against the first page of the next
+ * slot. */
 #include "heap/guard_pages.h"
 #include "base/options.h"
 #include "objects/registry.h"
@@ -10,22 +11,25 @@
 
 enum { CANARY = 0xcb };
 #define ZONE_BYTES ((size_t)20 << 37)
-#define POISON_REACH (2 * KB) /* Beyond this, only the guard page catches a checked access. */
+/* Poison reaches this far from a block. Beyond it, only the guard page catches an access. */
+#define POISON_REACH (2 * KB)
 #define CANARY_REACH ((size_t)64)
-#define QUARANTINE_BYTES (256 * MB) /* Of addresses. They cost only shadow and page tables. */
+/* The quarantine holds this many bytes of addresses. They cost only shadow and page tables. */
+#define QUARANTINE_BYTES (256 * MB)
 #define MARKING_STEP (2 * MB)
 
 struct paged_zone guarded_zone = {.begin = GUARDED_ZONE,
                                   .end = GUARDED_ZONE + ZONE_BYTES,
-                                  .records = PAGED_RECORDS + 32 * GB,
+                                  .metadata = PAGED_METADATA + 32 * GB,
                                   .smallest_bits = 13};
 
 static bool uses_markers;
 static size_t max_blocks = SIZE_MAX, live_blocks, live_bytes;
-static uintptr_t marked_end[ZONE_BYTES / PAGED_RANGE_BYTES]; /* Guarded by the zone's lock. */
+/* How far each range has guard markers. The zone's lock guards this. */
+static uintptr_t marked_end[ZONE_BYTES / PAGED_RANGE_BYTES];
 static THREAD_LOCAL uint64_t random_state;
 
-/* An emulator may accept the advice and do nothing. */
+/* An emulator may accept a guard marker and do nothing, so this also tries to read the page. */
 static bool markers_work(void) {
   const uintptr_t page = GUARDED_ZONE;
   return pages_mark_guard(page, PAGE_BYTES) && !pages_are_readable(page);
@@ -39,7 +43,7 @@ void guard_pages_start(void) {
   if (uses_markers)
     return;
   pages_protect(GUARDED_ZONE, ZONE_BYTES + PAGE_BYTES);
-  /* Each block splits off two mappings, and the program needs some of its own. */
+  /* Each guarded block adds two mappings, and a quarter of the limit is left for the program. */
   max_blocks = pages_max_mappings() * 3 / 4 / 2;
 }
 
@@ -78,8 +82,9 @@ static bool is_granted(bool has_succeeded) {
   return has_succeeded;
 }
 
-/* Marks new slots in batches, and always one page ahead. In a signal handler whose thread holds the
- * lock, it fails with no notice. */
+/* Puts guard markers on a new slot and on the page after it. It marks many slots at once to save
+ * system calls. It fails silently in a signal handler that has interrupted the holder of the zone's
+ * lock. */
 static bool mark_through(struct paged_place place) {
   const uintptr_t range = round_down(place.begin, PAGED_RANGE_BYTES);
   uintptr_t *end = &marked_end[(range - GUARDED_ZONE) / PAGED_RANGE_BYTES];
@@ -176,10 +181,12 @@ void guard_pages_free(uintptr_t begin, trace_id trace) {
   struct paged_place place;
   paged_locate(&guarded_zone, begin, &place);
   struct paged_slot *slot = place.slot;
+  ASSERT(slot->is_claimed && slot->begin == begin);
   const struct span pages = pages_of(begin, slot->size);
-  if (slot->size >= PAGE_BYTES) /* The program may have protected a page of it. */
+  if (slot->size >= PAGE_BYTES) /* The program may have protected some of its pages. */
     pages_commit(pages.begin, pages.end - pages.begin);
-  /* The pages are about to go, and with them the only sign of what class lived here. */
+  /* The pages are about to be discarded. Keep the first word, because a vptr there is the only sign
+   * of which class lived in the block. */
   if (slot->size >= sizeof(void *))
     slot->first_word = word_at(begin);
   __atomic_store_n(&slot->state, 0, __ATOMIC_RELEASE);

@@ -16,7 +16,8 @@ void heap_reserve(void) {
 }
 
 void heap_start(void) {
-  /* The kernel refuses one mapping larger than this, and programs count on malloc failing so. */
+  /* The kernel refuses a single mapping that is larger than memory and swap, and programs count on
+   * malloc failing in that case. */
   const size_t machine_bytes = pages_machine_bytes();
   max_size_allowed = machine_bytes ? machine_bytes : TB;
   if (options.max_allocation_size_mb)
@@ -32,7 +33,7 @@ void heap_set_quarantine(size_t bytes) {
   quarantine_set_budget(bytes);
 }
 
-/* No path holds two of these, so any order will do. */
+/* No other code holds two of these locks at once, so they may be taken in any order. */
 static struct lock *const locks[] = {&cache_lock, &slab_lock, &large_zone.lock, &guarded_zone.lock};
 static bool was_acquired[COUNT_OF(locks)];
 
@@ -51,15 +52,15 @@ static void *allocate_from_slab(size_t size, size_t alignment, block_state state
   void *block = alignment == MIN_ALIGNMENT ? heap_allocate_small(size, state, trace) : NULL;
   if (block)
     return block;
-  size_t size_class = class_for(size);
-  while (size_class < SIZE_CLASSES && class_alignment(size_class) < alignment)
+  size_t size_class = size_class_for(size);
+  while (size_class < SIZE_CLASSES && size_class_alignment(size_class) < alignment)
     size_class++;
   if (size_class == SIZE_CLASSES)
     return NULL;
   struct cache *cache = cache_open_slow();
   struct bin *bin = cache ? &cache->bins[size_class] : NULL;
   block = bin && (bin->ready || cache_refill(bin, size_class))
-              ? bin_allocate(bin, size, state, trace)
+              ? cache_allocate(bin, size, state, trace)
               : NULL;
   cache_close_slow(cache);
   return block;
@@ -87,7 +88,8 @@ void heap_note_altered(uintptr_t address) {
     has_altered_pages = true;
 }
 
-/* The next block in these pages must reach a forked child like any other. */
+/* Undoes any madvise that keeps the block's pages from a forked child, because the next block in
+ * those pages must be inherited as usual. */
 static void undo_fork_advice(const struct block *block) {
   const uintptr_t begin = round_up(block->begin, PAGE_BYTES);
   const size_t size = round_down(block->begin + block->size, PAGE_BYTES) - begin;
@@ -99,7 +101,8 @@ bool heap_claim(const struct block *block, trace_id trace) {
     return paged_claim(block->begin >= GUARDED_ZONE ? &guarded_zone : &large_zone, block->begin,
                        trace);
   const struct slab *slab = slab_of(block->begin);
-  /* Since the caller looked, another free may have emptied the slab and had it given up. */
+  /* Since the caller looked the block up, a racing free may have emptied the slab, and the slab may
+   * have been destroyed. */
   const size_t slot = (size_t)(block->state - slab->states);
   return slot < slab->slots && slab_claim(slab, slot, trace);
 }
@@ -147,7 +150,7 @@ bool heap_find_nearest(uintptr_t address, struct block *block) {
     return true;
   const size_t step =
       slab_zone_holds(address) ? max_size(slab_of(address)->slot_size, MIN_ALIGNMENT) : PAGE_BYTES;
-  /* An overflow may leap several slots that were never used. */
+  /* Search several slots each way, because an overflow may jump over slots that were never used. */
   for (size_t leap = step; leap <= (is_found ? step : max_size(4 * step, PAGE_BYTES));
        leap += step) {
     const uintptr_t neighbours[] = {address - leap, address + leap};
@@ -155,7 +158,7 @@ bool heap_find_nearest(uintptr_t address, struct block *block) {
       struct block other;
       if (!heap_find(neighbours[i], &other))
         continue;
-      /* A live block is the likelier target. */
+      /* A live block is more likely to be the one that was meant than a freed block. */
       const bool is_better =
           !is_found || (!*block->state != !*other.state
                             ? *other.state != 0

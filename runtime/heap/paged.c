@@ -1,10 +1,10 @@
-/* heap/paged.c: the books of slots that are whole pages. */
+/* heap/paged.c: keeps track of the slots that consist of whole pages. */
 #include "heap/paged.h"
 #include "arch/cpu.h"
 
-/* A slot's number is its offset in the zone, counted in smallest slots. */
-static struct paged_slot *record_of(const struct paged_zone *zone, uint32_t number) {
-  return (struct paged_slot *)zone->records + number;
+/* A slot's number is its offset in the zone, in units of the smallest slot. */
+static struct paged_slot *slot_of(const struct paged_zone *zone, uint32_t number) {
+  return (struct paged_slot *)zone->metadata + number;
 }
 
 static uint32_t number_of(const struct paged_zone *zone, uintptr_t slot_begin) {
@@ -13,24 +13,26 @@ static uint32_t number_of(const struct paged_zone *zone, uintptr_t slot_begin) {
 
 static struct paged_place place_of(const struct paged_zone *zone, size_t size_class,
                                    uint32_t number) {
-  return (struct paged_place){record_of(zone, number),
+  return (struct paged_place){slot_of(zone, number),
                               zone->begin + ((size_t)number << zone->smallest_bits),
                               (size_t)1 << (zone->smallest_bits + size_class)};
 }
 
 static void push(struct paged_zone *zone, struct paged_queue *queue, uint32_t number) {
-  *(queue->length++ ? &record_of(zone, queue->newest)->next : &queue->oldest) = number;
+  *(queue->length++ ? &slot_of(zone, queue->newest)->next : &queue->oldest) = number;
   queue->newest = number;
 }
 
 static uint32_t pop(struct paged_zone *zone, struct paged_queue *queue) {
+  ASSERT(queue->length && lock_is_held(&zone->lock));
   const uint32_t number = queue->oldest;
-  queue->oldest = record_of(zone, number)->next;
+  queue->oldest = slot_of(zone, number)->next;
   queue->length--;
   return number;
 }
 
-/* Takes enough ranges for one slot of `size` bytes. Returns the first's address, or 0. */
+/* Takes enough ranges for one slot of `size` bytes. Returns the address of the first, or 0 if the
+ * zone is full. */
 static uintptr_t take_ranges(struct paged_zone *zone, size_t size) {
   const size_t count = max_size(size / PAGED_RANGE_BYTES, 1);
   size_t used = __atomic_load_n(&zone->ranges_used, __ATOMIC_RELAXED), first;
@@ -45,10 +47,12 @@ static uintptr_t take_ranges(struct paged_zone *zone, size_t size) {
   return zone->begin + first * PAGED_RANGE_BYTES;
 }
 
-/* Takes a slot that has never been used, and returns its address or 0. It needs no lock. Of two
- * threads that open a range for one class at once, the loser keeps only that range's first slot. */
+/* Takes a slot that has never been used, and returns its address or 0. It needs no lock. If two
+ * threads open a range for the same class at once, the loser uses only the first slot of its
+ * range. */
 static uintptr_t take_new_slot(struct paged_zone *zone, struct paged_class *class, size_t size) {
-  /* The orderings publish a range's slot_bits to each thread that takes a slot from it. */
+  /* The acquire and release orderings make a range's slot_bits visible to each thread that takes a
+   * slot from it. */
   uintptr_t next = __atomic_load_n(&class->next, __ATOMIC_ACQUIRE);
   while (next % PAGED_RANGE_BYTES)
     if (__atomic_compare_exchange_n(&class->next, &next, next + size, true, __ATOMIC_ACQ_REL,
@@ -68,11 +72,11 @@ bool paged_take(struct paged_zone *zone, size_t bytes, struct paged_place *place
   struct paged_class *class = &zone->by_size[size_class];
   uint32_t number = 0;
   *is_new = true;
-  /* A signal handler that interrupts this thread's hold makes do with a new slot. */
+  /* If a signal handler has interrupted the holder of the lock, it takes a new slot instead. */
   if (lock_acquire(&zone->lock)) {
-    *is_new = !class->spare.length;
+    *is_new = !class->reusable.length;
     if (!*is_new)
-      number = pop(zone, &class->spare);
+      number = pop(zone, &class->reusable);
     lock_release(&zone->lock);
   }
   if (*is_new) {
@@ -87,7 +91,8 @@ bool paged_take(struct paged_zone *zone, size_t bytes, struct paged_place *place
   return true;
 }
 
-/* The class that has most bytes to lose, if the zone is over budget; else the number of classes. */
+/* If the zone is over budget, returns the class that has the most bytes to release. Otherwise
+ * returns PAGED_CLASSES. */
 static size_t class_over_budget(const struct paged_zone *zone, size_t budget) {
   size_t total = 0, most = 0, fullest = PAGED_CLASSES;
   for (size_t size_class = 0; size_class < PAGED_CLASSES; size_class++) {
@@ -106,14 +111,14 @@ void paged_retire(struct paged_zone *zone, struct paged_place place, size_t budg
                   void (*on_release)(struct paged_place)) {
   size_t size_class = log2_floor(place.size) - zone->smallest_bits;
   if (!lock_acquire(&zone->lock))
-    return; /* The slot is never used again. */
+    return; /* A signal handler has interrupted the lock's holder. The slot is never reused. */
   push(zone, &zone->by_size[size_class].freed, number_of(zone, place.begin));
   while ((size_class = class_over_budget(zone, budget)) < PAGED_CLASSES) {
     const uint32_t number = pop(zone, &zone->by_size[size_class].freed);
     lock_release(&zone->lock);
     on_release(place_of(zone, size_class, number));
     lock_acquire(&zone->lock);
-    push(zone, &zone->by_size[size_class].spare, number);
+    push(zone, &zone->by_size[size_class].reusable, number);
   }
   lock_release(&zone->lock);
 }
@@ -164,7 +169,7 @@ void paged_for_each_live(const struct paged_zone *zone, block_visitor *visit, vo
     const uintptr_t end =
         is_within(next - 1, begin, PAGED_RANGE_BYTES) ? next : begin + PAGED_RANGE_BYTES;
     for (uintptr_t slot = begin; slot < end; slot += size) {
-      const struct block block = block_in(record_of(zone, number_of(zone, slot)));
+      const struct block block = block_in(slot_of(zone, number_of(zone, slot)));
       if (*block.state)
         visit(&block, context);
     }
@@ -175,7 +180,8 @@ void *paged_publish(struct paged_place place, uintptr_t begin, size_t size, bloc
                     trace_id trace) {
   *place.slot = (struct paged_slot){
       .begin = begin, .size = size, .allocated = trace, .was_reused = place.slot->begin != 0};
-  /* A leak check that finds the slot live must find the address in a register. */
+  /* A leak check may stop this thread as soon as the slot is live. It must then find the block's
+   * address in a register, or it would report the block. */
   begin = cpu_hold_in_register(begin);
   __atomic_store_n(&place.slot->state, state, __ATOMIC_RELEASE);
   return (void *)begin;

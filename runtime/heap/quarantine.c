@@ -8,14 +8,17 @@ struct queue {
   size_t length;
 };
 
-struct lock slab_lock; /* Guards everything here, and the making of slabs. */
+struct lock slab_lock; /* This guards this file's state, and the creation of slabs. */
 
 static size_t budget;
 static struct share {
   struct queue young, old;
-  size_t capacity; /* Of one slot. Redzones come on top of the budget. */
+  /* The bytes that count for one slot. Redzones do not count against the budget. */
+  size_t capacity;
 } shares[SIZE_CLASSES];
-static int64_t held[SIZE_CLASSES]; /* Bytes. Threads report late, so it can be briefly negative. */
+/* The bytes of freed slots in each class. Threads report in batches, so a count can briefly be
+ * negative. */
+static int64_t held[SIZE_CLASSES];
 
 static void push(struct queue *queue, struct slab *slab) {
   slab->next = NULL;
@@ -24,6 +27,7 @@ static void push(struct queue *queue, struct slab *slab) {
 }
 
 static struct slab *pop(struct queue *queue) {
+  ASSERT(queue->length && lock_is_held(&slab_lock));
   struct slab *slab = queue->oldest;
   /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): callers check the length. */
   queue->oldest = slab->next;
@@ -31,29 +35,31 @@ static struct slab *pop(struct queue *queue) {
   return slab;
 }
 
-static void ripen_one(struct share *share) {
+/* Moves the oldest slab of the young queue to the old queue. The slots that are free now become
+ * reusable. */
+static void age_one(struct share *share) {
   struct slab *slab = pop(&share->young);
   for (size_t word = 0; word < slab_words(slab); word++)
-    slab->ripe[word] = slab_free_slots(slab, word);
+    slab->reusable[word] = slab_free_slots(slab, word);
   push(&share->old, slab);
 }
 
 static void enqueue(struct slab *slab) {
   struct share *share = &shares[slab->size_class];
-  slab->is_listed = true;
+  __atomic_store_n(&slab->is_listed, true, __ATOMIC_RELAXED);
   push(&share->young, slab);
   while (share->old.length + 1 < share->young.length)
-    ripen_one(share);
+    age_one(share);
 }
 
 static void count(size_t size_class, int64_t slots) {
   struct share *share = &shares[size_class];
   if (!share->capacity)
-    share->capacity = class_capacity(size_class);
+    share->capacity = size_class_capacity(size_class);
   held[size_class] += slots * (int64_t)share->capacity;
 }
 
-/* What the quarantine would hold if no class held more than this one. */
+/* Returns the bytes that the quarantine would hold if no class held more than this one. */
 static size_t total_at_level_of(size_t size_class) {
   int64_t total = 0;
   for (size_t other = 1; other < SIZE_CLASSES; other++)
@@ -61,23 +67,23 @@ static size_t total_at_level_of(size_t size_class) {
   return total > 0 ? (size_t)total : 0;
 }
 
-/* Gives up the class's oldest slab if it is all ripe, and otherwise sends it round again. */
+/* Destroys the class's oldest slab if all its slots are reusable, and otherwise queues it again. */
 static void trim_one(size_t size_class) {
   struct share *share = &shares[size_class];
   if (!share->old.length && share->young.length)
-    ripen_one(share);
+    age_one(share);
   if (!share->old.length)
     return;
   struct slab *slab = pop(&share->old);
-  size_t ripe = 0;
+  size_t reusable = 0;
   for (size_t word = 0; word < slab_words(slab); word++)
-    ripe += (size_t)__builtin_popcountl(slab->ripe[word]);
-  if (ripe < slab->slots)
+    reusable += (size_t)__builtin_popcountl(slab->reusable[word]);
+  if (reusable < slab->slots)
     return enqueue(slab);
-  count(size_class, -(int64_t)ripe);
+  count(size_class, -(int64_t)reusable);
   slab_destroy(slab);
   if (share->old.length + 1 < share->young.length)
-    ripen_one(share);
+    age_one(share);
 }
 
 static void trim(size_t size_class, size_t limit) {
@@ -94,7 +100,8 @@ static size_t fullest_class(void) {
   return fullest;
 }
 
-/* Long-lived blocks may pin every slab of a class, so those that hold too much take turns. */
+/* Trims one of the classes that hold too much. They take turns, because long-lived blocks may keep
+ * every slab of the fullest class in use. */
 static void trim_next_class(size_t limit) {
   static size_t turn;
   if (quarantine_bytes() <= limit)
@@ -109,8 +116,8 @@ void quarantine_set_budget(size_t bytes) { budget = bytes; }
 
 void quarantine_add(struct slab *slab) {
   if (!lock_acquire(&slab_lock))
-    return; /* The slab's next free will do it. */
-  if (!slab->is_listed)
+    return; /* The next free in this slab will queue it. */
+  if (!slab_is_listed(slab))
     enqueue(slab);
   lock_release(&slab_lock);
 }
@@ -119,13 +126,17 @@ void quarantine_count(size_t size_class, int64_t slots) {
   if (!lock_acquire(&slab_lock))
     return;
   count(size_class, slots);
-  /* The margin keeps a program that frees and allocates in waves from faulting pages back in. */
+  /* The limit has a wide margin, so that a program which frees and allocates in waves does not keep
+   * faulting its pages back in. */
   trim(size_class, 2 * budget + 16 * MB);
   lock_release(&slab_lock);
 }
 
+/* Takes a slab back from a thread's cache, and queues it if it has a free slot. Otherwise its next
+ * free will queue it. */
 static void take_back(struct slab *slab) {
-  /* A free that still sees the flag has, all but surely, already cleared its state. */
+  /* A free that still sees the flag has almost certainly cleared its slot's state, so the scan
+   * below finds that slot. If it has not, the slot only waits until the next free in this slab. */
   __atomic_store_n(&slab->is_listed, false, __ATOMIC_SEQ_CST);
   for (size_t word = 0; word < slab_words(slab); word++)
     if (slab_free_slots(slab, word))
@@ -148,7 +159,7 @@ struct slab *quarantine_exchange(size_t size_class, struct slab *spent, int64_t 
   } else {
     slab = pop(&share->old);
     if (share->old.length + 1 < share->young.length)
-      ripen_one(share);
+      age_one(share);
   }
   lock_release(&slab_lock);
   return slab;

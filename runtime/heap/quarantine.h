@@ -1,13 +1,15 @@
-/* heap/quarantine.h: delays the reuse of freed slots, so that stale pointers meet poison.
+/* heap/quarantine.h: delays the reuse of freed slots, so that a stale pointer finds poison.
  *
- * Slabs queue, not blocks: a free writes nothing but its own slot's entries, and reuse runs through
- * a slab in address order. A slab that has freed slots waits in its class's young queue and then in
- * its old one. Only the slots that were free when it moved between the two are ripe for reuse.
+ * The quarantine queues whole slabs rather than blocks. So a free writes only its own slot's
+ * metadata, and reuse runs through a slab in address order. A slab with freed slots waits first in
+ * the young queue of its class, and then in the old queue. Only the slots that were free when it
+ * moved between the two become reusable.
  *
- * The classes share the budget evenly, so churn in one never flushes another. A class reuses slots
- * once it holds its share, and gives slabs up when it holds much more.
+ * The classes share the budget evenly, so churn in one never flushes another. A class starts to
+ * reuse slots once it holds its share, and destroys slabs when it holds much more.
  *
- * Any thread may call in. These take the heap lock, and no other while it is held. */
+ * Any thread may call in. These functions take slab_lock. In a signal handler that has interrupted
+ * its holder, they do nothing or return null. */
 #pragma once
 #include "heap/slab.h"
 #include "os/lock.h"
@@ -17,12 +19,15 @@ extern struct lock slab_lock;
 void quarantine_set_budget(size_t bytes);
 /* Queues a slab that has a freed slot, unless it is listed already. */
 void quarantine_add(struct slab *slab);
-/* Counts freed slots of a class; reused ones count as negative. */
+/* Adds to the count of a class's freed slots. Slots that have been reused count as negative. */
 void quarantine_count(size_t size_class, int64_t slots);
-/* Takes `spent`, if it is not null, back from a thread's cache, and returns a slab with ripe slots,
- * or null. `*is_new` says that they have never been used. */
+/* Takes `spent`, unless it is null, back from a thread's cache, and counts `slots` as
+ * quarantine_count does. Returns a slab that has reusable slots, or null. `*is_new` says whether
+ * the slab has just been created. */
 struct slab *quarantine_exchange(size_t size_class, struct slab *spent, int64_t slots,
                                  bool *is_new);
-/* Gives up every slab that has no live slot. */
+/* Destroys every queued slab that has no live slot. */
 void quarantine_purge(void);
+/* Returns the bytes of freed slots that are waiting. It takes no lock, so the count is
+ * approximate. */
 size_t quarantine_bytes(void);

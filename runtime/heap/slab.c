@@ -2,9 +2,11 @@
 #include "heap/slab.h"
 #include "objects/registry.h"
 
-/* A small program touches few pages; past this, faults cost more than huge pages waste. Larger
- * blocks are often left partly untouched, so only small slabs get them. */
+/* Huge pages are used once the small slabs pass this size, when page faults start to cost more than
+ * huge pages waste. Medium slabs never get them, because their blocks are often left partly
+ * untouched. */
 #define HUGE_PAGES_AFTER (2 * MB)
+/* Destroyed slabs keep their pages up to this total, so that reusing them causes no page faults. */
 #define MAX_DIRTY_BYTES (8 * MB)
 
 static struct zone {
@@ -14,8 +16,9 @@ static struct zone {
              {FIRST_MEDIUM_SLAB, MEDIUM_SLAB_BITS, 0, 0, NULL, NULL}};
 
 static size_t dirty_bytes, footprint;
-static uintptr_t records_end = SLAB_RECORDS;
-static void *spare_records[SIZE_CLASSES]; /* Chained through their first words. */
+static uintptr_t metadata_end = SLAB_METADATA;
+/* The metadata of destroyed slabs, chained through its first word. */
+static void *spare_metadata[SIZE_CLASSES];
 
 static struct zone *zone_for(size_t size_class) { return &zones[size_class >= SMALL_CLASSES]; }
 static size_t slab_bytes(const struct zone *zone) { return (size_t)1 << zone->bits; }
@@ -26,12 +29,12 @@ static void prefer_huge_pages(void) {
   pages_prefer_huge(begin, size);
   pages_prefer_huge(round_up((uintptr_t)shadow_of(begin), HUGE_PAGE_BYTES),
                     round_down(size / GRANULE, HUGE_PAGE_BYTES));
-  pages_prefer_huge(SLAB_RECORDS + HUGE_PAGE_BYTES, SLAB_ZONE_BYTES);
+  pages_prefer_huge(SLAB_METADATA + HUGE_PAGE_BYTES, SLAB_ZONE_BYTES);
   registry_prefer_huge_pages(begin, size);
 }
 
-/* A wild index must not land on memory that looks clean. So a zone is inaccessible until it is
- * needed, and is then opened, and poisoned, a slab or a huge page at a time. */
+/* Makes one more slab, or one more huge page, accessible and poisons it. The rest of the zone stays
+ * inaccessible, so that a wild index never lands on memory whose shadow looks addressable. */
 static bool open_more(struct zone *zone) {
   const size_t offset = zone->opened << zone->bits;
   const uintptr_t begin = slab_begin(&SLABS[zone->first_slab]) + offset;
@@ -47,7 +50,7 @@ static bool open_more(struct zone *zone) {
 
 void slab_reserve(void) { pages_protect(SMALL_ZONE, 2 * SLAB_ZONE_BYTES); }
 
-/* It is all redzone. */
+/* Returns an unused slab that is poisoned as one redzone, or null if the zone is full. */
 static struct slab *take_slab(struct zone *zone) {
   struct slab **list = zone->dirty ? &zone->dirty : &zone->clean, *slab = *list;
   if (slab) {
@@ -64,66 +67,70 @@ static struct slab *take_slab(struct zone *zone) {
   return &SLABS[zone->first_slab + zone->used++];
 }
 
-static size_t records_bytes(const struct slab *slab) {
-  return round_up(
-      slab_words(slab) * (WORD_SLOTS + sizeof(uint64_t)) + slab->slots * sizeof(uint64_t), 64);
+static size_t words_for(size_t slots) { return (slots + WORD_SLOTS - 1) / WORD_SLOTS; }
+
+/* A slab's metadata is one run: the states, then the bits of reusable slots, then the slot info. */
+static size_t metadata_bytes(size_t slots) {
+  return round_up(words_for(slots) * (WORD_SLOTS + sizeof(uint64_t)) + slots * sizeof(uint64_t),
+                  64);
 }
 
-static void *take_records(size_t size_class, size_t bytes) {
-  void *records = spare_records[size_class];
-  if (records) {
-    spare_records[size_class] = *(void **)records;
-    bytes_fill(records, 0, bytes);
-    return records;
+static void *take_metadata(size_t size_class, size_t bytes) {
+  void *metadata = spare_metadata[size_class];
+  if (metadata) {
+    spare_metadata[size_class] = *(void **)metadata;
+    bytes_fill(metadata, 0, bytes);
+    return metadata;
   }
-  records_end += bytes;
-  return (void *)(records_end - bytes);
+  metadata_end += bytes;
+  return (void *)(metadata_end - bytes);
 }
 
 struct slab *slab_create(size_t size_class) {
+  ASSERT(size_class && size_class < SIZE_CLASSES);
   struct zone *zone = zone_for(size_class);
   struct slab *slab = take_slab(zone);
   if (!slab)
     return NULL;
-  const size_t bytes = slab_bytes(zone), slot_size = class_slot_size(size_class);
-  struct slab made = {.reciprocal = ((uint64_t)1 << RECIPROCAL_BITS) / slot_size + 1,
-                      .slot_size = (uint32_t)slot_size,
-                      .first = (uint32_t)round_up(slot_size - class_capacity(size_class),
-                                                  class_alignment(size_class)),
-                      .size_class = (uint8_t)size_class,
-                      .is_listed = true,
-                      .is_recycled = slab->slot_size != 0};
-  const uint16_t slots = made.slots = (uint16_t)((bytes - made.first) / slot_size);
-  const size_t words = slab_words(&made);
-  made.states = take_records(size_class, records_bytes(&made));
-  made.ripe = (uint64_t *)(made.states + words * WORD_SLOTS);
-  made.records = made.ripe + words;
-  bytes_fill(made.states + slots, FAMILY_MALLOC, words * WORD_SLOTS - slots);
-  for (size_t word = 0; word < words; word++)
-    made.ripe[word] = slab_free_slots(&made, word);
-  footprint += bytes + records_bytes(&made);
+  const size_t bytes = slab_bytes(zone), slot_size = size_class_slot_size(size_class);
+  ASSERT(!slab->slots);
+  slab->is_recycled = slab->slot_size != 0;
+  slab->is_dirty = false;
+  slab->reciprocal = ((uint64_t)1 << RECIPROCAL_BITS) / slot_size + 1;
+  slab->slot_size = (uint32_t)slot_size;
+  slab->first = (uint32_t)round_up(slot_size - size_class_capacity(size_class),
+                                   size_class_alignment(size_class));
+  slab->size_class = (uint8_t)size_class;
+  __atomic_store_n(&slab->is_listed, true, __ATOMIC_RELAXED);
 
-  /* A leak check may stop this thread anywhere, and goes by `slots`. So does a thread that
-   * looks up a stale pointer. */
-  made.slots = 0;
-  *slab = made;
-  __atomic_store_n(&slab->slots, slots, __ATOMIC_RELEASE);
+  const size_t slots = (bytes - slab->first) / slot_size, words = words_for(slots);
+  slab->states = take_metadata(size_class, metadata_bytes(slots));
+  slab->reusable = (uint64_t *)(slab->states + words * WORD_SLOTS);
+  slab->slot_info = slab->reusable + words;
+  bytes_fill(slab->states + slots, FAMILY_MALLOC, words * WORD_SLOTS - slots);
+  for (size_t word = 0; word < words; word++)
+    slab->reusable[word] = slab_free_slots(slab, word);
+  footprint += bytes + metadata_bytes(slots);
+
+  /* The count of slots is set last. A leak check may stop this thread at any point, and another
+   * thread may look up a stale pointer, and both trust the other fields once it is not 0. */
+  __atomic_store_n(&slab->slots, (uint16_t)slots, __ATOMIC_RELEASE);
   return slab;
 }
 
 void slab_destroy(struct slab *slab) {
   struct zone *zone = zone_for(slab->size_class);
   const size_t bytes = slab_bytes(zone);
-  footprint -= bytes + records_bytes(slab);
+  footprint -= bytes + metadata_bytes(slab->slots);
   slab->slots = 0;
   SIGNAL_FENCE();
-  *(void **)slab->states = spare_records[slab->size_class];
-  spare_records[slab->size_class] = slab->states;
+  *(void **)slab->states = spare_metadata[slab->size_class];
+  spare_metadata[slab->size_class] = slab->states;
 
   slab->is_dirty = dirty_bytes + bytes <= MAX_DIRTY_BYTES;
   if (slab->is_dirty) {
     dirty_bytes += bytes;
-  } else { /* The poison stays, so a stale pointer is still caught. */
+  } else { /* The poison stays, so an access by a stale pointer is still caught. */
     pages_clear(slab_begin(slab), bytes);
     registry_forget(slab_begin(slab), bytes);
   }
@@ -132,8 +139,9 @@ void slab_destroy(struct slab *slab) {
   *list = slab;
 }
 
+/* Other threads store to the states meanwhile. The reads pair with the release in cache_free. */
 uint64_t slab_free_slots(const struct slab *slab, size_t word) {
-  return cpu_zero_bytes(slab->states + word * WORD_SLOTS);
+  return cpu_zero_bytes_acquire(slab->states + word * WORD_SLOTS);
 }
 
 bool slab_find(uintptr_t address, struct block *block) {
@@ -141,7 +149,7 @@ bool slab_find(uintptr_t address, struct block *block) {
   const size_t slot = ((address & (slab_bytes_at(address) - 1)) - slab->first) * slab->reciprocal >>
                       RECIPROCAL_BITS;
   if (address - slab_begin(slab) < slab->first || slot >= slab->slots ||
-      (!slab->states[slot] && !slab->records[slot]))
+      (!slab->states[slot] && !slab->slot_info[slot]))
     return false;
   *block = slab_block(slab, slot);
   return true;

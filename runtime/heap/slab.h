@@ -1,31 +1,35 @@
-/* heap/slab.h: a run of equal slots, with its metadata kept apart from them.
- * The heap lock guards creation and destruction. A slot's entries belong to the slot's owner. */
+/* heap/slab.h: a slab is a run of slots of one size. Its metadata is kept apart, where an overflow
+ * cannot damage it.
+ *
+ * The caller of slab_create and slab_destroy holds slab_lock. A slot's state and info belong to the
+ * owner of its block, and need no lock. A "word" is a group of 64 slots, which one uint64_t of bits
+ * describes. */
 #pragma once
 #include "heap/block.h"
 #include "heap/size_class.h"
 
 enum { SMALL_SLAB_BITS = 16, MEDIUM_SLAB_BITS = 20, RECIPROCAL_BITS = 40, WORD_SLOTS = 64 };
 
-/* A slot's record holds, from the top: the block's size, two flags, who freed the block and who
- * allocated it. */
+/* A slot's info is 64 bits. From the top, they hold the block's size, two flags, the stack that
+ * freed the block and the stack that allocated it. */
 #define SLOT_CLAIMED ((uint64_t)1 << 2 * TRACE_ID_BITS) /* A free of the block has begun. */
 #define SLOT_REUSED (SLOT_CLAIMED << 1)                 /* An earlier block had the slot. */
 enum { SLOT_SIZE_SHIFT = 2 * TRACE_ID_BITS + 2 };
-_Static_assert(MAX_SLAB_SIZE >> (64 - SLOT_SIZE_SHIFT) == 0, "a record must hold any size");
-ALWAYS_INLINE size_t slot_info_size(uint64_t record) { return record >> SLOT_SIZE_SHIFT; }
+_Static_assert(MAX_SLAB_SIZE >> (64 - SLOT_SIZE_SHIFT) == 0, "the info must hold any size");
+ALWAYS_INLINE size_t slot_info_size(uint64_t info) { return info >> SLOT_SIZE_SHIFT; }
 
 struct CACHE_ALIGNED slab {
-  uint64_t reciprocal; /* Of slot_size, scaled: it turns a division into a multiplication. */
+  uint64_t reciprocal; /* A scaled 1 / slot_size, which turns a division into a multiplication. */
   uint32_t slot_size;
-  uint32_t first; /* The offset of slot 0; all before it is a redzone. */
-  uint16_t slots; /* 0 while the slab is not in use. */
+  uint32_t first; /* The offset of slot 0. The bytes before it are a redzone. */
+  uint16_t slots; /* The number of slots, or 0 while the slab is not in use. */
   uint8_t size_class;
-  bool is_listed;      /* In the quarantine, or in a thread's cache. */
-  bool is_dirty;       /* Not in use, but its pages are still there. */
+  bool is_listed;      /* The slab is in the quarantine or in a thread's cache. */
+  bool is_dirty;       /* The slab is not in use, but still has its pages. */
   bool is_recycled;    /* An earlier slab had these addresses. */
-  block_state *states; /* Padded with live entries to a whole word of slots. */
-  uint64_t *records;
-  uint64_t *ripe; /* A bit for each slot that may be used when the slab's turn comes. */
+  block_state *states; /* One for each slot, padded with live states to a whole word. */
+  uint64_t *slot_info;
+  uint64_t *reusable; /* A bit for each slot that may be allocated when a cache takes the slab. */
   struct slab *next;
 };
 
@@ -58,7 +62,7 @@ static inline size_t slab_words(const struct slab *slab) {
   return (slab->slots + (size_t)WORD_SLOTS - 1) / WORD_SLOTS;
 }
 
-/* The slot that starts at `address`, which is in `slab`; false if none does. */
+/* Finds the slot of `slab` that starts exactly at `address`. Returns false if none does. */
 ALWAYS_INLINE bool slab_slot_at(const struct slab *slab, uintptr_t address, size_t *slot) {
   const size_t offset = (address & (slab_bytes_at(address) - 1)) - slab->first;
   *slot = offset * slab->reciprocal >> RECIPROCAL_BITS;
@@ -66,41 +70,47 @@ ALWAYS_INLINE bool slab_slot_at(const struct slab *slab, uintptr_t address, size
 }
 
 ALWAYS_INLINE struct block slab_block(const struct slab *slab, size_t slot) {
-  const uint64_t record = slab->records[slot];
+  const uint64_t info = slab->slot_info[slot];
   return (struct block){slab_begin(slab) + slab->first + slot * slab->slot_size,
-                        slot_info_size(record),
+                        slot_info_size(info),
                         &slab->states[slot],
-                        record & TRACE_ID_MASK,
-                        record >> TRACE_ID_BITS & TRACE_ID_MASK,
-                        record & SLOT_REUSED};
+                        info & TRACE_ID_MASK,
+                        info >> TRACE_ID_BITS & TRACE_ID_MASK,
+                        info & SLOT_REUSED};
+}
+
+/* A free reads this flag without slab_lock. If it wrongly sees false, quarantine_add tests the flag
+ * again under the lock. For the other case, see take_back in quarantine.c. */
+ALWAYS_INLINE bool slab_is_listed(const struct slab *slab) {
+  return __atomic_load_n(&slab->is_listed, __ATOMIC_RELAXED);
 }
 
 /* Records who frees the slot's block. Of several calls that race, it returns true for one only. The
  * state cannot serve as the claim, since a state of 0 lets another thread reuse the slot. */
 ALWAYS_INLINE bool slab_claim(const struct slab *slab, size_t slot, trace_id trace) {
-  uint64_t *const record = &slab->records[slot];
-  uint64_t live = __atomic_load_n(record, __ATOMIC_RELAXED);
+  uint64_t *const info = &slab->slot_info[slot];
+  uint64_t live = __atomic_load_n(info, __ATOMIC_RELAXED);
   const uint64_t claimed = live | SLOT_CLAIMED | (uint64_t)trace << TRACE_ID_BITS;
   if (unlikely(live & SLOT_CLAIMED))
     return false;
   if (!threads_never_started())
-    return __atomic_compare_exchange_n(record, &live, claimed, false, __ATOMIC_RELAXED,
+    return __atomic_compare_exchange_n(info, &live, claimed, false, __ATOMIC_RELAXED,
                                        __ATOMIC_RELAXED);
-  *record = claimed;
+  *info = claimed;
   return true;
 }
 
-/* Once, when the heap's addresses have been reserved. */
+/* Makes the slabs' zones inaccessible. Call it once, after the heap has been reserved. */
 void slab_reserve(void);
-/* A slab whose slots are all poisoned and ripe, or null if the zone is full. */
+/* Returns a slab whose slots are all poisoned and reusable, or null if the zone is full. */
 struct slab *slab_create(size_t size_class);
-/* None of its slots is live. Its history is lost. */
+/* Destroys a slab that has no live slot. The history of its blocks is lost. */
 void slab_destroy(struct slab *slab);
-/* A bit for each slot in the word that is not live. */
+/* Returns a bit for each slot of the word that is not live. */
 uint64_t slab_free_slots(const struct slab *slab, size_t word);
 
-/* The block, live or freed, whose slot holds `address`. */
+/* Finds the block, live or freed, whose slot holds `address`. */
 bool slab_find(uintptr_t address, struct block *block);
 void slab_for_each_live(block_visitor *visit, void *context);
-/* Bytes of slabs in use, and of their metadata. */
+/* Returns the bytes of the slabs that are in use, including their metadata. */
 size_t slab_footprint(void);

@@ -1,4 +1,4 @@
-/* leak/roots.c: the memory that a leak check starts from. */
+/* leak/roots.c: finds the memory that a leak check starts from. */
 #include "leak/roots.h"
 #include "objects/registry.h"
 #include "os/memory_map.h"
@@ -11,9 +11,9 @@
 struct search {
   range_visitor *visit;
   uintptr_t stack_pointer;
-  bool is_own_stack_known;          /* All below `stack_pointer` is dead. */
-  uintptr_t guard_begin, guard_end; /* Of the last inaccessible mapping. */
-  struct module own[2];             /* The runtime's libraries. */
+  bool is_own_stack_known;          /* Everything below `stack_pointer` is known to be dead. */
+  uintptr_t guard_begin, guard_end; /* The last inaccessible mapping that was seen. */
+  struct module own[2];             /* The runtime's two libraries. */
 };
 
 static struct search start_search(range_visitor *visit) {
@@ -21,11 +21,13 @@ static struct search start_search(range_visitor *visit) {
   const uintptr_t in_each_library[] = {(uintptr_t)start_search, (uintptr_t)&vtables};
   for (size_t i = 0; i < COUNT_OF(in_each_library); i++)
     if (modules_find(in_each_library[i], &search.own[i]) && !search.own[i].path[0])
-      search.own[i] = (struct module){0}; /* Linked into the program, as in the unit tests. */
+      /* The runtime is part of the executable, as in the unit tests. */
+      search.own[i] = (struct module){0};
   return search;
 }
 
-/* The runtime's own memory is full of pointers that keep nothing alive. */
+/* Visits the parts of a range that do not belong to the runtime, whose own pointers must keep no
+ * block alive. */
 static void visit_foreign_parts(const struct search *search, uintptr_t begin, uintptr_t end) {
   while (begin < end) {
     uintptr_t own_begin, own_end;
@@ -41,8 +43,11 @@ static void visit_foreign_parts(const struct search *search, uintptr_t begin, ui
   }
 }
 
+/* Returns the lowest address in the mapping that may hold live data. */
 static uintptr_t start_of_use(struct search *search, const struct mapping *mapping) {
-  /* Below a stack pointer is garbage. A stack that the program supplied may have data there. */
+  /* The part of a thread's stack below its stack pointer is dead. That is assumed only for the main
+   * stack and for stacks with a guard page, because a stack that the program supplied may share its
+   * mapping with data. */
   const bool is_guarded = mapping->begin == search->guard_end;
   if (!is_guarded && !mapping->is_main_stack)
     return mapping->begin;
@@ -79,7 +84,7 @@ const char *roots_for_each(range_visitor *visit, uintptr_t stack_pointer) {
   if (problem)
     return problem;
   fake_stack_for_each_live(visit, search.is_own_stack_known ? stack_pointer : 0);
-  /* A handler that runs on one has the interrupted registers there. */
+  /* Scan the signal stacks too, because the kernel saves a stopped thread's registers there. */
   for (uintptr_t stack = 0; (stack = fake_stack_next_for_signals(stack));)
     resident_for_each(stack, stack + FAKE_STACK_RING_BYTES, visit);
   return NULL;

@@ -9,31 +9,39 @@
 enum { TRACES = TRACE_ID_MASK + 1, GROUP_SLOTS = 4 * TRACES };
 #define MAX_BLOCKS ((size_t)1 << 32)
 
-/* Mostly untouched, and cleared after each search. */
+/* The scratch memory of a search. Most of it is never touched, and it is cleared afterwards. */
 struct workspace {
-  uint32_t groups[GROUP_SLOTS];  /* By a hash of the stack: a position in `leaks`, plus 1. */
-  uintptr_t pending[MAX_BLOCKS]; /* Marked blocks yet to be scanned; later, the unmarked ones. */
+  /* A hash table from an allocation stack to a position in `leaks`, plus 1. */
+  uint32_t groups[GROUP_SLOTS];
+  /* The marked blocks that have yet to be scanned. After marking, it lists the unmarked blocks. */
+  uintptr_t pending[MAX_BLOCKS];
 };
 struct results {
-  bool is_suppressed[TRACES]; /* A rule that has matched a stack always will. */
+  /* Indexed by allocation stack. It lasts between searches, because a rule that has matched a stack
+   * always will. */
+  bool is_suppressed[TRACES];
   struct leak leaks[2 * TRACES];
   _Alignas(16) char stack[MB];
 };
 
-/* They end the heap's metadata: by exit, the program may have left no room for a new mapping. */
+/* Both structures lie at the end of the heap's metadata zone, because by the time of exit the
+ * program may have left no room for a new mapping. */
 #define WORKSPACE (LARGE_ZONE - 64 * GB)
-static_assert(SLAB_RECORDS + SLAB_ZONE_BYTES + GB <= WORKSPACE, "see block.h");
+static_assert(SLAB_METADATA + SLAB_ZONE_BYTES + GB <= WORKSPACE, "see block.h");
 static_assert(sizeof(struct results) <= GB, "the workspace follows");
 static struct workspace *const work = (struct workspace *)(WORKSPACE + GB);
 static struct results *const results = (struct results *)WORKSPACE;
 static size_t pending_count, leak_count;
 static bool
-    is_thorough; /* Pointers may be packed at any offset, or have a tag in their top bits. */
-static uintptr_t scanned_block; /* While leaked blocks are scanned: the one that is. */
+    /* In a thorough search, a pointer may be unaligned or have a tag in its top bits. */
+    is_thorough;
+/* While the leaked blocks are being scanned, this is the current one. Otherwise it is 0. */
+static uintptr_t scanned_block;
 
 static bool points_into(uintptr_t pointer, const struct block *block) {
   const size_t offset = pointer - block->begin;
-  /* An empty array with a cookie is known only by the address after the cookie. */
+  /* For an empty array with a cookie, the program holds only the address after the cookie, which is
+   * the end of the block. */
   return offset < max_size(block->size, 1) ||
          (offset == block->size && (*block->state & STATE_FAMILY) == FAMILY_NEW_ARRAY);
 }
@@ -63,8 +71,10 @@ static void scan(uintptr_t begin, uintptr_t end) {
 
 static struct block scan_block(uintptr_t begin) {
   struct block block;
-  heap_find(begin, &block);
-  /* A block with a whole page in it may be sparse, or have a guard page of the program's. */
+  const bool is_found = heap_find(begin, &block);
+  ASSERT(is_found);
+  /* A whole page of a block may be untouched, or the program may have made it inaccessible. So only
+   * the partial pages at the ends are read directly. */
   if (block.size >= 16 * PAGE_BYTES)
     resident_for_each(begin, begin + block.size, scan);
   else
@@ -78,7 +88,7 @@ static struct block scan_block(uintptr_t begin) {
   return block;
 }
 
-static void mark_if_excused(const struct block *block, void *context) {
+static void mark_if_ignored(const struct block *block, void *context) {
   (void)context;
   if (!(*block->state & STATE_MARKED) &&
       (*block->state & STATE_IGNORED || results->is_suppressed[block->allocated]))
@@ -96,7 +106,8 @@ static void unmark(const struct block *block, void *context) {
   *block->state &= (block_state)~STATE_MARKED;
 }
 
-/* Several threads' traces may have one stack. */
+/* Hashes only the frames, so that blocks which different threads allocated from one stack form one
+ * leak. */
 static uint64_t hash_of_stack(trace_id id) {
   const struct trace *trace = depot_get(id);
   uint64_t hash = 1;
@@ -105,8 +116,10 @@ static uint64_t hash_of_stack(trace_id id) {
   return hash;
 }
 
+/* Returns the address in the block where a vptr would name its class, or 0. */
 static uintptr_t sample_of(const struct block *block) {
-  /* An object may follow an array's cookie; deeper in, it is a member. */
+  /* The first object of an array may follow a cookie. Any other vptr past the start belongs to a
+   * member. */
   const bool is_array = (*block->state & STATE_FAMILY) == FAMILY_NEW_ARRAY;
   const uintptr_t live =
       registry_next_live(block->begin, block->begin + min_size(block->size, is_array ? 64 : 1));
@@ -141,21 +154,22 @@ static bool comes_before(const void *a, const void *b) {
                                                    : first->bytes > second->bytes;
 }
 
-/* Leaves the blocks that it has not reached in `pending`. */
+/* Marks every block that the roots lead to, and lists the others in `pending`. */
 static const char *mark_reachable(const struct caller_state *caller) {
   pending_count = 0;
   scan((uintptr_t)caller, (uintptr_t)(caller + 1));
   const char *problem = roots_for_each(scan, caller->stack_pointer);
   if (is_thorough)
     roots_for_each_sealed_or_shared(scan);
-  heap_for_each_live(mark_if_excused, NULL);
+  heap_for_each_live(mark_if_ignored, NULL);
   while (pending_count)
     scan_block(work->pending[--pending_count]);
   heap_for_each_live(list_if_unmarked, NULL);
   return problem;
 }
 
-/* What the leaked blocks then mark has leaked indirectly. */
+/* Groups the unmarked blocks into leaks. A block that another leaked block points to gets marked
+ * here, and is an indirect leak. */
 static void gather_leaks(void) {
   for (size_t i = 0; i < pending_count; i++)
     scan_block(scanned_block = work->pending[i]);
@@ -192,7 +206,7 @@ const char *leak_find(struct leak_search *search) {
     resident_start();
     is_thorough = false;
     problem = mark_reachable(&caller);
-    /* The slow search is only to make sure. */
+    /* Before anything is reported, a slower and more thorough search must confirm it. */
     if (!problem && pending_count) {
       heap_for_each_live(unmark, NULL);
       is_thorough = true;

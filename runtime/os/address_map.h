@@ -5,8 +5,9 @@
 #define HEAP_BEGIN ((uintptr_t)0x3d8000000000)
 #define HEAP_BYTES (15 * TB)
 
-/* The fake stacks lie below every real stack, so that a callee's locals still compare lower than
- * its caller's. Each thread has one slot: a stack for signal handlers, and then its fake stack. */
+/* The fake stacks lie below every real stack, so that a callee's locals still have lower addresses
+ * than its caller's. Each thread has one slot here, which holds its signal stack and then its fake
+ * stack. */
 #define FAKE_STACKS_BEGIN ((uintptr_t)0x110000000000)
 #define FAKE_STACK_RING_BYTES (256 * KB)
 #define FAKE_STACK_SLOT_BYTES (2 * FAKE_STACK_RING_BYTES)

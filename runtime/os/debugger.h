@@ -2,8 +2,9 @@
 #pragma once
 #include "base/compiler.h"
 
-/* Whether gdb or lldb is tracing this thread. Under another tracer, such as strace, a stop would be
- * fatal. */
+/* Returns whether gdb or lldb is tracing this thread. Other tracers, such as strace, do not count,
+ * because a breakpoint would kill the process under them. */
 bool debugger_is_attached(void);
-/* gdb's script then selects the frame that will resume at `return_address`. */
+/* Stops at a breakpoint. vptrsan's gdb script then selects the frame that will resume at
+ * `return_address`. Call it only if a debugger is attached. */
 void debugger_stop_at(uintptr_t return_address);

@@ -1,12 +1,13 @@
-/* os/lock.h: a lock for short work, whose waiters sleep on a futex. All zeroes is unlocked.
- * Any thread may release it, as a forked child does for a thread that it has lost. */
+/* os/lock.h: a lock for short work. A waiter spins briefly and then sleeps. A lock that is all
+ * zeroes is unlocked. Any thread may release it, as a forked child must if the holder was another
+ * thread. */
 #pragma once
 #include "arch/cpu.h"
 #include "os/futex.h"
 
 struct lock {
-  void *owner;      /* A thread pointer. */
-  int has_sleepers; /* The futex. While it is 1, the next release must wake a thread. */
+  void *owner;      /* The holder's thread pointer, or null. */
+  int has_sleepers; /* While this futex is 1, the next release must wake a thread. */
 };
 
 /* Returns whether the calling thread holds the lock. */
@@ -20,7 +21,8 @@ static inline bool lock_try(struct lock *lock) {
                                      __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
-/* Fails, rather than deadlock, if a signal handler has interrupted this thread's own hold. */
+/* Takes the lock and returns true. Returns false, instead of deadlocking, if this thread already
+ * holds it, as when a signal handler has interrupted the holder. */
 static inline bool lock_acquire(struct lock *lock) {
   enum { SPINS = 100 };
   for (int spins = 0; spins < SPINS; spins++) {

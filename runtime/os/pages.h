@@ -1,4 +1,6 @@
-/* os/pages.h: the runtime's own memory. All of it is lazy: a page costs nothing until touched. */
+/* os/pages.h: reserves, protects and releases pages of memory. A reservation is lazy: a page costs
+ * nothing until it is touched. Any thread or signal handler may call these, and they take no
+ * lock. */
 #pragma once
 #include "arch/bytes.h"
 #include "base/bits.h"
@@ -6,16 +8,20 @@
 #define PAGE_BYTES (4 * KB)
 #define HUGE_PAGE_BYTES (2 * MB)
 
-/* Zeroed memory that the leak check leaves alone. Ends the process if there is none. */
+/* Returns zeroed memory that the leak check does not scan. If there is none, it ends the process
+ * with a message that names `purpose`. */
 void *pages_reserve(size_t size, const char *purpose) CORE_API(pages_reserve);
-/* The same at a fixed address. Needs no relocation and no thread, so a resolver may call it. */
+/* Works like pages_reserve, at a fixed address. It needs no relocation and no thread-local storage,
+ * so an IFUNC resolver may call it. */
 void pages_reserve_at(uintptr_t address, size_t size, const char *purpose)
     CORE_API(pages_reserve_at);
-/* Stores a reservation in `*slot` unless another thread does first. Returns the one that stays. */
+/* Reserves memory and stores it in `*slot`, unless that is set already or another thread sets it
+ * first. Returns what `*slot` then holds. */
 KEEPS_REGISTERS void *pages_reserve_once(void **slot, size_t size, const char *purpose)
     CORE_API(pages_reserve_once);
 void pages_unreserve(void *pages, size_t size) CORE_API(pages_unreserve);
-/* The first reservation that ends after `address`; false if there is none. */
+/* Finds the lowest reservation that ends after `address`. If there is none, it sets both results to
+ * UINTPTR_MAX and returns false. */
 bool pages_next_reserved(uintptr_t address, uintptr_t *begin, uintptr_t *end)
     CORE_API(pages_next_reserved);
 
@@ -54,8 +60,8 @@ size_t pages_max_mappings(void) CORE_API(pages_max_mappings);
 /* Returns the bytes of memory and swap that the machine has, or 0 if that is unknown. */
 size_t pages_machine_bytes(void) CORE_API(pages_machine_bytes);
 
-/* Zeroes a range, giving its whole pages back. */
+/* Zeroes any range of bytes, and gives the whole pages in it back to the kernel. */
 void pages_clear(uintptr_t address, size_t size) CORE_API(pages_clear);
 void pages_prefer_huge(uintptr_t address, size_t size) CORE_API(pages_prefer_huge);
-/* Whether 8 bytes can be read there. It costs a system call. */
+/* Returns whether the 8 bytes at `address` can be read. It costs a system call. */
 bool pages_are_readable(uintptr_t address) CORE_API(pages_are_readable);

@@ -1,11 +1,11 @@
-/* os/resident.h: finds the pages of a range that hold anything, without touching the others.
- * The world must be stopped, and `visit` gets only ranges that it can read. */
+/* os/resident.h: visits the pages of a range that hold data, without touching the other pages. All
+ * other threads must be stopped. `visit` is given only ranges that it can read. */
 #pragma once
 #include "base/compiler.h"
 
 typedef void range_visitor(uintptr_t begin, uintptr_t end);
 
-/* These open and close the files of /proc that the other functions read. */
+/* Call the first of these before the other functions, and the second after them. */
 void resident_start(void) CORE_API(resident_start);
 void resident_finish(void) CORE_API(resident_finish);
 

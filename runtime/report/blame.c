@@ -1,4 +1,4 @@
-/* report/blame.c: picks the one line that stands for a stack. */
+/* report/blame.c: picks the one source line that best stands for a stack. */
 #include "report/blame.h"
 #include "base/text.h"
 
@@ -8,7 +8,7 @@ static bool is_programs_own(const struct location *where) {
          !slice_contains(file, "/include/c++/") && !slice_contains(where->module, "/libc.so");
 }
 
-/* Knows Name::~Name(...), Name::Name(...) and Name<...>::Name(...). */
+/* Recognises the forms Name::~Name(...), Name::Name(...) and Name<...>::Name(...). */
 static bool is_constructor_or_destructor(struct slice function) {
   struct slice head = function;
   slice_last(&head, '(');

@@ -1,4 +1,4 @@
-/* report/finding.c: a report's content. */
+/* report/finding.c: collects the content of a report. */
 #include "report/finding.h"
 #include "base/options.h"
 

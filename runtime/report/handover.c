@@ -1,10 +1,10 @@
-/* report/handover.c: a fault that is in the hands of the program's signal handler. */
+/* report/handover.c: tracks a fault while the program's own signal handler runs. */
 #include "report/handover.h"
 #include "trace/unwind.h"
 
 static THREAD_LOCAL struct running {
   struct handover handover;
-  uintptr_t return_address; /* That of handover_run, or 0. */
+  uintptr_t return_address; /* The return address of the running handover_run, or 0. */
 } running;
 
 NOINLINE void handover_run(struct handover handover) {

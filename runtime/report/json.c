@@ -28,8 +28,8 @@ static void add_location(struct text *out, const struct location *where) {
   text_add(out, "}");
 }
 
-/* Frames may fill half of the line, which leaves room for all else with each string at its limit.
- */
+/* Frames may fill only half of the line. That leaves room for everything else, even with each
+ * string at its limit. */
 static void add_stack(struct text *out, const uintptr_t *frames, size_t depth,
                       struct location blamed) {
   text_add(out, ",\"location\":");

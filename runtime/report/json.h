@@ -2,5 +2,6 @@
 #pragma once
 #include "report/finding.h"
 
-/* The caller holds the report lock. `leaked_bytes` is 0 unless it is a leak. */
+/* Appends the finding to the JSON log, if there is one. The caller holds the report lock.
+ * `leaked_bytes` is 0 unless the finding is a leak. */
 void json_log(const struct finding *f, size_t leaked_bytes);

@@ -13,7 +13,8 @@ struct leak_list {
   bool any_is_suppressed;
 };
 
-/* For each allocation stack, a return address in the allocator that was called; or null. */
+/* For each allocation stack, this holds a return address inside the allocation function that was
+ * called. It is null unless a suppression names such a function. */
 static uintptr_t *allocators;
 
 bool report_start_noting_allocators(void) {
@@ -22,8 +23,8 @@ bool report_start_noting_allocators(void) {
   return allocators;
 }
 
-/* The runtime keeps all its frames, so they lead to the allocator's, where the recorded stack
- * starts. */
+/* Every function of the runtime keeps a frame pointer, so a walk from here reaches the allocation
+ * function. Its caller is the first frame of the recorded stack. */
 void report_note_allocator(trace_id allocation) {
   enum { MAX_OWN_FRAMES = 12 };
   if (!allocators || !allocation || __atomic_load_n(&allocators[allocation], __ATOMIC_RELAXED))
@@ -65,7 +66,8 @@ void report_add_frame(struct text *out, uintptr_t return_address) {
     text_add(out, "(in %.*s)", SLICE_ARGS(where->module));
 }
 
-/* make_shared's block starts with a control block, whose first template argument is the object. */
+/* Returns the class of the object in a block that make_shared allocated. Such a block starts with a
+ * control block, whose first template argument is that class. */
 static struct slice without_control_block(struct slice name) {
   struct slice rest = name;
   if (!slice_consume(&rest, "std::_Sp_counted_ptr_inplace<") &&

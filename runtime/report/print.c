@@ -82,7 +82,7 @@ void print_place(struct text *to, const struct location *where) {
 void print_stack(const uintptr_t *frames, size_t depth) {
   unsigned number = 0;
   for (size_t i = 0; i < depth; i++) {
-    /* Past code without frame pointers, a recorded stack may go on with data. */
+    /* A recorded stack may continue with garbage after code that keeps no frame pointer. */
     if (i > 0 && !modules_is_code(frames[i] - 1))
       break;
     for (struct symbols s = symbolize(frames[i] - 1); symbolize_next(&s);) {
@@ -113,7 +113,7 @@ static bool print_if_wanted(struct slice text, void *context) {
   if (search->where->column && search->where->column <= text.size) {
     text_add(&out, "%5s | ", "");
     for (size_t i = 0; i + 1 < search->where->column; i++)
-      if ((text.data[i] & 0xc0) != 0x80) /* One place for each character, however many bytes. */
+      if ((text.data[i] & 0xc0) != 0x80) /* Indent by one column for each UTF-8 character. */
         text_add(&out, "%c", text.data[i] == '\t' ? '\t' : ' ');
     color(GREEN);
     text_add(&out, "^");
@@ -194,7 +194,7 @@ void print_finding(const struct finding *f) {
   transcript.size = 0;
   is_transcribing = true;
   print_header(f);
-  print_flush(); /* In case the symbolizer is slow, or what follows faults. */
+  print_flush(); /* The symbolizer may be slow, and what follows may fault. */
   print_stack(f->frames, f->depth);
   const struct location blamed = blame_fault(f->frames, f->depth);
   print_source(&blamed);

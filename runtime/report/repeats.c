@@ -1,4 +1,4 @@
-/* report/repeats.c: tells a bug that has been dealt with from a new one. */
+/* report/repeats.c: tells a bug that has already been reported or suppressed from a new one. */
 #include "report/repeats.h"
 #include "os/output.h"
 #include "report/finding.h"
@@ -7,7 +7,7 @@
 
 enum { SLOT_BITS = 15, SLOTS = 1 << SLOT_BITS, MAX_PROBES = 16 };
 
-/* Sets of hashes. In a crowded set, a new key replaces an old one. */
+/* These are two sets of hashes. When a set is nearly full, a new key replaces an old one. */
 static uint64_t settled[SLOTS], paths[SLOTS];
 
 static uint64_t *slot_for(uint64_t *set, uint64_t key) {
@@ -31,7 +31,8 @@ static uint64_t mix_text(uint64_t hash, struct slice text) {
   return hash;
 }
 
-/* An object's fault has no kind until it is diagnosed, so its state stands in. */
+/* A fault on an object has no kind until it is described, so the state in its verdict is used
+ * instead. */
 static uint64_t kind_of(const struct fault *fault) {
   return mix(UINT64_MAX,
              fault->verdict ? KIND_COUNT + (uint64_t)fault->verdict->state : fault->kind);
@@ -40,9 +41,9 @@ static uint64_t kind_of(const struct fault *fault) {
 uint64_t repeats_key(const struct fault *fault) {
   uint64_t key =
       mix(mix(mix(kind_of(fault), fault->is_fatal), fault->place.began), fault->place.ended);
-  const struct frame_record *link = fault->frame;
-  for (size_t left = FINDING_MAX_FRAMES; link && left; left--, link = unwind_step(link))
-    key = mix(key, link->return_address);
+  const struct frame_record *frame = fault->frame;
+  for (size_t left = FINDING_MAX_FRAMES; frame && left; left--, frame = unwind_step(frame))
+    key = mix(key, frame->return_address);
   return fault->verdict ? mix(key, fault->verdict->record) : key;
 }
 
@@ -54,8 +55,8 @@ void repeats_settle(uint64_t key) {
   __atomic_store_n(slot_for(settled, key), key, __ATOMIC_RELAXED);
 }
 
-/* Adds the next call outwards. If its function is in the path already, the calls since then are a
- * recursion, and are dropped instead. */
+/* Adds the next outer call. If its function is already in the path, the calls since then are a
+ * recursion, and they are dropped instead. */
 static void add_caller(struct call_path *path, struct call call) {
   size_t at = 0;
   while (at < path->count && path->calls[at].function != call.function)

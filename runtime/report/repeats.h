@@ -1,13 +1,14 @@
-/* report/repeats.h: tells a bug that has been dealt with from a new one.
+/* report/repeats.h: tells a bug that has already been reported or suppressed from a new one.
  *
- * Two faults are one bug if they are of one kind and were reached by the same calls. A recursion
- * counts as one call, and so do the copies of a call that the optimiser makes. The tests below get
- * slower and more general in turn. All but the first need the report lock. */
+ * Two faults are the same bug if they have the same kind and were reached by the same calls. A
+ * recursion counts as one call, and so do the copies of a call that the optimiser makes. There are
+ * three tests, each slower and more general than the one before: by key, by path and by source
+ * lines. All but the first need the report lock. */
 #pragma once
 #include "report/fault.h"
 
-/* Names the fault's very stack, and its object's history, since a suppression may match any frame.
- */
+/* Returns a hash of the fault's exact stack and of its object's history. A suppression may match
+ * any frame of those, so only faults with equal keys are sure to be treated alike. */
 uint64_t repeats_key(const struct fault *fault);
 bool repeats_is_settled(uint64_t key);
 /* Lets later faults with this key pass without waiting for the report lock. */
@@ -15,7 +16,7 @@ void repeats_settle(uint64_t key);
 
 enum { REPEATS_MAX_CALLS = 128 };
 
-/* A fault's stack, less its recursions. */
+/* A call path is a fault's stack without its recursions. */
 struct call_path {
   uint64_t kind;
   size_t count;

@@ -1,4 +1,5 @@
-/* report/report.c: takes a fault through diagnosis and printing to the process's end. */
+/* report/report.c: takes a fault through description, suppression and printing, to the end of the
+ * process. */
 #include "report/report.h"
 #include "arch/stack_switch.h"
 #include "base/options.h"
@@ -25,7 +26,8 @@
 #define REPORT_STACK_BYTES (256 * KB)
 enum { WHOLE_STACK_FRAMES = 1 << 18 };
 
-static struct lock lock; /* Guards the report stack, and all of this folder's state. */
+/* The report lock guards the report stack and all of this folder's state. */
+static struct lock lock;
 static void *unwinder_escape[5];
 static bool is_unwinding, has_failed, has_crashed;
 static long reporting_process; /* The id of the process that is reporting a fault, or 0. */
@@ -49,7 +51,8 @@ void report_wait(void) {
     lock_release(&lock);
 }
 
-/* A child of vfork sees its parent's report, which it must not wait for. */
+/* The process id is compared because a child of vfork sees its parent's report, and must not wait
+ * for it. */
 void report_wait_briefly(void) {
   enum { LOOKS_PER_SECOND = 100, SPARE_SECONDS = 5 };
   for (size_t left = (options.symbolizer_timeout_s + SPARE_SECONDS) * LOOKS_PER_SECOND; left;
@@ -61,8 +64,8 @@ void report_wait_briefly(void) {
   }
 }
 
-/* A child answers for its own faults, even for one that its parent has reported. Another thread may
- * have been in the middle of a report, which is the parent's to finish. */
+/* A child reports its own faults, even one that its parent has reported. If another thread was in
+ * the middle of a report, the parent finishes it. */
 void report_after_fork(void) {
   lock_release(&lock);
   symbolize_after_fork();
@@ -75,7 +78,7 @@ void report_after_fork(void) {
 
 void report_die(int signal_number) {
   void (*const callback)(void) = __atomic_exchange_n(&death_callback, NULL, __ATOMIC_RELAXED);
-  if (callback) { /* A fuzzer's: it saves the input, and must not see a second crash. */
+  if (callback) { /* A fuzzer's callback saves the input, and must not then see a second crash. */
     callback();
     if (!options.abort_on_error)
       signal_number = 0;
@@ -84,7 +87,8 @@ void report_die(int signal_number) {
     process_die_by(signal_number);
   if (options.abort_on_error && callback)
     process_die_by(SIGABRT);
-  if (options.abort_on_error) /* Test frameworks catch this, and name the test. */
+  /* Test frameworks catch the signal of abort, and name the failing test. */
+  if (options.abort_on_error)
     abort();
   process_exit(options.exitcode);
 }
@@ -103,8 +107,9 @@ void report_check_for_own_fault(void) {
     die_of_second_fault();
 }
 
-/* A handler that ran now might report, or leave by longjmp with the lock held. Faults must still
- * get through, even if this is itself their handler. Returns the mask that was in force. */
+/* Blocks every signal but those of faults, and returns the mask that was in force. A handler that
+ * ran during a report might start another, or leave by longjmp with the lock held. Faults must get
+ * through even if this code runs in their handler. */
 static uint64_t admit_only_faults(void) {
   return signals_set_mask(~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) |
                             SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGABRT)));
@@ -124,8 +129,8 @@ static void with_lock(struct job job) {
   signals_set_mask(blocked);
 }
 
-/* Seeing this thread off its signal stack, the kernel would put a second fault's handler over the
- * frames of the first. */
+/* Runs a job on the report stack. signals_disable_stack explains why the signal stack is turned
+ * off. */
 static void run_without_signal_stack(void *context) {
   const struct job *job = context;
   const struct signal_stack signal_stack = signals_disable_stack();
@@ -162,7 +167,8 @@ static NOINLINE void unwind_guarded(struct stack *stack, uintptr_t pc) {
   if (!__builtin_setjmp(unwinder_escape))
     unwind_by_tables(pc, stack->frames, stack->capacity, &stack->depth);
   is_unwinding = false;
-  admit_only_faults(); /* A fault's handler was left by a jump, with its signal blocked. */
+  /* If the unwinder faulted, a jump left the handler with its signal still blocked. */
+  admit_only_faults();
 }
 
 static size_t find_stack(const struct fault *fault, uintptr_t *frames, size_t capacity) {
@@ -177,7 +183,8 @@ static size_t find_stack(const struct fault *fault, uintptr_t *frames, size_t ca
   return stack.depth < 2 ? unwind_by_frame_pointers(fault->frame, frames, capacity) : stack.depth;
 }
 
-/* The whole stack is needed, to see past a deep recursion to the calls that began it. */
+/* Finds the fault's call path. It walks the whole stack, to see past a deep recursion to the calls
+ * that began it. */
 static void find_path(const struct fault *fault, struct call_path *path) {
   static uintptr_t *frames;
   pages_reserve_once((void **)&frames, WHOLE_STACK_FRAMES * sizeof *frames, "reports");
@@ -197,10 +204,10 @@ static const char *why_it_must_stop(const struct finding *f) {
 
 struct incident {
   const struct fault *fault;
-  uint64_t key; /* 0 for a signal, which is never let pass. */
+  uint64_t key; /* It is 0 for a signal, which is never skipped as a repeat. */
   bool halts;
-  int final_signal;      /* That of a plain crash. */
-  uintptr_t reported_pc; /* 0 if the fault was suppressed, or is a known bug's. */
+  int final_signal;      /* For a plain crash, the signal that ends the process. */
+  uintptr_t reported_pc; /* It is 0 if the fault was suppressed or is a repeat. */
   bool has_debugger;
 };
 
@@ -222,7 +229,8 @@ static void diagnose_and_print(void *context) {
     describe_object(f);
   else
     describe_access(f);
-  /* After a signal, the instruction would only fault again. */
+  /* A signal or a pure virtual call cannot be suppressed, because the program has no way to
+   * continue. */
   if (!fault->signal_number && f->kind != KIND_PURE_VIRTUAL_CALL &&
       (switches_turn_off(f->kind, fault) || suppressions_match(f)))
     return;
@@ -244,10 +252,12 @@ static void diagnose_and_print(void *context) {
   incident->has_debugger = debugger_is_attached();
 }
 
-/* It ends on the program's own stack, where a debugger or a core file finds the faulting frame. */
+/* Reports a fault, with the report lock held. The process ends on the program's own stack, where a
+ * debugger or a core file shows the faulting frame. */
 static void handle_fault(void *context) {
   struct incident *incident = context;
-  if (incident->key && repeats_is_settled(incident->key)) /* By the thread that had the lock. */
+  /* The previous holder of the lock may have dealt with the same fault. */
+  if (incident->key && repeats_is_settled(incident->key))
     return;
   __atomic_store_n(&reporting_process, process_id(), __ATOMIC_RELAXED);
   run_on_report_stack(&(struct job){diagnose_and_print, incident});
@@ -260,7 +270,8 @@ static void handle_fault(void *context) {
   /* The lock stays held, so that other threads' reports do not follow this one. */
   if (incident->reported_pc && incident->halts)
     report_die(incident->final_signal);
-  /* Only now may another thread run past the same fault, since it might end the process. */
+  /* Other threads may run past the same fault only from now on. Earlier, one of them might have
+   * ended the process in the middle of the report. */
   repeats_settle(incident->key);
   __atomic_store_n(&reporting_process, 0, __ATOMIC_RELAXED);
 }

@@ -1,7 +1,8 @@
 /* report/rules.c: parses suppression rules, and matches their patterns. */
-#include "report/suppressions.h"
+#include "report/rules.h"
 
-/* AddressSanitizer's files come along with ASAN_OPTIONS, so its words have a meaning here too. */
+/* ASAN_OPTIONS may name a suppression file that was written for AddressSanitizer, so its words are
+ * accepted too. */
 static const struct {
   const char *word;
   enum kind kind;
@@ -33,7 +34,8 @@ static bool parse_kind(struct slice word, struct rule *rule) {
   return false;
 }
 
-/* Removes and returns a leading word that one colon ends; two belong to a C++ name. */
+/* Removes and returns a leading word that ends in a single colon. A double colon belongs to a C++
+ * name. */
 static struct slice take_field_word(struct slice *text) {
   struct slice rest = *text;
   const struct slice head = slice_next(&rest, ':'), word = slice_trim(head);
@@ -75,7 +77,8 @@ static struct slice without_comment(struct slice line) {
   return line;
 }
 
-/* Characters that come along when a rule is copied from a web page, and that no editor shows. */
+/* Returns the name of an invisible character in the line, or null. Such characters come along when
+ * a rule is copied from a web page. */
 static const char *invisible_in(struct slice line) {
   static const struct {
     const char *bytes, *name;
@@ -97,7 +100,8 @@ static const char *invisible_in(struct slice line) {
   return NULL;
 }
 
-/* The start of the pattern if that looks meant as a field, like "Fun:" or "source_file:". */
+/* Returns the start of the pattern if it looks like a misspelt field, such as "Fun:" or
+ * "source_file:". */
 static struct slice false_field(struct slice pattern) {
   struct slice rest = pattern;
   const struct slice word = slice_next(&rest, ':');
@@ -158,7 +162,8 @@ bool rules_pattern_matches(struct slice pattern, struct slice text) {
   const bool is_tied_to_start = slice_consume(&pattern, "^");
   const bool is_tied_to_end = pattern.size && pattern.data[pattern.size - 1] == '$';
   pattern.size -= is_tied_to_end;
-  /* Only the last star ever needs to take more. An untied start acts as one. */
+  /* After a mismatch, only the most recent star needs to match more text. A pattern without ^ acts
+   * as if it began with a star. */
   bool has_star = !is_tied_to_start;
   size_t after_star = 0, retry = 0;
   for (size_t p = 0, t = 0; text.size;) {

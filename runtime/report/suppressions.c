@@ -1,9 +1,10 @@
-/* report/suppressions.c: loads the suppression rules, and holds findings against them. */
+/* report/suppressions.c: loads the suppression rules, and matches findings against them. */
 #include "report/suppressions.h"
 #include "base/options.h"
 #include "os/files.h"
 #include "os/output.h"
 #include "os/process.h"
+#include "report/rules.h"
 #include "trace/symbolize.h"
 #include <errno.h>
 #include <sanitizer/lsan_interface.h>
@@ -68,7 +69,8 @@ static bool field_matches(const struct rule *rule, enum rule_field field, struct
 }
 
 static bool stack_matches(const struct rule *rule, const uintptr_t *frames, size_t depth) {
-  /* AFL++ sets symbolize=0, which must not bring known bugs back. */
+  /* Names are looked up even with symbolize=0. AFL++ sets that option, and it must not bring
+   * suppressed bugs back. */
   const bool needs_names = rule->field != FIELD_MODULE;
   for (size_t i = 0; i < depth && rule->field != FIELD_CLASS; i++)
     for (struct symbols s = symbolize_if(needs_names, frames[i] - 1); symbolize_next(&s);)

@@ -1,4 +1,4 @@
-/* report/switches.c: AddressSanitizer's options that turn a check off. */
+/* report/switches.c: applies the options of AddressSanitizer's that turn a check off. */
 #include "report/switches.h"
 #include "base/options.h"
 #include "shadow/shadow.h"
@@ -42,15 +42,18 @@ static bool function_is_off(const struct fault *fault) {
   for (size_t i = 0; i < COUNT_OF(by_function); i++)
     if (!*by_function[i].is_on && is_listed(function, by_function[i].functions))
       return true;
-  /* The buffer that sprintf fills is no argument of its format, so writes stay checked. */
+  /* check_printf covers only what a format reads, so the write to sprintf's buffer stays
+   * checked. */
   if (!options.check_printf && !fault->is_write && is_listed(function, "*printf"))
     return true;
-  /* A comparison may stop at any byte but the first. */
+  /* With strict_memcmp=0, only the first byte is checked, because a comparison may stop at any
+   * later one. */
   return !options.strict_memcmp && fault->address != fault->access &&
          is_listed(function, "memcmp bcmp");
 }
 
-/* Whether an overflow stays in a granule whose first bytes are addressable. */
+/* Returns whether poison_partial=0 hides this overflow, because it stays within a partly
+ * addressable granule. */
 static bool overflow_is_off(const struct fault *fault) {
   return !options.poison_partial && fault->size && *shadow_of(fault->address) &&
          *shadow_of(fault->address) < GRANULE &&

@@ -1,7 +1,7 @@
-/* report/switches.h: AddressSanitizer's options that turn a check off. They filter the faults that
- * have been found, so no fast path has to test them. */
+/* report/switches.h: applies the options of AddressSanitizer's that turn a check off. They filter
+ * the faults that have already been found, so no fast path has to test them. It needs no lock. */
 #pragma once
 #include "report/fault.h"
 
-/* Whether an option says that this fault, being of `kind`, is not to be reported. */
+/* Returns whether an option says not to report this fault, whose kind is `kind`. */
 bool switches_turn_off(enum kind kind, const struct fault *fault);

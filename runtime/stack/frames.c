@@ -57,7 +57,7 @@ static bool find_by_frame_pointers(uintptr_t address, const struct frame_record 
 /* Returns whether `call` is the call that wrote `header`, judging by its frame pointer and its
  * function. */
 static bool was_written_by(const struct frame_header *header, struct live_call call) {
-  if (frame_header_frame_pointer(header) != call.link)
+  if (frame_header_frame_pointer(header) != call.frame_pointer)
     return false;
   const uintptr_t function = unwind_function_of(header->pc);
   /* Without unwind tables, two addresses that are close together count as one function. */

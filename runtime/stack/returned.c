@@ -43,7 +43,7 @@ static bool is_empty_by_unwinder(uintptr_t address, const struct frame_record *e
     return false;
   struct live_call call;
   if (live_calls_holding(address, entry, &call) && instrumented_guards_all_locals(call.pc))
-    return !is_in_restored_block(address, (uintptr_t)entry, call.link);
+    return !is_in_restored_block(address, (uintptr_t)entry, call.frame_pointer);
   __atomic_store_n(known, key, __ATOMIC_RELAXED);
   return false;
 }

@@ -6,10 +6,11 @@
 #include "trace/unwind.h"
 #include <assert.h>
 
-/* Probes never wrap: they end in the spare entries after the table. */
+/* A probe never wraps around: it ends in the spare entries after the table. */
 enum { FIRST_ENTRIES = 2048, SPARE_ENTRIES = 256, MAX_TRACES = DEPOT_OVERLAPPED - 1 };
 #define MAX_FRAMES (128 * MB)
-/* These count distinct stacks. From the second on, each step halves the frames that are kept. */
+/* These are counts of distinct stacks. From FOLDS_FROM on, recursion is folded. From CUTS_FROM on,
+ * stacks are cut to FIRST_CUT_DEPTH frames, and each further CUT_STEP halves that. */
 enum { FOLDS_FROM = 1 << 17, CUTS_FROM = 1 << 20, CUT_STEP = 1 << 18, FIRST_CUT_DEPTH = 8 };
 /* An alias is an entry of the index that leads from a whole stack to its shortened form. */
 enum { MAX_ALIASES = 1 << 19 };
@@ -41,12 +42,13 @@ static void index_add(struct depot_index *index, uint64_t hash, trace_id id) {
   }
 }
 
-/* An event that another thread adds meanwhile may be missed, and is then stored a second time. The
- * old index stays mapped for its readers. */
+/* Replaces the index with a larger one. An event that another thread adds meanwhile may be missed,
+ * and is then stored a second time. The old index stays mapped, because threads may still be
+ * reading it. */
 static void index_grow(const struct depot_index *old, size_t entries) {
   const size_t bytes = sizeof *old + (entries + SPARE_ENTRIES) * sizeof old->entries[0];
   struct depot_index *index = pages_reserve(bytes, "recorded stacks");
-  if (bytes >= 2 * HUGE_PAGE_BYTES) /* Probes land all over it. */
+  if (bytes >= 2 * HUGE_PAGE_BYTES) /* Huge pages help, because probes land all over the index. */
     pages_prefer_huge((uintptr_t)index, bytes);
   index->mask = entries - 1;
   for (size_t at = 0; at < entries_in(old) + SPARE_ENTRIES; at++) {
@@ -62,29 +64,29 @@ static void publish(uint64_t hash, trace_id id) {
   struct depot_index *index = depot_current_index();
   index_add(index, hash, id);
   const size_t count = count_up(&entry_count, 1);
-  /* If the thread that is growing it stalls, a later one makes up for that. */
+  /* Try at each power of two, so that a later thread grows the index if an earlier one stalls. */
   if (is_power_of_two(count) && count >= entries_in(index) / 2)
     index_grow(index, 8 * count);
 }
 
-/* Its trace's frames are null until they have been stored. */
-struct sighting {
+/* An event that is being captured. `trace.frames` is null until the frames have been stored. */
+struct capture {
   struct trace trace;
   uintptr_t frames[TRACE_MAX_DEPTH];
   uint64_t callers;
 };
 
-static uint64_t hash_for(const struct sighting *seen, uint32_t thread) {
-  return depot_hash_event(seen->trace.event, seen->trace.tag, threads_salt(thread), seen->frames[0],
-                          seen->callers);
+static uint64_t hash_for(const struct capture *captured, uint32_t thread) {
+  return depot_hash_event(captured->trace.event, captured->trace.tag, threads_salt(thread),
+                          captured->frames[0], captured->callers);
 }
 
-static trace_id store(struct sighting *seen, uint32_t thread) {
-  const uint64_t hash = hash_for(seen, thread);
+static trace_id store(struct capture *captured, uint32_t thread) {
+  const uint64_t hash = hash_for(captured, thread);
   const trace_id known = depot_find(depot_current_index(), hash);
   if (known)
     return known;
-  const size_t depth = seen->trace.frames ? 0 : seen->trace.depth;
+  const size_t depth = captured->trace.frames ? 0 : captured->trace.depth;
   const size_t id = count_up(&trace_count, 1);
   const size_t end = count_up(&frame_count, id > MAX_TRACES ? 0 : depth);
   if (id > MAX_TRACES || end > MAX_FRAMES) {
@@ -94,38 +96,39 @@ static trace_id store(struct sighting *seen, uint32_t thread) {
     return 0;
   }
   struct storage *all = pages_reserve_once((void **)&storage, sizeof *storage, "recorded stacks");
-  if (!seen->trace.frames) {
-    bytes_copy(&all->frames[end - depth], seen->frames, depth * sizeof *seen->frames);
-    seen->trace.frames = &all->frames[end - depth];
+  if (!captured->trace.frames) {
+    bytes_copy(&all->frames[end - depth], captured->frames, depth * sizeof *captured->frames);
+    captured->trace.frames = &all->frames[end - depth];
     count_up(&stack_count, 1);
   }
-  seen->trace.thread = thread;
-  all->traces[id] = seen->trace;
+  captured->trace.thread = thread;
+  all->traces[id] = captured->trace;
   publish(hash, (trace_id)id);
   return (trace_id)id;
 }
 
-/* Threads come and go, so they share the frames of an entry that has no thread. They would still
- * fill the depot, so its second half is kept for such entries. */
-static trace_id store_for_thread(struct sighting *seen, uint32_t thread) {
-  const trace_id known = depot_find(depot_current_index(), hash_for(seen, thread));
-  const trace_id common = known ? 0 : store(seen, THREAD_UNKNOWN);
+/* Stores an event of a thread other than the main one. Threads may be very many, so each shares the
+ * frames of an entry that names no thread. Once the depot is half full, only those shared entries
+ * are added. */
+static trace_id store_for_thread(struct capture *captured, uint32_t thread) {
+  const trace_id known = depot_find(depot_current_index(), hash_for(captured, thread));
+  const trace_id common = known ? 0 : store(captured, THREAD_UNKNOWN);
   if (!common || count_of(&trace_count) > MAX_TRACES / 2)
     return known | common;
-  seen->trace = *depot_get(common);
-  return store(seen, thread);
+  captured->trace = *depot_get(common);
+  return store(captured, thread);
 }
 
-static void hash_callers(struct sighting *seen, size_t depth) {
-  seen->callers = DEPOT_NO_CALLERS;
+static void hash_callers(struct capture *captured, size_t depth) {
+  captured->callers = DEPOT_NO_CALLERS;
   for (size_t i = 1; i < depth; i++)
-    seen->callers = depot_hash_frame(seen->callers, seen->frames[i]);
+    captured->callers = depot_hash_frame(captured->callers, captured->frames[i]);
 }
 
 /* Drops each frame that repeats an inner one. Returns how many are left. */
 static size_t fold_recursion(uintptr_t *frames, size_t depth) {
   size_t kept = 0;
-  uint64_t filter = 0; /* It has a bit for each frame that is kept, which saves most searches. */
+  uint64_t filter = 0; /* This has a bit for each frame that is kept, which saves most searches. */
   for (size_t i = 0; i < depth; i++) {
     const uint64_t bit = (uint64_t)1 << (frames[i] * HASH_MULTIPLIER >> 58);
     size_t earlier = filter & bit ? 0 : kept;
@@ -138,8 +141,8 @@ static size_t fold_recursion(uintptr_t *frames, size_t depth) {
   return kept;
 }
 
-static void shorten(struct sighting *seen, size_t stacks) {
-  size_t depth = fold_recursion(seen->frames, seen->trace.depth);
+static void shorten(struct capture *captured, size_t stacks) {
+  size_t depth = fold_recursion(captured->frames, captured->trace.depth);
   if (stacks >= CUTS_FROM) {
     static bool has_told;
     output_unchecked(&has_told,
@@ -148,40 +151,41 @@ static void shorten(struct sighting *seen, size_t stacks) {
                      CUTS_FROM, FIRST_CUT_DEPTH);
     depth = min_size(depth, FIRST_CUT_DEPTH >> min_size((stacks - CUTS_FROM) / CUT_STEP, 3));
   }
-  if (depth < seen->trace.depth) {
-    seen->trace.depth = depth;
-    hash_callers(seen, depth);
-    seen->callers = ~seen->callers; /* The hash of a whole stack must never lead here. */
+  if (depth < captured->trace.depth) {
+    captured->trace.depth = depth;
+    hash_callers(captured, depth);
+    /* No whole stack may have the same hash as a shortened one. */
+    captured->callers = ~captured->callers;
   }
 }
 
 /* Fills in the frames and their hash, and returns how many there are. */
-static size_t walk(const struct frame_record *frame, struct sighting *seen) {
+static size_t walk(const struct frame_record *frame, struct capture *captured) {
   static_assert((TRACE_MAX_DEPTH - 1) % DEPOT_STRIDE == 0, "whole runs fit");
   const size_t runs = (max_size(depot.depth, 2) + DEPOT_STRIDE - 2) / DEPOT_STRIDE;
-  seen->frames[0] = 0;
-  const size_t walked = unwind_by_frame_pointers(frame, seen->frames, 1 + runs * DEPOT_STRIDE);
-  hash_callers(seen, walked);
+  captured->frames[0] = 0;
+  const size_t walked = unwind_by_frame_pointers(frame, captured->frames, 1 + runs * DEPOT_STRIDE);
+  hash_callers(captured, walked);
   return walked;
 }
 
 KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame) {
-  struct sighting seen;
-  walk(frame, &seen);
-  return seen.callers;
+  struct capture captured;
+  walk(frame, &captured);
+  return captured.callers;
 }
 
 KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, enum event event,
                                             uint32_t tag) {
-  struct sighting seen;
-  const size_t depth = min_size(walk(frame, &seen), depot.depth);
-  seen.trace = (struct trace){.tag = tag, .event = event, .depth = depth};
+  struct capture captured;
+  const size_t depth = min_size(walk(frame, &captured), depot.depth);
+  captured.trace = (struct trace){.tag = tag, .event = event, .depth = depth};
   const uint32_t thread = threads_number();
-  const uint64_t whole = hash_for(&seen, thread);
+  const uint64_t whole = hash_for(&captured, thread);
   const size_t stacks = count_of(&stack_count);
   if (stacks >= FOLDS_FROM)
-    shorten(&seen, stacks);
-  const trace_id id = thread ? store_for_thread(&seen, thread) : store(&seen, 0);
+    shorten(&captured, stacks);
+  const trace_id id = thread ? store_for_thread(&captured, thread) : store(&captured, 0);
   if (id && count_of(&alias_count) < MAX_ALIASES && !depot_find(depot_current_index(), whole)) {
     count_up(&alias_count, 1);
     publish(whole, id);

@@ -1,30 +1,31 @@
-/* trace/depot.h: stores each distinct event, with its thread and stack, once and for good.
- * It takes no lock, so signal handlers and forked children may use it.
+/* trace/depot.h: the stack depot. It stores each distinct event once, with its thread and its
+ * stack, and never frees it. It takes no lock, so signal handlers and forked children may use it.
  *
- * Recursion makes stacks without number. So as the depot grows, a new stack first loses the frames
- * that repeat an inner one, which no suppression can miss, and only much later its outer frames. */
+ * Recursion can produce any number of distinct stacks. So when the depot grows large, a new stack
+ * loses the frames that repeat an inner one, which cannot change whether a suppression matches.
+ * Only much later does it lose its outer frames. */
 #pragma once
 #include "base/bits.h"
 #include "os/threads.h"
 
-/* Names a stored event. 0 is none: the depot is full. */
+/* A trace_id names a stored event. It is 0 if there is no event, as when the depot is full. */
 typedef uint32_t trace_id;
 enum { TRACE_ID_BITS = 22, TRACE_ID_MASK = (1 << TRACE_ID_BITS) - 1, TRACE_MAX_DEPTH = 64 };
 
-/* No event has this id. A live object has it as its previous object's end if it was built while
- * that one's destructor was still running. */
+/* No event has this id. An object record holds it as the end of the previous object, if the new
+ * object was constructed while that one's destructor was still running. */
 enum { DEPOT_OVERLAPPED = TRACE_ID_MASK };
 
-/* Callers are hashed in runs of this many, so a few more may be hashed than are kept. */
+/* Frames are hashed in runs of this many, so a few more may be hashed than are kept. */
 enum { DEPOT_STRIDE = 3 };
 
 enum event {
   EVENT_ALLOCATE,
   EVENT_FREE,
   EVENT_CONSTRUCT,
-  EVENT_DESTROY,      /* The tag is the object's vtable row. */
+  EVENT_DESTROY,      /* The tag is the id of the object's vtable record. */
   EVENT_OVERWRITE,    /* The tag is how many bytes before the vptr the write began. */
-  EVENT_PARTIAL_COPY, /* The tag is the row of the vptr that was copied in. */
+  EVENT_PARTIAL_COPY, /* The tag is the vtable id of the vptr that was copied in. */
   EVENT_POOL,         /* The tag is the pool's number. */
   EVENT_OTHER,
 };
@@ -35,7 +36,8 @@ struct trace {
   uint32_t tag : 20, event : 4, depth : 8;
 };
 
-/* Open addressing. An entry is the top of a hash above a trace_id, or 0. */
+/* A hash table with open addressing. An entry is 0, or it holds the top bits of a hash above a
+ * trace_id. */
 struct depot_index {
   uint64_t mask; /* One less than the number of positions. */
   uint64_t entries[];
@@ -43,20 +45,22 @@ struct depot_index {
 
 struct depot {
   struct depot_index *index;
-  size_t depth; /* Frames to record. */
+  size_t depth; /* The number of frames to record. */
 };
 extern struct depot depot CORE_API(depot);
 
+/* Walks the stack and stores the event. Returns 0 if the depot is full. */
 KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, enum event event,
                                             uint32_t tag) CORE_API(depot_capture_slow);
-/* For a stack of unknown extent. */
+/* Works like depot_hash_callers, on a stack whose bounds are unknown, such as a fiber's. */
 KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame)
     CORE_API(depot_hash_callers_slow);
-/* Null for 0 and for DEPOT_OVERLAPPED. */
+/* Returns the stored event, or null for 0 and for DEPOT_OVERLAPPED. */
 const struct trace *depot_get(trace_id id) CORE_API(depot_get);
 size_t depot_bytes(void) CORE_API(depot_bytes);
 
-/* Where the hash of the callers starts. It must not cancel against a thread's salt. */
+/* The hash of the callers starts from this value. It must not cancel out against a thread's
+ * salt. */
 #define DEPOT_NO_CALLERS UINT64_MAX
 
 ALWAYS_INLINE uint64_t depot_hash_frame(uint64_t hash, uintptr_t return_address) {
@@ -80,7 +84,7 @@ ALWAYS_INLINE size_t depot_position(const struct depot_index *index, uint64_t ha
 
 ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash) {
   for (size_t at = depot_position(index, hash);; at++) {
-    /* Pairs with the exchange in index_add. */
+    /* This pairs with the exchange in index_add. */
     const uint64_t found = __atomic_load_n(&index->entries[at], __ATOMIC_ACQUIRE);
     if (likely((found ^ hash) <= TRACE_ID_MASK))
       return found & TRACE_ID_MASK;
@@ -89,27 +93,31 @@ ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash
   }
 }
 
-ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_record *link, uintptr_t top) {
+/* Hashes the return addresses of the frames outside `frame`. It follows frame pointers for as long
+ * as they rise and stay below `top`. */
+ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_record *frame, uintptr_t top) {
   uint64_t hash = DEPOT_NO_CALLERS;
   ptrdiff_t left = (ptrdiff_t)depot.depth;
   do {
 #pragma clang loop unroll(full)
     for (int step = 0; step < DEPOT_STRIDE; step++) {
-      const struct frame_record *outer = link->outer;
-      if (unlikely(outer <= link))
+      const struct frame_record *outer = frame->outer;
+      if (unlikely(outer <= frame))
         return hash;
-      SIGNAL_FENCE(); /* Two branches are fewer instructions than one that joins both tests. */
+      /* The fence keeps the two tests apart, which takes fewer instructions than joining them. */
+      SIGNAL_FENCE();
       if (unlikely((uintptr_t)outer >= top))
         return hash;
       hash = depot_hash_frame(hash, outer->return_address);
-      link = outer;
+      frame = outer;
     }
   } while ((left -= DEPOT_STRIDE) > 1);
   return hash;
 }
 
-/* Records the stack of whoever called the owner of `frame`. A known stack is only hashed. All the
- * events of one call of that function can share `*callers`, which starts as 0, and one walk. */
+/* Records an event at the call of the function that owns `frame`. A known stack is only hashed and
+ * looked up. `*callers` starts as 0, and lets all the events in one call of a program's function
+ * share one walk of the stack. */
 ALWAYS_INLINE trace_id depot_capture_sharing(const struct frame_record *frame, uint64_t *callers,
                                              enum event event, uint32_t tag) {
   if (!*callers)

@@ -1,10 +1,10 @@
-/* trace/live_calls.c: what the unwind tables say of the calls that a thread is in. */
+/* trace/live_calls.c: uses the unwind tables to find the calls that a thread is in. */
 #include "trace/live_calls.h"
 #include "arch/stack_switch.h"
 #include "os/signals.h"
 #include <unwind.h>
 
-/* The unwinder's own calls of libc are checked, and may come here. */
+/* This prevents recursion: the unwinder calls libc, and the checks of those calls may lead here. */
 static THREAD_LOCAL bool is_walking;
 
 static void walk(_Unwind_Trace_Fn visit, void *search) {
@@ -38,13 +38,14 @@ struct frame_search {
   struct live_call *call;
 };
 
-/* What the unwinder calls a frame's CFA is its stack pointer, where its callee's frame ends. */
+/* _Unwind_GetCFA gives a frame's stack pointer, which is where the frame of its callee ends. */
 static _Unwind_Reason_Code look_for_frame(struct _Unwind_Context *context, void *argument) {
   const struct frame_search *search = argument;
   const uintptr_t stack_pointer = _Unwind_GetCFA(context);
-  /* A report runs on a stack of its own. */
+  /* Frames that are not on the thread's stack are skipped, because a report runs on a stack of its
+   * own. */
   if (stack_pointer > search->address && threads_stack_holds(stack_pointer)) {
-    search->call->link = stack_pointer - sizeof(struct frame_record);
+    search->call->frame_pointer = stack_pointer - sizeof(struct frame_record);
     return _URC_END_OF_STACK;
   }
   search->call->pc = _Unwind_GetIP(context);
@@ -57,10 +58,10 @@ bool live_calls_holding(uintptr_t address, const struct frame_record *entry,
   if (address > (uintptr_t)entry && threads_stack_holds((uintptr_t)entry) &&
       threads_stack_holds(address))
     walk(look_for_frame, &(struct frame_search){address, call});
-  return call->link;
+  return call->frame_pointer;
 }
 
-/* Garbage may lead the unwinder round in a circle. */
+/* A walk is limited, because garbage may lead the unwinder round in a circle. */
 enum { MAX_STEPS = 1 << 20 };
 
 struct caller_search {
@@ -91,13 +92,14 @@ struct chain {
   uintptr_t low;
   struct stack_base base;
   uintptr_t start;          /* The stack pointer of the first frame that is the thread's. */
-  uintptr_t lowest, latest; /* Of the frames on the thread's stack. */
+  uintptr_t lowest, latest; /* The lowest and the last stack pointer seen on the thread's stack. */
   size_t steps;
   bool has_started, was_on_stack, is_complete;
 };
 
-/* The chain may enter the stack only at its own start or at a frame that a signal interrupted. For
- * any other frame, the stack pointer is that of a callee that ran elsewhere. */
+/* Checks one step of a chain of calls. The chain may enter the thread's stack only at its own
+ * start, or at a frame that a signal interrupted. For any other frame, the reported stack pointer
+ * would be that of a callee which ran elsewhere. */
 static _Unwind_Reason_Code follow_chain(struct _Unwind_Context *context, void *argument) {
   struct chain *chain = argument;
   const uintptr_t stack_pointer = _Unwind_GetCFA(context);

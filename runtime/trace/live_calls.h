@@ -1,16 +1,16 @@
-/* trace/live_calls.h: what the unwind tables say of the calls that a thread is in. Each answer
- * takes microseconds, and there is none unless the program was running on the thread's own stack.
- */
+/* trace/live_calls.h: uses the unwind tables to find the calls that a thread is in. Each answer
+ * takes microseconds. There is no answer unless the program was running on the thread's own
+ * stack. */
 #pragma once
 #include "arch/cpu.h"
 #include "os/threads.h"
 
 struct live_call {
-  uintptr_t pc;   /* Where it will resume. */
-  uintptr_t link; /* Its frame pointer, if it keeps one. */
+  uintptr_t pc;            /* Where the call will resume. */
+  uintptr_t frame_pointer; /* The call's frame pointer, if it keeps one. */
 };
 
-/* The call whose frame holds `address`. `entry` is the frame of the runtime's entry point. */
+/* Finds the call whose frame holds `address`. `entry` is the frame of the runtime's entry point. */
 bool live_calls_holding(uintptr_t address, const struct frame_record *entry, struct live_call *call)
     CORE_API(live_calls_holding);
 
@@ -19,17 +19,17 @@ bool live_calls_holding(uintptr_t address, const struct frame_record *entry, str
 bool live_calls_run_on_thread_stack(const struct frame_record *entry)
     CORE_API(live_calls_run_on_thread_stack);
 
-/* All that a caller can count on when its callee returns. */
+/* The state that a caller can rely on when its callee returns. */
 struct caller_state {
   uintptr_t stack_pointer;
   uintptr_t registers[CPU_SAVED_REGISTERS];
 };
 
-/* The next two survive tables that lead astray, by handling faults themselves. So all other threads
- * must be stopped. */
+/* The next two functions survive wrong unwind tables by handling faults themselves. So all other
+ * threads must be stopped. */
 
-/* The state of whoever made this thread's innermost call of `function`. Without one, `*state` is
- * untouched. */
+/* Finds the state of the caller of this thread's innermost call of `function`. If there is no such
+ * call, `*state` is unchanged. */
 void live_calls_caller_of(uintptr_t function, struct caller_state *state)
     CORE_API(live_calls_caller_of);
 

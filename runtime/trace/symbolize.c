@@ -81,9 +81,10 @@ static bool get_answer(struct slice question, struct text *answer) {
   }
   struct exchange exchange = {arguments, question, answer, 0, false};
   ask_child(&symbolizer, &exchange);
-  /* With no descriptor for a lasting symbolizer, each question gets one of its own. */
+  /* The process has no descriptor for a lasting symbolizer, so a helper starts one for this
+   * question alone. */
   if (exchange.spawn_error == -EMFILE)
-    process_run_aside(ask_new_child, &exchange);
+    process_run_in_helper(ask_new_child, &exchange);
   if (!exchange.is_answered)
     give_up(exchange.spawn_error ? "could not be started"
                                  : "died, or did not answer within symbolizer_timeout_s");
@@ -131,7 +132,7 @@ static struct slice if_known(struct slice text) {
   return slice_is(text, "??") ? slice_of("") : text;
 }
 
-/* An answer is pairs of lines: a function, then FILE:LINE:COLUMN. */
+/* An answer consists of pairs of lines: a function's name, and then FILE:LINE:COLUMN. */
 bool symbolize_next(struct symbols *symbols) {
   struct location *location = &symbols->location;
   if (!slice_trim(symbols->rest).size)

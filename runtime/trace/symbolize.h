@@ -1,9 +1,10 @@
-/* trace/symbolize.h: turns addresses into functions and lines, through an llvm-symbolizer child.
- * The caller holds the report lock. */
+/* trace/symbolize.h: turns addresses into functions and lines, by asking an llvm-symbolizer child
+ * process. The caller holds the report lock. If the child fails, a notice is printed once, and only
+ * modules and offsets are known from then on. */
 #pragma once
 #include "base/bytes.h"
 
-/* Whatever is unknown is empty or 0. */
+/* A place in the program. A field that is unknown is empty or 0. */
 struct location {
   uintptr_t pc;
   struct slice function, file, module;
@@ -11,21 +12,25 @@ struct location {
   uintptr_t module_offset;
 };
 
-/* The locations at one address: what was inlined there, and then the function itself. */
+/* An iterator over the locations at one address: first the inlined functions, and last the function
+ * that holds them. */
 struct symbols {
   struct location location;
   struct slice rest;
 };
 
-/* Each result stays valid until symbolize_finish. Use as:
- *   for (struct symbols s = symbolize(pc); symbolize_next(&s);) ... s.location ... */
+/* Looks up an address. The results stay valid until symbolize_finish. Loop over them with `for
+ * (struct symbols s = symbolize(pc); symbolize_next(&s);)`, reading `s.location`. */
 struct symbols symbolize(uintptr_t pc);
-/* The same, whatever the symbolize option says. Without names, only the module is known. */
+/* Works like symbolize, but ignores the symbolize option. Without `wants_names`, only the module is
+ * found. */
 struct symbols symbolize_if(bool wants_names, uintptr_t pc);
 bool symbolize_next(struct symbols *symbols);
-/* The function that holds `pc`, whatever was inlined there. */
+/* Returns the name of the function that holds `pc`, ignoring whatever was inlined there. */
 struct slice symbolize_function(uintptr_t pc);
-/* Stops the child, and forgets its answers, since libraries come and go. */
+/* Stops the child and forgets its answers, because other libraries may be loaded before the next
+ * report. */
 void symbolize_finish(void);
-/* In a forked child: leaves the symbolizer to the parent, where another thread may be using it. */
+/* Call this in a forked child. It leaves the symbolizer to the parent, where another thread may be
+ * using it. */
 void symbolize_after_fork(void);

@@ -6,8 +6,9 @@
 
 #define MAX_FOREIGN_FRAME (256 * KB)
 
-/* The numbers of pages that were found readable, on stacks of unknown extent such as fibers'. Each
- * word stands alone, so there is no lock. A prime count spreads stacks that lie at equal steps. */
+/* A cache of the numbers of pages that were found readable, for stacks whose bounds are unknown,
+ * such as fibers'. Each word stands alone, so there is no lock. The count is prime, to spread
+ * stacks that lie at equal distances. */
 static uintptr_t readable_pages[4093];
 static bool has_readable_pages;
 
@@ -32,25 +33,26 @@ void unwind_forget(uintptr_t begin, size_t size) {
   }
 }
 
-const struct frame_record *unwind_step(const struct frame_record *link) {
-  const uintptr_t here = (uintptr_t)link, outer = (uintptr_t)link->outer;
+const struct frame_record *unwind_step(const struct frame_record *frame) {
+  const uintptr_t here = (uintptr_t)frame, outer = (uintptr_t)frame->outer;
   if (outer <= here)
     return NULL;
   if (threads_known_stack_holds(here))
-    return outer < this_thread.stack_top ? link->outer : NULL;
-  /* A fiber's or a signal handler's stack, of unknown extent. */
-  const bool is_aligned = outer % sizeof *link == 0;
+    return outer < this_thread.stack_top ? frame->outer : NULL;
+  /* This may be a fiber's or a signal handler's stack, whose bounds are unknown. */
+  const bool is_aligned = outer % sizeof *frame == 0;
   if (is_aligned && outer / PAGE_BYTES == here / PAGE_BYTES)
-    return link->outer;
+    return frame->outer;
   if (threads_stack_holds(here))
-    return unwind_step(link);
-  return outer - here < MAX_FOREIGN_FRAME && is_aligned && is_readable(outer) ? link->outer : NULL;
+    return unwind_step(frame);
+  return outer - here < MAX_FOREIGN_FRAME && is_aligned && is_readable(outer) ? frame->outer : NULL;
 }
 
 size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t *frames,
                                 size_t capacity) {
   size_t depth = 0;
-  threads_stack_holds((uintptr_t)frame); /* If it does, the depot's next walk will be quick. */
+  /* This extends the known bounds of the stack, so that the depot's next walk is fast. */
+  threads_stack_holds((uintptr_t)frame);
   for (; frame && depth < capacity; frame = unwind_step(frame))
     frames[depth++] = frame->return_address;
   return depth;
@@ -66,7 +68,8 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
   const struct table_walk *walk = argument;
   int was_interrupted = 0;
   const uintptr_t pc = _Unwind_GetIPInfo(context, &was_interrupted);
-  /* An interrupted frame's pc is its instruction's start; make it look like a return address. */
+  /* The pc of an interrupted frame is the start of an instruction. Adding 1 makes it look like a
+   * return address. */
   if (pc && (*walk->depth || pc == walk->first_pc))
     walk->frames[(*walk->depth)++] = pc + (was_interrupted != 0);
   return *walk->depth < walk->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;

@@ -1,5 +1,6 @@
-/* arch/x86_64/accesses.S: the slow paths of loads and stores. Most calls come from a partial granule at
- * the end of a block, and leave again at once. The rest go on to access.c. */
+/* arch/x86_64/accesses.S: the slow paths of loads and stores. Most calls are for the partly
+ * addressable granule at the end of a block, and return at once. The others go on to C code,
+ * through a trampoline that saves every register. */
 #include "arch/x86_64/macros.inc"
 #include "vptrsan/abi.h"
 
@@ -7,8 +8,9 @@
 #define FOR_READ (0xff^VPTRSAN_SHADOW_FLAG_BITS)
 #define FOR_WRITE 0xff
 
-/* The access starts at rdi. `size` is an operand, and not 0. A short one mostly lies in one granule,
- * whose count of usable bytes, less one, is the last offset that it may reach. */
+/* Defines the slow path for an access that starts at rdi. `size` is an assembler operand whose
+ * value is not 0. A short access usually lies within one granule, so it first compares its last
+ * offset with that granule's count of addressable bytes. */
 .macro SLOW_PATH name, size, mask, trampoline, is_short=0
 FUNCTION \name
   push %rax
@@ -68,10 +70,10 @@ FUNCTION \name
 END \name
 .endm
 
-.macro TRAMPOLINE target, quick
+.macro TRAMPOLINE target, fast
 .hidden \target\()_trampoline
 FUNCTION \target\()_trampoline
-  CALL_KEEPING_REGISTERS \target, \quick
+  CALL_KEEPING_REGISTERS \target, \fast
   ret
 END \target\()_trampoline
 .endm

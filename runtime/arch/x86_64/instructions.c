@@ -2,11 +2,12 @@
 #include "arch/instructions.h"
 #include "base/bytes.h"
 
-enum { REACH = 40 }; /* Room for setting up the arguments. */
+/* The search covers this many bytes, which leaves room for setting up arguments. */
+enum { REACH = 40 };
 enum { REX_W = 0x48, NO_REGISTER = 8 };
 enum { OPCODE_LOAD = 0x8b, OPCODE_INDIRECT = 0xff, INDIRECT_CALL = 2, INDIRECT_JUMP = 4 };
 
-/* The fields of a ModRM byte. */
+/* These three decode the fields of a ModRM byte. */
 static bool names_memory(uint8_t modrm) { return modrm >> 6 != 3; }
 static unsigned register_of(uint8_t modrm) { return modrm >> 3 & 7; }
 static unsigned base_of(uint8_t modrm) { return modrm & 7; }
@@ -17,7 +18,7 @@ bool instructions_call_through_table(uintptr_t pc, address_test *is_readable) {
       code[1] != OPCODE_LOAD)
     return false;
   const unsigned table = register_of(code[2]);
-  unsigned function = NO_REGISTER; /* Unoptimised code loads the slot first. */
+  unsigned function = NO_REGISTER; /* Unoptimised code loads the slot into a register first. */
   for (const uint8_t *at = code + 3; at < code + REACH; at++) {
     const bool reads_table = names_memory(at[1]) && base_of(at[1]) == table;
     if (at[0] == OPCODE_LOAD && reads_table)
@@ -30,7 +31,8 @@ bool instructions_call_through_table(uintptr_t pc, address_test *is_readable) {
   return false;
 }
 
-/* Where an instruction that ends in a 32-bit distance points. */
+/* Returns the target of an instruction whose last four bytes, before `end`, are a relative
+ * address. */
 static uintptr_t target_of(uintptr_t end) {
   return end + (uintptr_t)(int32_t)*(const loose_u32 *)(end - sizeof(int32_t));
 }
@@ -49,7 +51,7 @@ uintptr_t instructions_callee(uintptr_t return_address, address_test *is_readabl
   if (opcode >> 8 != CALL)
     return 0;
   uintptr_t stub = target_of(return_address);
-  if (!is_in_module(stub)) /* The opcode was the tail of an earlier instruction. */
+  if (!is_in_module(stub)) /* What looked like the opcode was part of an earlier instruction. */
     return 0;
   if ((uint32_t)read_word(is_readable, stub) == endbr64)
     stub += sizeof endbr64;

@@ -3,7 +3,8 @@
 #pragma once
 #include "base/compiler.h"
 
-#ifdef __clang_analyzer__ /* It would not see that the kernel writes through the arguments. */
+/* The analyzer would not see that the kernel writes through the arguments. */
+#ifdef __clang_analyzer__
 long syscall_raw(long number, long a, long b, long c, long d, long e, long f);
 #else
 ALWAYS_INLINE long syscall_raw(long number, long a, long b, long c, long d, long e, long f) {

@@ -1,4 +1,5 @@
-/* arch/x86_64/macros.inc: assembler macros for entering the runtime with every register kept. */
+/* arch/x86_64/macros.inc: assembler macros for calling the runtime's C code without changing the
+ * caller's registers. */
 
 .macro FUNCTION name
   .globl \name
@@ -27,7 +28,8 @@
   .cfi_restore %rbp
 .endm
 
-/* SSE, AVX and AVX-512 state, and the most that XSAVE writes for it. */
+/* The XSAVE mask for the SSE, AVX and AVX-512 registers, and the most bytes that XSAVE writes for
+ * them. */
 #define VECTOR_STATE 0xe6
 #define VECTOR_STATE_BYTES 2688
 #define XSAVE_HEADER 512
@@ -37,11 +39,12 @@
 #define SSE_REGISTERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define SAVED_BYTES (10 * 8 + 16 * 16)
 
-/* Calls target(rdi, rsi, r11, frame), and leaves its result in r11. Nothing else changes.
+/* Calls target(rdi, rsi, r11, frame) and leaves its result in r11. No other register changes.
  *
- * Saving the wide vector registers takes a hundred nanoseconds, and only libc uses them. So `quick`,
- * which must not call libc, is tried first with the same arguments; it returns true if it is done. */
-.macro CALL_KEEPING_REGISTERS target, quick
+ * Saving the wide vector registers takes a hundred nanoseconds, and only libc uses them. So the
+ * function `fast`, which must not call libc, is tried first with the same arguments. If it returns
+ * true, `target` is not called. */
+.macro CALL_KEEPING_REGISTERS target, fast
   OPEN_FRAME
   .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r11
   push %\register
@@ -51,10 +54,10 @@
   .irp n, SSE_REGISTERS
   movups %xmm\n, 16 * \n - SAVED_BYTES(%rbp)
   .endr
-  .ifnb \quick
+  .ifnb \fast
   mov %r11, %rdx
   mov %rbp, %rcx
-  call \quick
+  call \fast
   test %al, %al
   jnz 9f
   .endif

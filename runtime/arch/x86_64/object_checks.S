@@ -1,4 +1,6 @@
-/* arch/x86_64/object_checks.S: the register-keeping doors to object_checks.c, and the tombstone vtable. */
+/* arch/x86_64/object_checks.S: the trampoline from instrumented code to the slow check of an
+ * object, and the tombstone vtable. Each slot of that vtable leads to a stub which passes the
+ * slot's number to the runtime, and then jumps to the function that the runtime returns. */
 #include "arch/x86_64/macros.inc"
 
 #define TOMBSTONE_SLOTS 1024
@@ -25,7 +27,8 @@ END tombstone_stubs
 
 .section .data.rel.ro, "aw"
   .balign 8
-  .zero 8 * 64 /* Virtual bases' offsets, the offset to the top, and the type_info. */
+  /* Zeroes stand for the virtual bases' offsets, the offset to top and the type_info. */
+  .zero 8 * 64
   .globl __vptrsan_core_tombstone_vtable
   .type __vptrsan_core_tombstone_vtable, @object
 __vptrsan_core_tombstone_vtable:

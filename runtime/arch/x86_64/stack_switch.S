@@ -1,4 +1,4 @@
-/* arch/x86_64/stack_switch.S: calls a function with a stack, or with callers, other than the present ones. */
+/* arch/x86_64/stack_switch.S: implements arch/stack_switch.h for x86-64. */
 #include "arch/x86_64/macros.inc"
 
 FUNCTION __vptrsan_core_stack_switch

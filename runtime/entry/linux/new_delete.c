@@ -76,7 +76,7 @@ static void *try_new(size_t size, size_t alignment, unsigned family,
                      const struct frame_record *frame) {
   if (is_direct())
     return is_power_of_two(alignment) || !alignment
-               ? heap_calls_allocate(size, alignment, state_for(family, alignment), 0, frame)
+               ? heap_calls_allocate(size, alignment, block_state_for(family, alignment), 0, frame)
                : NULL;
   return alignment
              ? aligned_alloc(alignment, max_size(round_up(max_size(size, 1), alignment), size))
@@ -152,7 +152,7 @@ NEW_FORMS(_Znam, FAMILY_NEW_ARRAY)
 static NOINLINE void delete_slow(void *pointer, size_t size, size_t alignment, unsigned family,
                                  bool is_basic, const struct frame_record *frame) {
   if (is_direct())
-    heap_calls_free(pointer, state_for(family, alignment), size, frame);
+    heap_calls_free(pointer, block_state_for(family, alignment), size, frame);
   else if (family == FAMILY_NEW_ARRAY && !is_basic)
     alignment ? process_aligned_delete_array(pointer, alignment) : process_delete_array(pointer);
   else if (family == FAMILY_NEW_ARRAY || !is_basic)

@@ -2,7 +2,7 @@
 #include "os/debugger.h"
 #include "os/files.h"
 
-/* Read by gdb's script. It is 0 except during the stop. */
+/* vptrsan's gdb script reads this. It is 0 except during a stop. */
 EXPORT volatile uintptr_t __vptrsan_fault_pc;
 
 static bool find_tracer(struct slice line, void *path) {

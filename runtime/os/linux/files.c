@@ -17,7 +17,7 @@ bool files_write(int descriptor, struct slice bytes) {
     const long written = SYSCALL(SYS_write, descriptor, bytes.data, bytes.size);
     if (written > 0)
       bytes = (struct slice){bytes.data + written, bytes.size - (size_t)written};
-    else if (written == -EAGAIN) /* A full pipe that does not block. */
+    else if (written == -EAGAIN) /* The descriptor is a non-blocking pipe that is full. */
       SYSCALL(SYS_poll, (&(struct pollfd){descriptor, POLLOUT, 0}), 1, -1);
     else if (written != -EINTR)
       return false;
@@ -49,7 +49,7 @@ bool files_append(const char *path, struct slice bytes) {
   struct addition addition = {.path = path, .bytes = bytes};
   append(&addition);
   if (addition.file == -EMFILE)
-    process_run_aside(append, &addition);
+    process_run_in_helper(append, &addition);
   return addition.is_written;
 }
 

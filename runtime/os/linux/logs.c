@@ -1,4 +1,4 @@
-/* os/linux/logs.c: the files that log_path and json_path name. */
+/* os/linux/logs.c: writes to the files that log_path and json_path name. */
 #include "os/logs.h"
 #include "arch/bytes.h"
 #include "base/bits.h"
@@ -14,9 +14,10 @@
 
 static struct log_file {
   char path[OPTION_PATH_MAX];
-  int spare;        /* 0 if there is none. */
-  struct stat file; /* What `spare` was opened on; the program may have reused the number. */
-  bool is_needed;   /* The path is out of reach. */
+  int spare; /* The spare descriptor, or 0 if there is none. */
+  /* The file that `spare` was opened on. The program may have reused the number since. */
+  struct stat file;
+  bool is_needed; /* The path can no longer be opened. */
 } logs[LOG_COUNT];
 
 static bool has_spare(const struct log_file *log) {
@@ -32,8 +33,8 @@ static void close_spare(struct log_file *log) {
   log->is_needed = false;
 }
 
-/* The spare gets a high number, so that the program's own descriptors keep their usual ones.
- * Returns a negative errno if the log cannot be opened. */
+/* Opens the spare descriptor. It gets a high number, so that the program's own descriptors keep
+ * their usual numbers. Returns a negative errno if the log cannot be opened. */
 static int open_spare(enum log which) {
   enum { HIGHEST_LIMIT = 1024, MARGIN = 2 * LOG_COUNT };
   struct log_file *log = &logs[which];
@@ -58,7 +59,7 @@ void logs_set_path(enum log which, const char *path) {
   if (!path[0])
     return;
   output_path_prepare(&(struct text){log->path, 0, sizeof log->path}, path, option);
-  /* A run with no report leaves an empty JSON log, which tells it from no run. */
+  /* Create the JSON log now, so that a clean run can be told from a program that never ran. */
   if (which == LOG_JSON)
     output_path_require(open_spare(which), path, option);
 }
@@ -67,7 +68,8 @@ const char *logs_path(enum log which) {
   static char path[OPTION_PATH_MAX + 16];
   if (!logs[which].path[0] || which == LOG_JSON)
     return logs[which].path[0] ? logs[which].path : NULL;
-  /* Threads may get here at once, so `path` never holds a name that is half made. */
+  /* Several threads may be here at once, so the name is built elsewhere and `path` never holds half
+   * of it. */
   TEXT_ON_STACK(name, sizeof path);
   text_add_raw(&name, slice_of(logs[which].path));
   text_add(&name, ".%ld", SYSCALL(SYS_getpid));
@@ -89,12 +91,13 @@ struct trial {
 
 static void try_as_user(void *context) {
   struct trial *trial = context;
-  /* Without the right to change its user, the program will stay as it is. */
+  /* If the helper may not change its user, the program cannot either, and keeps its access. */
   trial->is_writable = SYSCALL(SYS_setresuid, trial->user, trial->user, trial->user) != 0 ||
                        SYSCALL(SYS_access, trial->path, W_OK) == 0;
 }
 
-/* The text log is tried by its folder, since it is not created until there is something to say. */
+/* Returns whether `user` could write the log. For the text log it tests the folder, because that
+ * file is not created until there is something to write. */
 static bool is_reachable(enum log which, uint32_t user) {
   struct slice target = slice_of(logs[which].path);
   if (which == LOG_TEXT)
@@ -103,7 +106,7 @@ static bool is_reachable(enum log which, uint32_t user) {
   text_add_raw(&path, target);
   struct trial trial = {path.data, user, false};
   if (user != LOGS_NO_USER)
-    process_run_aside(try_as_user, &trial);
+    process_run_in_helper(try_as_user, &trial);
   return trial.is_writable;
 }
 

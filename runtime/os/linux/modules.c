@@ -1,4 +1,4 @@
-/* os/linux/modules.c: what is mapped at an address. */
+/* os/linux/modules.c: finds the module and the segment at an address. */
 #include "os/modules.h"
 #include "base/bits.h"
 #include "os/memory_map.h"
@@ -23,7 +23,8 @@ unsigned modules_segment_flags(uintptr_t address) {
   struct module module;
   if (!modules_find(address, &module))
     return 0;
-  /* An executable with gaps is found one segment at a time, so `begin` may not be its header. */
+  /* The loader finds an executable with gaps one segment at a time, so `begin` may not be its ELF
+   * header. The kernel's auxiliary vector gives its segments instead. */
   const Elf64_Phdr *segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
   size_t count = getauxval(AT_PHNUM);
   if (module.path[0]) {
@@ -57,7 +58,7 @@ bool modules_is_code(uintptr_t address) {
   const unsigned flags = modules_segment_flags(address);
   if (flags || !pages_are_readable(round_down(address, sizeof(void *))))
     return flags & PF_X;
-  /* With no list there is no evidence against it. */
+  /* If the mappings cannot be listed, assume that the address is code. */
   struct code_search search = {address, true};
   memory_map_for_each(look_for_code, &search);
   return search.is_code;

@@ -1,4 +1,4 @@
-/* os/linux/output.c: where the runtime's words go. */
+/* os/linux/output.c: writes the runtime's messages to their destination. */
 #include "os/output.h"
 #include "base/options.h"
 #include "os/files.h"
@@ -48,7 +48,8 @@ static bool is_same_file(const struct stat *a, const struct stat *b) {
   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* A daemon may have reused the number for data. A program that joins stderr to stdout has not. */
+/* Returns whether descriptor 2 is still the file that was stderr or stdout at start-up. A daemon
+ * may have reused the number for its data. */
 static bool stderr_is_for_messages(void) {
   struct stat now;
   return SYSCALL(SYS_fstat, STDERR_FILENO, &now) == 0 &&

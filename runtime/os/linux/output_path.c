@@ -13,7 +13,7 @@ void output_path_require(long result, const char *path, const char *option) {
                files_error(result));
 }
 
-/* Makes each missing folder that `path` names before a slash. Returns 0 or a negative errno. */
+/* Creates each missing folder that `path` names before a slash. Returns 0 or a negative errno. */
 static long make_folders(char *path) {
   long error = 0;
   for (char *at = path + 1; *at && !error; at++)

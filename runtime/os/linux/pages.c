@@ -1,4 +1,4 @@
-/* os/linux/pages.c: the runtime's own memory. */
+/* os/linux/pages.c: reserves, protects and releases pages of memory. */
 #include "os/pages.h"
 #include "os/files.h"
 #include "os/linux/syscall.h"
@@ -9,17 +9,18 @@
 
 enum { MAX_RESERVATIONS = 1024, LAZY = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
-/* A row is free while its `begin` is 0. One that finds no row is merely scanned for leaks. */
+/* The ranges that the leak check skips. An entry is free while its `begin` is 0. If the table is
+ * full, a new reservation is merely scanned for pointers. */
 static struct reservation {
   uintptr_t begin, end;
 } reservations[MAX_RESERVATIONS];
 
 static void remember(uintptr_t begin, size_t size) {
-  for (struct reservation *row = reservations; row < reservations + MAX_RESERVATIONS; row++) {
+  for (struct reservation *entry = reservations; entry < reservations + MAX_RESERVATIONS; entry++) {
     uintptr_t none = 0;
-    if (!row->begin && __atomic_compare_exchange_n(&row->begin, &none, begin, false,
-                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-      row->end = begin + round_up(size, PAGE_BYTES);
+    if (!entry->begin && __atomic_compare_exchange_n(&entry->begin, &none, begin, false,
+                                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+      entry->end = begin + round_up(size, PAGE_BYTES);
       return;
     }
   }
@@ -73,20 +74,22 @@ KEEPS_REGISTERS void *pages_reserve_once(void **slot, size_t size, const char *p
 }
 
 void pages_unreserve(void *pages, size_t size) {
-  for (struct reservation *row = reservations; row < reservations + MAX_RESERVATIONS; row++)
-    if (row->begin == (uintptr_t)pages) {
-      row->end = 0;
-      __atomic_store_n(&row->begin, 0, __ATOMIC_RELEASE); /* Pairs with the claim in remember. */
+  for (struct reservation *entry = reservations; entry < reservations + MAX_RESERVATIONS; entry++)
+    if (entry->begin == (uintptr_t)pages) {
+      entry->end = 0;
+      /* The entry is free only once its `end` is 0. */
+      __atomic_store_n(&entry->begin, 0, __ATOMIC_RELEASE);
     }
   SYSCALL(SYS_munmap, pages, size);
 }
 
 bool pages_next_reserved(uintptr_t address, uintptr_t *begin, uintptr_t *end) {
   *begin = *end = UINTPTR_MAX;
-  for (const struct reservation *row = reservations; row < reservations + MAX_RESERVATIONS; row++)
-    if (row->end > address && row->begin < *begin) {
-      *begin = row->begin;
-      *end = row->end;
+  for (const struct reservation *entry = reservations; entry < reservations + MAX_RESERVATIONS;
+       entry++)
+    if (entry->end > address && entry->begin < *begin) {
+      *begin = entry->begin;
+      *end = entry->end;
     }
   return *end != UINTPTR_MAX;
 }
@@ -182,7 +185,8 @@ void pages_prefer_huge(uintptr_t address, size_t size) {
   SYSCALL(SYS_madvise, address, size, MADV_HUGEPAGE);
 }
 
-/* The kernel copies the signal set before it looks at the action, which is invalid here. */
+/* rt_sigprocmask reads its signal set before it looks at its action. The action here is invalid, so
+ * the call changes nothing, and its error shows whether the read succeeded. */
 bool pages_are_readable(uintptr_t address) {
   return address && SYSCALL(SYS_rt_sigprocmask, -1, address, 0, sizeof(uint64_t)) == -EINVAL;
 }

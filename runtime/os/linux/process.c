@@ -1,4 +1,4 @@
-/* os/linux/process.c: this process's environment, and helper processes. */
+/* os/linux/process.c: reads this process's environment, ends it, and runs child processes. */
 #include "os/process.h"
 #include "base/options.h"
 #include "os/linux/syscall.h"
@@ -16,7 +16,8 @@ extern void *__libc_stack_end;
 
 const char *process_getenv(const char *name) {
   char **variables = environ;
-  if (!variables) { /* The kernel left argc, argv and the environment on the stack. */
+  /* libc has not started. The kernel left argc, argv and the environment on the stack. */
+  if (!variables) {
     const long *count = __libc_stack_end;
     variables = (char **)(count + 1 + *count + 1);
   }
@@ -32,7 +33,8 @@ const char *process_getenv(const char *name) {
 
 const char *process_executable(void) {
   static char path[OPTION_PATH_MAX];
-  /* Without a base, the kernel ran the loader itself, and the loader has named the program. */
+  /* If AT_BASE is 0, the loader was run as a command, so /proc would name the loader. It has put
+   * the program's name in AT_EXECFN. */
   if (!getauxval(AT_BASE) ||
       (!path[0] && SYSCALL(SYS_readlink, "/proc/thread-self/exe", path, sizeof path - 1) <= 0))
     return (const char *)getauxval(AT_EXECFN);
@@ -51,7 +53,8 @@ void process_die_by(int signal_number) {
   syscall_exit(128 + signal_number);
 }
 
-/* Inlined, since the child shares this stack and so must never return from a function. */
+/* Replaces a child of vfork with the program. It is inlined, because the child shares its parent's
+ * stack and must never return from a function. */
 ALWAYS_INLINE _Noreturn void become(const char *const arguments[], int socket) {
   static const char *const no_variables[] = {NULL};
   SYSCALL(SYS_dup2, socket, STDIN_FILENO);
@@ -69,7 +72,8 @@ static NOINLINE long start(const char *const arguments[], int socket) {
   return pid;
 }
 
-/* If the program has closed stderr, a socket with its number would be sent the report. */
+/* Moves a descriptor above 2. If the program has closed stderr, a socket with that number would be
+ * sent the report. */
 static int keep_off_standard_streams(int descriptor) {
   if (descriptor > STDERR_FILENO)
     return descriptor;
@@ -125,7 +129,7 @@ void process_stop(struct child *child) {
   *child = (struct child){0};
 }
 
-void process_run_aside(void (*work)(void *context), void *context) {
+void process_run_in_helper(void (*work)(void *context), void *context) {
   enum { FREED_DESCRIPTORS = 16 };
   /* The program's handlers must not run in the child, which is on this thread's stack. */
   const uint64_t blocked = signals_set_mask(UINT64_MAX);

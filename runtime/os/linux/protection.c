@@ -5,7 +5,8 @@
 #include <errno.h>
 #include <linux/futex.h>
 
-/* The kernel adds 0 to the word, atomically, and wakes whoever waits on `nobody`. */
+/* This futex operation makes the kernel add 0 to the word atomically, which fails if the word
+ * cannot be written. It wakes no thread. */
 bool protection_allows_write(uintptr_t address) {
   uint32_t nobody = 0;
   return SYSCALL(SYS_futex, &nobody, FUTEX_WAKE_OP_PRIVATE, 0, 0,

@@ -1,16 +1,15 @@
-/* os/linux/resident.c: finds the pages of a range that hold anything, without touching the others.
- */
+/* os/linux/resident.c: asks the kernel which pages of a range hold data. */
 #include "os/resident.h"
 #include "os/files.h"
 #include "os/linux/syscall.h"
 #include "os/pages.h"
 #include <sys/ioctl.h>
 
-/* The bits of an entry of /proc/self/pagemap. */
+/* These are bits of an entry of /proc/self/pagemap. */
 #define ENTRY_IS_PRESENT ((uint64_t)1 << 63)
 #define ENTRY_IS_SWAPPED ((uint64_t)1 << 62)
 
-/* PAGEMAP_SCAN of Linux 6.7, which older headers lack. */
+/* These declare the PAGEMAP_SCAN request of Linux 6.7, which older headers lack. */
 struct scan_region {
   uint64_t begin, end, categories;
 };
@@ -33,7 +32,7 @@ void resident_finish(void) {
 void resident_visit_page(uintptr_t begin, uintptr_t end, range_visitor *visit) {
   if (pages_are_readable(round_down(begin, PAGE_BYTES)))
     return visit(begin, end);
-  /* This file ignores a page's protection. */
+  /* Reading through /proc ignores the page's protection. */
   const int memory = files_open("/proc/thread-self/mem");
   if (memory < 0)
     return;
@@ -48,7 +47,8 @@ static void visit_part(uintptr_t page, uintptr_t begin, uintptr_t end, range_vis
   resident_visit_page(max_size(page, begin), min_size(page + PAGE_BYTES, end), visit);
 }
 
-/* The kernel skips an untouched gigabyte in one step. Returns the page at which it had to stop. */
+/* Visits pages by PAGEMAP_SCAN, which skips an untouched gigabyte in one step. Returns the page at
+ * which it had to stop. */
 static uintptr_t visit_by_scan(uintptr_t begin, uintptr_t end, range_visitor *visit) {
   struct scan_region regions[256];
   struct scan_request request = {.size = sizeof request,
@@ -72,7 +72,8 @@ static size_t pages_between(uintptr_t page, uintptr_t end) {
   return (end - page + PAGE_BYTES - 1) / PAGE_BYTES;
 }
 
-/* Older kernels give an entry for each page. Without the file, every readable page counts. */
+/* Where the scan is not supported, this reads pagemap's entry for each page. If that fails too, it
+ * visits every readable page. */
 void resident_for_each(uintptr_t begin, uintptr_t end, range_visitor *visit) {
   uint64_t entries[4096];
   for (uintptr_t page = visit_by_scan(begin, end, visit); page < end;) {

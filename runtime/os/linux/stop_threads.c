@@ -1,4 +1,4 @@
-/* os/linux/stop_threads.c: stops every other thread, without ptrace. */
+/* os/linux/stop_threads.c: stops every other thread by sending it a signal whose handler waits. */
 #include "os/stop_threads.h"
 #include "arch/signal_context.h"
 #include "os/clock.h"
@@ -14,24 +14,25 @@
 
 enum { MAX_THREADS = 1 << 17, PATIENCE_MS = 5000, NO_TIMER = -1 };
 
-/* The first is the thread that stops the others. */
+/* The threads of the process. The first is the one that stops the others. */
 static struct stopped {
   int id, timer;
   bool was_signalled, has_stopped, has_gone;
   struct wait_sample wait;
-  const struct frame_record *frame; /* Its innermost. */
+  const struct frame_record *frame; /* The thread's innermost frame. */
   struct stack_base base;
   uintptr_t control_block;
 } threads[MAX_THREADS];
 static size_t thread_count;
-static int generation; /* Odd while the world is stopped. */
+static int generation; /* This count is odd while the threads are stopped. */
 static struct kernel_sigaction glibc_action;
 
 static void describe_self(struct stopped *self, const struct frame_record *frame) {
   self->frame = frame;
   self->base = threads_stack_base();
   self->control_block = (uintptr_t)__builtin_thread_pointer();
-  __atomic_store_n(&self->has_stopped, true, __ATOMIC_RELEASE); /* Pairs with is_still. */
+  /* This pairs with the load in is_still. */
+  __atomic_store_n(&self->has_stopped, true, __ATOMIC_RELEASE);
 }
 
 static void on_stop_signal(int signal_number, siginfo_t *info, void *context) {
@@ -69,8 +70,8 @@ static void send_signal(struct stopped *thread) {
       SYSCALL(SYS_rt_tgsigqueueinfo, SYSCALL(SYS_getpid), thread->id, STOP_SIGNAL, &info) == 0;
 }
 
-/* The kernel raises the signal of a timer on a thread's CPU time only as the thread goes back to
- * its own code, so that signal interrupts no system call. */
+/* Starts a timer on the thread's CPU time. The kernel raises such a timer's signal only as the
+ * thread returns to its own code, so the signal interrupts no system call. */
 static bool start_timer(struct stopped *thread) {
   enum { THREAD_CPU_CLOCK = 6 };
   struct sigevent event = {.sigev_value.sival_int = (int)(thread - threads),
@@ -84,8 +85,8 @@ static bool start_timer(struct stopped *thread) {
          SYSCALL(SYS_timer_settime, thread->timer, 0, &soon, NULL) == 0;
 }
 
-/* A running thread is not signalled, since it might enter a wait that no sample describes. Its
- * timer stops it, unless a later attempt finds it asleep. */
+/* Signals a sleeping thread. A running thread gets a timer instead, because it might enter a system
+ * call after the sample and before the signal. A later attempt may still find it asleep. */
 static void try_to_stop(struct stopped *thread) {
   if (!thread->was_signalled && (waits_sample(thread->id, &thread->wait) ||
                                  (thread->timer == NO_TIMER && !start_timer(thread))))
@@ -112,7 +113,8 @@ static bool list_new_threads(void) {
   return true;
 }
 
-/* A thread that has ended, the main one included, or one of the kernel's own io_uring workers. */
+/* Returns whether the thread has ended or is one of the kernel's io_uring workers. Neither would
+ * ever handle a signal. */
 static bool runs_no_code(int id) {
   TEXT_ON_STACK(path, 64);
   TEXT_ON_STACK(status, 128);
@@ -169,9 +171,9 @@ const char *stop_threads(const struct frame_record *frame) {
   if (threads_never_started())
     return NULL;
   install_handler();
-  /* It is odd already in a child that was forked during a stop. */
+  /* The count is already odd in a child that was forked during a stop. */
   __atomic_store_n(&generation, (generation + 1) | 1, __ATOMIC_RELEASE);
-  /* A thread may start another before it stops. */
+  /* Repeat until no new thread appears, because a thread may start another before it stops. */
   const char *problem = NULL;
   for (size_t stopped = 1; !problem; stopped = thread_count) {
     if (!list_new_threads())
@@ -202,9 +204,9 @@ static bool has_thread(uintptr_t control_block) {
   return false;
 }
 
-/* glibc keeps a finished thread's stack for the next, with its thread-local variables. Only the
- * control block at the top still counts. That starts with its own address, and further on gives
- * the start and the size of the stack with its guard. Returns `begin` for any other mapping. */
+/* glibc keeps a finished thread's stack, with its thread-local variables, for the next thread. Only
+ * the control block at the top is still in use. That block starts with its own address, and further
+ * on it holds the start and the size of the stack, including the guard. */
 uintptr_t stop_threads_skip_finished_stack(uintptr_t guard, uintptr_t begin, uintptr_t end) {
   enum { BLOCK_ALIGNMENT = 64 };
   const uintptr_t top_page = end - PAGE_BYTES;

@@ -66,7 +66,8 @@ static uintptr_t dynamic_value(const symbols_module *module, Elf64_Sxword tag) {
   return 0;
 }
 
-/* The loader has relocated the entry, unless the dynamic section is read-only. */
+/* Returns the table that a dynamic entry points to. The loader has already relocated the entry,
+ * unless the dynamic section is read-only. */
 static const void *dynamic_table(const symbols_module *module, Elf64_Sxword tag) {
   const uintptr_t value = dynamic_value(module, tag);
   return (const void *)(value && value < module->bias ? value + module->bias : value);
@@ -154,16 +155,16 @@ void symbols_for_each_export(const symbols_module *module,
               module->bias + exports.symbols[i].st_value, context);
 }
 
-/* A word that the loader fills with a symbol's address. */
+/* A reference is a word that the loader fills with a symbol's address. */
 struct reference {
   const symbols_module *user;
   const uintptr_t *slot;
   const Elf64_Sym *symbol;
   const char *name;
-  bool is_call; /* Only the PLT reads it. */
+  bool is_call; /* Only the PLT reads the word. */
 };
 
-/* Stops, and returns true, when `visit` does. */
+/* Calls `visit` for each reference of the module, until it returns true. Returns whether it did. */
 static bool any_reference(const symbols_module *module,
                           bool (*visit)(const struct reference *reference, const void *context),
                           const void *context) {
@@ -173,7 +174,7 @@ static bool any_reference(const symbols_module *module,
   for (size_t t = 0; t < COUNT_OF(tables); t++) {
     const Elf64_Rela *entries = dynamic_table(module, tables[t][0]);
     const size_t count = entries ? dynamic_value(module, tables[t][1]) / sizeof *entries : 0;
-    /* The relative relocations come first, name no symbol, and may be very many. */
+    /* Skip the relative relocations. They come first, name no symbol, and may be very many. */
     for (size_t i = tables[t][0] == DT_RELA ? dynamic_value(module, DT_RELACOUNT) : 0; i < count;
          i++) {
       const unsigned type = ELF64_R_TYPE(entries[i].r_info);
@@ -200,7 +201,8 @@ bool symbols_imports(const symbols_module *module, const char *prefix) {
   return any_reference(module, is_import, prefix);
 }
 
-/* A non-PIE executable uses its PLT entry as the address, and gives the symbol that value. */
+/* A call slot counts too if its symbol has a value, because a non-PIE executable uses its PLT entry
+ * as the function's address. */
 static bool is_address_of(const struct reference *reference, const void *name) {
   return (!reference->is_call || reference->symbol->st_value) &&
          slice_is(slice_of(reference->name), name);
@@ -211,7 +213,7 @@ bool symbols_takes_address(const symbols_module *module, const char *name) {
 }
 
 static int protection_of(const symbols_module *module, uintptr_t address) {
-  /* The loader protects no page that the RELRO segment leaves before its end. */
+  /* The loader makes a page read-only only if the RELRO segment covers its last byte. */
   if (segment_at(module, PT_GNU_RELRO, address | (PAGE_BYTES - 1)))
     return PROT_READ;
   const Elf64_Phdr *segment = segment_at(module, PT_LOAD, address);
@@ -233,7 +235,8 @@ struct redirection {
   uintptr_t from, to; /* A `from` of 0 matches any binding. */
 };
 
-/* The name matters too, since an allocator may export one function as both free and delete. */
+/* The name must match as well as the address, because an allocator may export one function as both
+ * free and operator delete. */
 static bool rebind_reference(const struct reference *reference, const void *context) {
   const struct redirection *redirection = context;
   if ((!redirection->from || word_at((uintptr_t)reference->slot) == redirection->from) &&

@@ -1,5 +1,6 @@
-/* os/linux/syscall.h: system calls that bypass libc, and so errno, cancellation and every
- * interceptor. A failure is a negative errno. */
+/* os/linux/syscall.h: makes system calls without libc, so that they leave errno alone, are no
+ * cancellation points and reach no interceptor. A failure returns a negative errno. Only os/linux
+ * and entry/linux may include this. */
 #pragma once
 #include "arch/x86_64/linux_syscall.h"
 #include "os/signals.h"
@@ -15,10 +16,10 @@ ALWAYS_INLINE _Noreturn void syscall_exit(int status) {
     SYSCALL(SYS_exit_group, status);
 }
 
-/* A flag that every action needs on x86-64. libc sets it by itself. */
+/* On x86-64, every signal action needs this flag. libc's sigaction adds it by itself. */
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
-/* The kernel's own struct sigaction, which libc's differs from. */
+/* This is the kernel's struct sigaction, which has a different layout from libc's. */
 struct kernel_sigaction {
   void *handler;
   unsigned long flags;

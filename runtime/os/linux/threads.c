@@ -1,4 +1,4 @@
-/* os/linux/threads.c: each thread's number, name and stack. */
+/* os/linux/threads.c: keeps each thread's number, name and stack bounds. */
 #include "os/threads.h"
 #include "os/files.h"
 #include "os/linux/syscall.h"
@@ -8,36 +8,38 @@
 #include <sys/stat.h>
 
 enum { REMEMBERED_THREADS = 4096, NAME_BYTES = 16 };
-#define MAX_STACK_STEP (16 * MB) /* An address further down is on some other stack. */
+/* An address that is further than this below the known stack is on some other stack. */
+#define MAX_STACK_STEP (16 * MB)
 
 extern void *__libc_stack_end;
 
 THREAD_LOCAL struct thread this_thread;
 
-static struct record {
+static struct thread_info {
   uint32_t number, creation_trace;
-  int id; /* The kernel's; 0 once the thread has ended. */
+  int id; /* The kernel's id for the thread, or 0 once it has ended. */
   char name[NAME_BYTES];
-} records[REMEMBERED_THREADS];
+} known_threads[REMEMBERED_THREADS];
 static uint32_t last_number;
-static size_t first_frame_depth; /* Below the control block. It is the same on every thread. */
+/* How far a thread's first frame lies below its control block. It is the same on every thread. */
+static size_t first_frame_depth;
 
-static struct record *record_of(uint32_t number) {
-  struct record *record = &records[number % REMEMBERED_THREADS];
-  return record->number == number ? record : NULL;
+static struct thread_info *info_of(uint32_t number) {
+  struct thread_info *info = &known_threads[number % REMEMBERED_THREADS];
+  return info->number == number ? info : NULL;
 }
 
 uint32_t threads_announce(uint32_t creation_trace) {
   const uint32_t number = __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED);
-  records[number % REMEMBERED_THREADS] =
-      (struct record){.number = number, .creation_trace = creation_trace};
+  known_threads[number % REMEMBERED_THREADS] =
+      (struct thread_info){.number = number, .creation_trace = creation_trace};
   return number;
 }
 
 static void note_id(void) {
-  struct record *record = record_of(this_thread.number);
-  if (record)
-    record->id = (int)SYSCALL(SYS_gettid);
+  struct thread_info *info = info_of(this_thread.number);
+  if (info)
+    info->id = (int)SYSCALL(SYS_gettid);
 }
 
 void threads_begin(uint32_t number) {
@@ -58,10 +60,10 @@ uint32_t threads_number(void) {
 }
 
 void threads_end(void) {
-  struct record *record = record_of(threads_number());
-  if (record) {
-    SYSCALL(SYS_prctl, PR_GET_NAME, record->name);
-    record->id = 0;
+  struct thread_info *info = info_of(threads_number());
+  if (info) {
+    SYSCALL(SYS_prctl, PR_GET_NAME, info->name);
+    info->id = 0;
   }
 }
 
@@ -102,7 +104,8 @@ struct stack_base threads_stack_base(void) {
   return (struct stack_base){this_thread.stack_top - depth, this_thread.stack_top};
 }
 
-/* A thread that was never named bears the start of the program's name. */
+/* Returns whether `name` is the default that a thread inherits, which is the start of the program's
+ * name. */
 static bool is_programs_name(struct slice name) {
   struct slice path = slice_of((const char *)getauxval(AT_EXECFN)),
                program = slice_last(&path, '/');
@@ -116,14 +119,14 @@ void threads_describe(struct text *out, uint32_t number) {
     return;
   }
   text_add(out, "T%u", number);
-  const struct record *record = record_of(number);
+  const struct thread_info *info = info_of(number);
   TEXT_ON_STACK(name, NAME_BYTES + 2);
-  if (record && record->id) {
+  if (info && info->id) {
     TEXT_ON_STACK(path, 64);
-    text_add(&path, "/proc/self/task/%d/comm", record->id);
+    text_add(&path, "/proc/self/task/%d/comm", info->id);
     files_read(path.data, &name);
-  } else if (record) {
-    text_add(&name, "%s", record->name);
+  } else if (info) {
+    text_add(&name, "%s", info->name);
   }
   const struct slice trimmed = slice_trim(text_slice(&name));
   if (trimmed.size && !is_programs_name(trimmed))
@@ -131,6 +134,6 @@ void threads_describe(struct text *out, uint32_t number) {
 }
 
 uint32_t threads_creation_trace(uint32_t number) {
-  const struct record *record = record_of(number);
-  return record ? record->creation_trace : 0;
+  const struct thread_info *info = info_of(number);
+  return info ? info->creation_trace : 0;
 }

@@ -1,5 +1,4 @@
-/* os/linux/waits.c: carries on a system call that the signal for stopping the world has
- * interrupted. */
+/* os/linux/waits.c: resumes a system call that STOP_SIGNAL has interrupted. */
 #include "os/linux/waits.h"
 #include "arch/cpu.h"
 #include "arch/signal_context.h"
@@ -41,8 +40,9 @@ bool waits_sample(int thread_id, struct wait_sample *sample) {
   return true;
 }
 
-/* Returns the number of the call that has just failed with EINTR, or -1. Without a sample, as in a
- * process that has changed its user, the instruction before the call may still give the number. */
+/* Returns the number of the call that has just failed with EINTR, or -1. A process that has changed
+ * its user cannot read a sample, and then the instruction before the call may still give the
+ * number. */
 static long interrupted_call(const struct interrupted_code *code,
                              const struct wait_sample *sample) {
   if (code->result != -EINTR || !pages_are_readable(code->pc - 8) ||
@@ -57,11 +57,11 @@ static long interrupted_call(const struct interrupted_code *code,
 struct wait {
   struct system_call call; /* It comes first, so that a pointer to it also points to the wait. */
   long result;
-  long deadline;                /* In nanoseconds, if either of the next two is set. */
-  long *milliseconds;           /* The argument that holds the time limit. */
-  struct timespec *limit, copy; /* The same for a call that takes a timespec. */
-  stack_t signal_stack;         /* What other handlers may use meanwhile. */
-  void *retry[5];               /* For __builtin_longjmp. */
+  long deadline;      /* In nanoseconds. It is valid if `milliseconds` or `limit` is set. */
+  long *milliseconds; /* The argument that holds the time limit. */
+  struct timespec *limit, copy; /* The time limit of a call that takes a timespec. */
+  stack_t signal_stack;         /* The signal stack that other handlers may use meanwhile. */
+  void *retry[5];               /* The buffer for __builtin_setjmp. */
 };
 
 static void limit_by_timespec(struct wait *wait, size_t argument, bool is_updated_by_kernel) {
@@ -73,8 +73,9 @@ static void limit_by_timespec(struct wait *wait, size_t argument, bool is_update
   wait->call.arguments[argument] = (long)wait->limit;
 }
 
-/* For some calls the kernel keeps the deadline until the handler returns, and restart_syscall uses
- * it. The others get a deadline here, so that frequent stops cannot put their end off for ever. */
+/* Makes the repeated call end when the original would have. For some calls, the kernel keeps the
+ * deadline until the handler returns, and restart_syscall uses it. The others get a deadline here,
+ * so that frequent stops cannot postpone their end for ever. */
 static void keep_deadline(struct wait *wait) {
   long *const arguments = wait->call.arguments;
   switch (wait->call.number) {
@@ -119,7 +120,8 @@ static void set_time_left(struct wait *wait) {
     *wait->limit = (struct timespec){left / NS_PER_S, left % NS_PER_S};
 }
 
-/* A signal of the program's that came during the stop must end the wait, as it would have. */
+/* Lets the program handle any signal that arrived during the stop. Returns whether there was one,
+ * since it would have ended the wait. */
 static bool handles_pending_signal(const struct wait *wait) {
   const uint64_t mask = wait->call.mask | SIGNAL_BIT(STOP_SIGNAL);
   return SYSCALL(SYS_ppoll, NULL, 0, &(struct timespec){0}, &mask, sizeof mask) == -EINTR;

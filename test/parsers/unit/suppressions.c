@@ -1,5 +1,5 @@
 /* Fuzzes the parser of suppression files, and holds their patterns against fnmatch. */
-#include "report/suppressions.h"
+#include "report/rules.h"
 #include <assert.h>
 #include <fnmatch.h>
 #include <string.h>

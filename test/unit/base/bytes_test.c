@@ -1,4 +1,5 @@
 /* Unit tests of slices and of filling memory. */
+#include "arch/bytes.h"
 #include "unit.h"
 
 TEST(splits_from_either_end) {

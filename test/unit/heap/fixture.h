@@ -5,7 +5,7 @@
 #include "random.h"
 #include "unit.h"
 
-static void ignore_claim(void) {}
+static void ignore_first_use(void) {}
 
 static inline void start_heap(const char *pairs, size_t quarantine_budget) {
   TEXT_ON_STACK(error, 256);
@@ -14,7 +14,7 @@ static inline void start_heap(const char *pairs, size_t quarantine_budget) {
     fail_msg("%s", error.data);
   shadow_map();
   heap_reserve();
-  cache_start(ignore_claim);
+  cache_start(ignore_first_use);
   heap_start();
   heap_set_quarantine(quarantine_budget);
 }
@@ -40,7 +40,7 @@ static inline void release(uintptr_t begin) {
     heap_free(&block, depot_capture(THIS_FRAME(), EVENT_FREE, 0));
 }
 
-/* Whether the shadow or a guard page stops a checked access. */
+/* Returns whether the shadow or a guard page stops a checked access. */
 static inline bool is_stopped(uintptr_t address) {
   return shadow_first_bad(address, 1) || !pages_are_readable(round_down(address, GRANULE));
 }

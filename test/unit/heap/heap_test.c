@@ -1,7 +1,7 @@
 /* Property tests of the allocator against a list of live blocks. The argument holds options. */
 #include "fixture.h"
 #include "heap/large.h"
-#include "os/modules.h"
+#include "os/memory_map.h"
 
 enum {
   PLACES = 400,
@@ -11,13 +11,14 @@ enum {
 #define BUDGET MB
 
 static struct model {
-  uintptr_t begin; /* 0 if the place is empty. */
+  uintptr_t begin; /* It is 0 if this entry holds no block. */
   size_t size;
   block_state state;
   uint8_t filling;
 } live[PLACES];
 
-/* Every byte of a small block; of a large one, the two ends and a byte in each page. */
+/* The tests touch every byte of a small block. In a large block, they touch both ends and one byte
+ * of each page. */
 static size_t next_sample(size_t offset, size_t size) {
   return offset < SAMPLED || offset + SAMPLED >= size
              ? offset + 1
@@ -56,7 +57,7 @@ static void assert_live(const struct model *model) {
 }
 
 static void add(struct model *model, size_t size, size_t alignment) {
-  const block_state state = state_for(FAMILY_MALLOC + random_below(3), alignment);
+  const block_state state = block_state_for(FAMILY_MALLOC + random_below(3), alignment);
   const uintptr_t begin = allocate(size, alignment, state);
   assert_int_equal(begin % max_size(alignment, MIN_ALIGNMENT), 0);
   for (const struct model *other = live; other < live + PLACES; other++)
@@ -125,7 +126,7 @@ TEST(aligns_blocks) { churn(1000, 100, 18, 22); }
 TEST(guards_both_sides_of_each_size_class) {
   for (size_t size_class = 1; size_class < SIZE_CLASSES; size_class++) {
     for (size_t i = 0; i < 4; i++)
-      add(&live[i], class_capacity(size_class) + i % 2, 0);
+      add(&live[i], size_class_capacity(size_class) + i % 2, 0);
     drop_all();
   }
 }
@@ -196,11 +197,11 @@ static bool count_mapping(const struct mapping *mapping, void *count) {
 
 static size_t large_mappings(void) {
   size_t count = 0;
-  assert_true(modules_for_each_mapping(count_mapping, &count));
+  assert_null(memory_map_for_each(count_mapping, &count));
   return count;
 }
 
-/* The kernel allows a process only so many. */
+/* The kernel limits how many mappings a process may have. */
 TEST(moving_pages_leaves_few_mappings) {
   const size_t before = large_mappings();
   uintptr_t growing = allocate(5 * MB, 0, FAMILY_MALLOC);
@@ -217,7 +218,7 @@ TEST(moving_pages_leaves_few_mappings) {
   release(growing);
 }
 
-TEST(frees_quickly_only_what_is_in_order) {
+TEST(frees_fast_only_what_is_in_order) {
   add(&live[0], 40, 0);
   const struct model model = live[0];
   assert_false(heap_free_fast(model.begin + 16, model.state, SIZE_MAX, THIS_FRAME()));
@@ -243,8 +244,8 @@ TEST(grants_one_claim_on_a_block) {
   }
 }
 
-/* It runs first, while no place has been used. */
-TEST(knows_a_reused_place) {
+/* This test runs first, while no slot has been used. */
+TEST(knows_a_reused_slot) {
   for (size_t i = 0; i < COUNT_OF(sizes_of_each_kind); i++) {
     const uintptr_t first = allocate(sizes_of_each_kind[i], 0, FAMILY_MALLOC);
     release(first);
@@ -278,7 +279,7 @@ TEST(finds_no_block_at_a_wild_address) {
 int main(int argc, char **argv) {
   start_heap(argc > 1 ? argv[1] : "", BUDGET);
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(knows_a_reused_place),
+      cmocka_unit_test(knows_a_reused_slot),
       cmocka_unit_test(grants_one_claim_on_a_block),
       cmocka_unit_test(keeps_small_blocks_apart),
       cmocka_unit_test(keeps_blocks_of_any_size_apart),
@@ -289,7 +290,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(calls_a_block_zeroed_only_if_it_is),
       cmocka_unit_test(moves_large_blocks_by_their_pages),
       cmocka_unit_test(moving_pages_leaves_few_mappings),
-      cmocka_unit_test(frees_quickly_only_what_is_in_order),
+      cmocka_unit_test(frees_fast_only_what_is_in_order),
       cmocka_unit_test(refuses_impossible_requests),
       cmocka_unit_test(finds_no_block_at_a_wild_address),
   };

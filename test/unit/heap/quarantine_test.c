@@ -8,7 +8,7 @@ enum {
   TABLE_BITS = 20
 };
 
-/* How many bytes had been freed when each address last was. */
+/* For each address, the total of bytes that had been freed when that address was last freed. */
 static struct last_free {
   uintptr_t address;
   size_t clock;
@@ -104,7 +104,8 @@ TEST(stays_bounded_as_sizes_change) {
   }
 }
 
-/* It runs first: what the other tests leave in each class would take up the budget. */
+/* This test runs first, because what the other tests leave in each class would use up the
+ * budget. */
 TEST(keeps_its_budget_when_the_fullest_class_is_pinned) {
   enum {
     PINNED_SIZE = 1000,
@@ -119,7 +120,7 @@ TEST(keeps_its_budget_when_the_fullest_class_is_pinned) {
   }
   const size_t pinned = quarantine_bytes();
   for (size_t size = 48; size < 7000; size += size / 3)
-    if (class_for(size) != class_for(PINNED_SIZE))
+    if (size_class_for(size) != size_class_for(PINNED_SIZE))
       shortest_wait(size, BUDGET / 2);
   assert_in_range(quarantine_bytes(), BUDGET, pinned + BUDGET + BUDGET / 4);
   for (size_t i = 0; i < PINS; i++)

@@ -1,5 +1,5 @@
 /* Unit tests of suppression rules and their patterns. */
-#include "report/suppressions.h"
+#include "report/rules.h"
 #include "unit.h"
 
 static struct rule records[2];

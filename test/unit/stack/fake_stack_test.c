@@ -155,11 +155,11 @@ TEST(gives_nothing_once_disabled) {
     assert_false(enter(&frame, UNIT));
 }
 
-static void ignore_claim(void) {}
+static void ignore_first_use(void) {}
 
 int main(void) {
   shadow_map();
-  fake_stack_start(ignore_claim);
+  fake_stack_start(ignore_first_use);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(keeps_a_returned_frames_poison_for_a_whole_turn),
       cmocka_unit_test(keeps_frames_apart_whatever_order_they_end_in),

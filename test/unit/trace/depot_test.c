@@ -22,19 +22,19 @@ static struct model {
   trace_id id;
 } models[EVENTS];
 
-/* `links` is where the stack is to lie. */
-static trace_id capture_in(struct frame_record *links, const struct model *model) {
-  links[0] = (struct frame_record){NULL, model->frames[0]};
+/* The stack is built in `frame_pointers`. */
+static trace_id capture_in(struct frame_record *frame_pointers, const struct model *model) {
+  frame_pointers[0] = (struct frame_record){NULL, model->frames[0]};
   for (size_t i = 1; i < model->depth; i++) {
-    links[i] = (struct frame_record){NULL, model->frames[i]};
-    links[i - 1].outer = &links[i];
+    frame_pointers[i] = (struct frame_record){NULL, model->frames[i]};
+    frame_pointers[i - 1].outer = &frame_pointers[i];
   }
-  return depot_capture(links, model->event, model->tag);
+  return depot_capture(frame_pointers, model->event, model->tag);
 }
 
 static trace_id capture(const struct model *model) {
-  struct frame_record links[TRACE_MAX_DEPTH] CACHE_ALIGNED;
-  return capture_in(links, model);
+  struct frame_record frame_pointers[TRACE_MAX_DEPTH] CACHE_ALIGNED;
+  return capture_in(frame_pointers, model);
 }
 
 static bool holds(trace_id id, const struct model *model) {
@@ -80,9 +80,9 @@ TEST(stores_each_event_once) {
 }
 
 TEST(walks_a_fibers_stack_too) {
-  static struct frame_record links[TRACE_MAX_DEPTH] CACHE_ALIGNED;
+  static struct frame_record frame_pointers[TRACE_MAX_DEPTH] CACHE_ALIGNED;
   for (const struct model *model = models; model < models + EVENTS / 10; model++)
-    assert_int_equal(capture_in(links, model), capture(model));
+    assert_int_equal(capture_in(frame_pointers, model), capture(model));
 }
 
 TEST(keeps_as_many_frames_as_it_is_told) {
@@ -96,11 +96,11 @@ TEST(keeps_as_many_frames_as_it_is_told) {
 }
 
 TEST(stops_at_a_wild_link) {
-  struct frame_record links[2] CACHE_ALIGNED = {{&links[1], CODE}};
-  const uintptr_t wild[] = {1, (uintptr_t)&links[0], (uintptr_t)&links[1], UINTPTR_MAX};
+  struct frame_record frame_pointers[2] CACHE_ALIGNED = {{&frame_pointers[1], CODE}};
+  const uintptr_t wild[] = {1, (uintptr_t)&frame_pointers[0], (uintptr_t)&frame_pointers[1], UINTPTR_MAX};
   for (size_t i = 0; i < COUNT_OF(wild); i++) {
-    links[1] = (struct frame_record){(const struct frame_record *)wild[i], CODE + i};
-    assert_int_equal(depot_get(depot_capture(links, EVENT_OTHER, 0))->depth, 2);
+    frame_pointers[1] = (struct frame_record){(const struct frame_record *)wild[i], CODE + i};
+    assert_int_equal(depot_get(depot_capture(frame_pointers, EVENT_OTHER, 0))->depth, 2);
   }
 }
 
