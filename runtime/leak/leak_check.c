@@ -20,8 +20,8 @@ THREAD_LOCAL int leak_check_pauses;
 
 static struct lock lock; /* The thread that is running a check holds it. */
 static bool has_heap, is_finished;
-static THREAD_LOCAL bool
-    had_other_threads;     /* Whether there were any when this thread last forked. */
+/* Whether other threads were running when this thread last forked. */
+static THREAD_LOCAL bool had_other_threads;
 static long known_process; /* It is stale after a fork that ran no handlers. */
 
 void leak_check_start(bool owns_malloc) {
@@ -44,6 +44,7 @@ void leak_check_in_forked_child(void) {
 static void search_and_report(void *context) {
   static bool has_told;
   struct leak_search *search = context;
+  ASSERT(lock_is_held(&lock));
   /* This thread may have come from its signal stack. The kernel would now see that stack as unused
    * and put a handler over its live frames, so it is disabled meanwhile. */
   const struct signal_stack signal_stack = signals_disable_stack();

@@ -97,6 +97,7 @@ const struct frame_header *fake_stack_live_frame(uintptr_t address) {
 
 /* Poisons an abandoned frame, as its return would have done. */
 static void release(uintptr_t frame) {
+  ASSERT(fake_stack_holds(frame) && frame % VPTRSAN_FRAME_UNIT == 0);
   uintptr_t end = frame + VPTRSAN_FRAME_UNIT;
   while (end % FAKE_STACK_RING_BYTES && !is_header(end) && !is_free(end))
     end += VPTRSAN_FRAME_UNIT;

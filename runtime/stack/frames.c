@@ -73,7 +73,7 @@ static const struct frame_header *find_open_header(uintptr_t address, uintptr_t 
   while (at > floor && *shadow_of(at - GRANULE) == VPTRSAN_SHADOW_FRAME_HEADER)
     at -= GRANULE;
   const struct frame_header *header = (const struct frame_header *)at;
-  return *shadow_of(at) == VPTRSAN_SHADOW_FRAME_HEADER && pages_are_readable(at) &&
+  return header && *shadow_of(at) == VPTRSAN_SHADOW_FRAME_HEADER && pages_are_readable(at) &&
                  pages_are_readable((uintptr_t)&header->owner) && frame_header_is_intact(header) &&
                  frame_header_frame_pointer(header) > address
              ? header
@@ -175,7 +175,7 @@ static bool describe_returned(uintptr_t address, struct place *place) {
   const struct past_frame *last = NULL;
   for (size_t age = 1; history && age <= min_size(history->count, FRAME_HISTORY_LENGTH); age++) {
     const struct past_frame *past = &history->frames[(history->count - age) % FRAME_HISTORY_LENGTH];
-    struct place found;
+    struct place found = {0};
     if (!describe(&(struct frame_header){.frame = past->frame, .pc = past->pc}, past->block,
                   address, 0, &found))
       continue;

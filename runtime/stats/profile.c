@@ -67,6 +67,7 @@ static void add_file_name(struct text *out) {
 }
 
 static void take_snapshot(struct snapshot *s) {
+  ASSERT(lock_is_held(&lock));
   s->time = now;
   s->bytes = live_bytes;
   s->count = 0;

@@ -22,8 +22,8 @@ __attribute__((constructor)) static void construct(void) {
   if (!options.detect_stack_use_after_return)
     fake_stack_disable();
   thread_life_begin_main();
-  /* The test is not whether sigaction is ours. UBSan's runtime, which libFuzzer brings, has a
-   * sigaction that comes first and then calls this library's. */
+  /* The handler is installed even if another module's sigaction comes first. UBSan's runtime, which
+   * libFuzzer brings, has one that passes each call on to this library's. */
   if (!ownership_was_loaded_late())
     signals_start();
 }

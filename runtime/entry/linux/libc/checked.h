@@ -1,7 +1,7 @@
 /* entry/linux/libc/checked.h: the macros that define a range check for a libc function.
  *
  * libc is not instrumented, so the runtime intercepts its functions and checks the memory that
- * each call reads and writes. To add a check, put it in the file for the function's family. The
+ * each call reads and writes. To add a check, put it in this folder's file for its family. The
  * definition exports the name and finds the real function, so there is no list to update.
  *
  * If the check fits on one line of 100 columns, write it as a row:
