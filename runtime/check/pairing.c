@@ -7,6 +7,10 @@
 #include "os/symbols.h"
 #include "shadow/instrumented.h"
 
+static const char *const *operator_prefixes;
+
+void pairing_start(const char *const *prefixes) { operator_prefixes = prefixes; }
+
 static bool is_instrumented(const symbols_module *module) {
   bool is_outermost;
   const struct vptrsan_module *at = instrumented_lock(&is_outermost);
@@ -19,9 +23,9 @@ static bool is_instrumented(const symbols_module *module) {
 /* Returns whether a module is known to use the process's operators: it imports one, it is
  * instrumented, or it is libc. */
 static bool has_no_private_operators(const symbols_module *module) {
-  static const char *const operators[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
-  for (size_t i = 0; i < COUNT_OF(operators); i++)
-    if (symbols_imports(module, operators[i]))
+  ASSERT(operator_prefixes);
+  for (const char *const *prefix = operator_prefixes; *prefix; prefix++)
+    if (symbols_imports(module, *prefix))
       return true;
   return is_instrumented(module) || symbols_module_holds(module, c_library_address());
 }

@@ -12,6 +12,8 @@
 #include <link.h>
 #include <sys/mman.h>
 
+DECLARE_REAL(void *, dlopen, (const char *, int));
+
 extern struct real_function __start_vptrsan_real[], __stop_vptrsan_real[];
 
 /* Returns whether the runtime's `name` may later look up the definition in `library`, which must
@@ -80,7 +82,7 @@ void deep_binding_prepare(void) {
     return;
   for (size_t i = 0; i < COUNT_OF(libraries); i++) {
     /* The handle is never closed, so that the library stays as it has been changed. */
-    void *const handle = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
+    void *const handle = REAL(dlopen)(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
     struct link_map *module;
     if (handle && dlinfo(handle, RTLD_DI_LINKMAP, (void *)&module) == 0 &&
         symbols_find_module((uintptr_t)module->l_ld, &library))

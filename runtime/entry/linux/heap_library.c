@@ -1,6 +1,7 @@
 /* entry/linux/heap_library.c: starts the heap, and connects it to the core library. */
 #include "entry/linux/heap_library.h"
 #include "check/access.h"
+#include "check/pairing.h"
 #include "entry/abi/faults.h"
 #include "entry/linux/core_library.h"
 #include "entry/linux/ownership.h"
@@ -38,7 +39,9 @@ static bool at_exit(void) {
 }
 
 void heap_library_start(void) {
+  static const char *const operator_prefixes[] = {"_Znw", "_Zna", "_Zdl", "_Zda", NULL};
   heap_library_has_started = true;
+  pairing_start(operator_prefixes);
   cache_start(thread_life_arrange_cleanup);
   faults_set_queries((struct memory_queries){access_classify, access_locate});
   core_start();
