@@ -79,7 +79,7 @@ ALWAYS_INLINE struct depot_index *depot_current_index(void) {
 }
 
 ALWAYS_INLINE size_t depot_position(const struct depot_index *index, uint64_t hash) {
-  return __builtin_bswap64(hash) & index->mask; /* A product's top bits are its best. */
+  return __builtin_bswap64(hash) & index->mask; /* The top bits of a product are the best mixed. */
 }
 
 ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash) {

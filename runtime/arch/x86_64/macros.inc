@@ -99,7 +99,7 @@
 .endm
 
 .section .note.GNU-stack, "", @progbits
-.lcomm xsave_support, 1 /* It is 0 until the processor has been asked. */
+.lcomm xsave_support, 1 /* This is 0 until CPUID has been asked about XSAVE. */
 .text
 
 /* Sets the zero flag if XSAVE can be used. Without it, there are no wide registers to save. */

@@ -15,12 +15,14 @@ static struct reservation {
   uintptr_t begin, end;
 } reservations[MAX_RESERVATIONS];
 
+static uintptr_t load(const uintptr_t *field) { return __atomic_load_n(field, __ATOMIC_RELAXED); }
+
 static void remember(uintptr_t begin, size_t size) {
   for (struct reservation *entry = reservations; entry < reservations + MAX_RESERVATIONS; entry++) {
     uintptr_t none = 0;
-    if (!entry->begin && __atomic_compare_exchange_n(&entry->begin, &none, begin, false,
-                                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-      entry->end = begin + round_up(size, PAGE_BYTES);
+    if (!load(&entry->begin) && __atomic_compare_exchange_n(&entry->begin, &none, begin, false,
+                                                            __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
+      __atomic_store_n(&entry->end, begin + round_up(size, PAGE_BYTES), __ATOMIC_RELAXED);
       return;
     }
   }
@@ -75,9 +77,9 @@ KEEPS_REGISTERS void *pages_reserve_once(void **slot, size_t size, const char *p
 
 void pages_unreserve(void *pages, size_t size) {
   for (struct reservation *entry = reservations; entry < reservations + MAX_RESERVATIONS; entry++)
-    if (entry->begin == (uintptr_t)pages) {
-      entry->end = 0;
-      /* The entry is free only once its `end` is 0. */
+    if (load(&entry->begin) == (uintptr_t)pages) {
+      __atomic_store_n(&entry->end, 0, __ATOMIC_RELAXED);
+      /* This pairs with the exchange in remember. */
       __atomic_store_n(&entry->begin, 0, __ATOMIC_RELEASE);
     }
   SYSCALL(SYS_munmap, pages, size);
@@ -86,11 +88,13 @@ void pages_unreserve(void *pages, size_t size) {
 bool pages_next_reserved(uintptr_t address, uintptr_t *begin, uintptr_t *end) {
   *begin = *end = UINTPTR_MAX;
   for (const struct reservation *entry = reservations; entry < reservations + MAX_RESERVATIONS;
-       entry++)
-    if (entry->end > address && entry->begin < *begin) {
-      *begin = entry->begin;
-      *end = entry->end;
+       entry++) {
+    const uintptr_t entry_begin = load(&entry->begin), entry_end = load(&entry->end);
+    if (entry_end > address && entry_begin < *begin) {
+      *begin = entry_begin;
+      *end = entry_end;
     }
+  }
   return *end != UINTPTR_MAX;
 }
 

@@ -10,8 +10,8 @@ enum {
 static trace_id ids[THREADS][EVENTS];
 
 static trace_id capture(size_t event) {
-  struct frame_record links[2] CACHE_ALIGNED = {{&links[1], CODE + event}, {NULL, CODE}};
-  return depot_capture(links, EVENT_ALLOCATE, 0);
+  struct frame_record frames[2] CACHE_ALIGNED = {{&frames[1], CODE + event}, {NULL, CODE}};
+  return depot_capture(frames, EVENT_ALLOCATE, 0);
 }
 
 static bool holds(trace_id id, size_t event) {
