@@ -1,10 +1,23 @@
 // Plugin.cpp: puts the steps of instrumentation in order, and in their places in LLVM's pipeline.
+//
+// Each step has a name, by which `opt -passes=vptrsan-NAME` runs it alone. vptrsan-mark runs all
+// the steps that come before the optimiser, and vptrsan-check all that come after it.
 #include "Options.h"
-#include "Passes.h"
-#include "cxxabi/ClassInfo.h"
 #include "emit/RuntimeCalls.h"
-#include "emit/Tables.h"
-#include "stack/FindLocals.h"
+#include "emit/SanitizerInterface.h"
+#include "memory/CheckAccesses.h"
+#include "memory/GuardGlobals.h"
+#include "memory/PrepareFunctions.h"
+#include "objects/BypassPools.h"
+#include "objects/DescribeVtables.h"
+#include "objects/LowerObjectChecks.h"
+#include "objects/MarkObjectUses.h"
+#include "objects/MarkTypedCopies.h"
+#include "objects/PruneMarkers.h"
+#include "objects/ShareStackWalks.h"
+#include "objects/TrackLifetimes.h"
+#include "stack/DescribeFrames.h"
+#include "stack/GuardStack.h"
 #include "stack/TailCalls.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -13,7 +26,71 @@
 namespace vptrsan {
 namespace {
 
-// Bitcode may be compiled again, as with -save-temps.
+template <class Signature> struct Step {
+  StringLiteral Name;
+  Signature *Run;
+};
+
+// These steps run on each function before the optimiser, while clang's shapes are intact.
+constexpr Step<void(Function &, ClassInfo &)> EarlySteps[] = {
+    {"connect-interface", [](Function &F, ClassInfo &) { connectSanitizerInterface(F); }},
+    {"prepare", [](Function &F, ClassInfo &) { prepareFunction(F); }},
+    {"mark-copies", markTypedCopies},
+    {"mark-uses", markObjectUses},
+    {"track-lifetimes", trackLifetimes},
+    {"keep-event-callers", keepCallersOfObjectEvents},
+    {"bypass-pools", bypassPools},
+};
+
+// What the steps after the optimiser share while they work on one function.
+struct LateContext {
+  Function &F;
+  const TargetLibraryInfo &Library;
+  std::optional<Locals> Variables = std::nullopt;
+
+  // Runs a step that only a checked function in full mode gets.
+  void runWithLocals(void (*Run)(Function &, const Locals &)) {
+    if (!isFullMode() || !isChecked(F))
+      return;
+    if (!Variables)
+      Variables = findLocals(F);
+    Run(F, *Variables);
+  }
+};
+
+// These steps run on each function after the optimiser.
+constexpr Step<void(LateContext &)> LateSteps[] = {
+    {"prune-repeats", [](LateContext &C) { pruneRepeatedMarkers(C.F); }},
+    {"share-stack-walks", [](LateContext &C) { shareStackWalks(C.F); }},
+    {"keep-runtime-callers", [](LateContext &C) { keepCallersOfRuntime(C.F, C.Library); }},
+    {"list-frames", [](LateContext &C) { C.runWithLocals(listIfAllGuarded); }},
+    {"check-accesses", [](LateContext &C) { C.runWithLocals(checkAccesses); }},
+    {"guard-stack", [](LateContext &C) { C.runWithLocals(guardStack); }},
+    {"note-abandoned-frames", [](LateContext &C) { noteAbandonedFrames(C.F); }},
+    {"lower-checks", [](LateContext &C) { lowerObjectChecks(C.F); }},
+};
+
+// These steps run once for the module, at the very end.
+constexpr Step<void(Module &, TableWriter &)> TableSteps[] = {
+    {"bind-eagerly", [](Module &M, TableWriter &) { bindReplacementsEagerly(M); }},
+    {"guard-globals", guardGlobals},
+    {"describe-vtables", describeVtables},
+    {"describe-static-objects", describeStaticObjects},
+};
+
+// Runs the step that is called `Only` or, if that is empty, all of them.
+template <class Steps, class... Arguments>
+void runSteps(const Steps &All, StringRef Only, Arguments &...Given) {
+  for (const auto &Next : All)
+    if (Only.empty() || Next.Name == Only)
+      Next.Run(Given...);
+}
+
+template <class Steps> bool hasStep(const Steps &All, StringRef Name) {
+  return any_of(All, [&](const auto &Next) { return Next.Name == Name; });
+}
+
+// Returns false if the stage has already run, as when -save-temps compiles bitcode again.
 bool isFirstVisit(Module &M, StringRef Stage) {
   if (M.getNamedMetadata(Stage))
     return false;
@@ -30,30 +107,26 @@ SmallVector<Function *> definitionsOf(Module &M) {
 }
 
 struct MarkObjects : PassInfoMixin<MarkObjects> {
+  explicit MarkObjects(StringRef Only = "") : Only(Only) {}
   static bool isRequired() { return true; }
 
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) const {
     const Triple Target(M.getTargetTriple());
     if (Target.getArch() != Triple::x86_64 || !Target.isOSLinux() || Target.isX32()) {
       M.getContext().emitError("vptrsan supports x86-64 Linux, not " + Target.str());
       return PreservedAnalyses::all();
     }
-    if (!loadIgnoreLists(M.getContext()) || !isFirstVisit(M, "vptrsan.marked"))
+    if (!loadIgnoreLists(M.getContext()) || (Only.empty() && !isFirstVisit(M, "vptrsan.marked")))
       return PreservedAnalyses::all();
     ClassInfo Info(M);
-    for (Function *F : definitionsOf(M)) {
-      connectSanitizerInterface(*F);
-      const bool IsChecked = prepareFunction(*F);
-      markTypedCopies(*F, Info, IsChecked);
-      markObjectUses(*F, Info, IsChecked);
-      trackLifetimes(*F, Info);
-      keepCallersOfObjectEvents(*F, Info);
-      if (bypassesPools())
-        bypassPools(*F, Info);
-    }
-    Info.removeTags();
+    for (Function *F : definitionsOf(M))
+      runSteps(EarlySteps, Only, *F, Info);
+    if (Only.empty())
+      Info.removeTags();
     return PreservedAnalyses::none();
   }
+
+  std::string Only;
 };
 
 struct HideAllocators : PassInfoMixin<HideAllocators> {
@@ -83,53 +156,47 @@ struct FinishFunctions : PassInfoMixin<FinishFunctions> {
 };
 
 struct EmitChecks : PassInfoMixin<EmitChecks> {
-  explicit EmitChecks(bool IsOptimized) : IsOptimized(IsOptimized) {}
+  explicit EmitChecks(bool IsOptimized, StringRef Only = "")
+      : IsOptimized(IsOptimized), Only(Only) {}
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const {
-    if (!isFirstVisit(M, "vptrsan.checked"))
+    if (Only.empty() && !isFirstVisit(M, "vptrsan.checked"))
       return PreservedAnalyses::all();
     FunctionAnalysisManager &OfFunctions =
         Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     for (Function *F : definitionsOf(M)) {
-      pruneRepeatedMarkers(*F);
-      shareStackWalks(*F);
-      const TargetLibraryInfo &Library = OfFunctions.getResult<TargetLibraryAnalysis>(*F);
-      keepCallersOfRuntime(*F, Library);
-      if (isFullMode() && isChecked(*F)) {
-        const Locals Variables = findLocals(*F);
-        listIfAllGuarded(*F, Variables);
-        checkAccesses(*F, Variables);
-        guardStack(*F, Variables);
-      }
-      if (isFullMode())
-        noteAbandonedFrames(*F);
-      lowerObjectChecks(*F);
+      LateContext Context{*F, OfFunctions.getResult<TargetLibraryAnalysis>(*F)};
+      runSteps(LateSteps, Only, Context);
     }
     // Link-time optimisation must not act on what was inferred before the checks.
     for (Function *F : definitionsOf(M))
       F->removeFnAttr(Attribute::Memory);
-    bindReplacementsEagerly(M);
     TableWriter Tables(M);
-    if (isFullMode())
-      guardGlobals(M, Tables);
-    describeVtables(M, Tables);
-    describeStaticObjects(M, Tables);
-    Tables.finish(IsOptimized);
+    runSteps(TableSteps, Only, M, Tables);
+    if (!hasStep(LateSteps, Only))
+      Tables.finish(IsOptimized);
     return PreservedAnalyses::none();
   }
 
   bool IsOptimized;
+  std::string Only;
 };
 
 bool parsePipeline(StringRef Name, ModulePassManager &Passes,
                    ArrayRef<PassBuilder::PipelineElement> /*Inner*/) {
-  if (Name == "vptrsan-mark")
-    Passes.addPass(MarkObjects());
-  else if (Name == "vptrsan-prune")
+  if (!Name.consume_front("vptrsan-"))
+    return false;
+  if (Name == "mark" || hasStep(EarlySteps, Name))
+    Passes.addPass(MarkObjects(Name == "mark" ? "" : Name));
+  else if (Name == "hide-allocators")
+    Passes.addPass(HideAllocators());
+  else if (Name == "prune")
     Passes.addPass(createModuleToFunctionPassAdaptor(PruneMarkers()));
-  else if (Name == "vptrsan-check")
-    Passes.addPass(EmitChecks(true));
+  else if (Name == "finish")
+    Passes.addPass(FinishFunctions());
+  else if (Name == "check" || hasStep(LateSteps, Name) || hasStep(TableSteps, Name))
+    Passes.addPass(EmitChecks(true, Name == "check" ? "" : Name));
   else
     return false;
   return true;

@@ -12,8 +12,8 @@ constexpr llvm::StringLiteral Attribute = "llvm.assume";
 constexpr llvm::StringLiteral Prefix = "vptrsan.";
 constexpr char Comma = '\1'; // Stands for a comma inside a tag.
 
-// The class of a member function. The value is the vtable's symbol, a newline, the numbers of
-// struct vptrsan_class (data_size, depth, internal, then each identity), a newline, and its text.
+// The class of a member function. The value is the symbol of its vtable, a newline, and then its
+// struct vptrsan_class in base64.
 constexpr llvm::StringLiteral Class = "vptrsan.class=";
 // A Role, then the function's name or, for a downcast, the base's offset.
 constexpr llvm::StringLiteral Method = "vptrsan.method=";

@@ -58,54 +58,90 @@ struct vptrsan_checks {
 };
 extern struct vptrsan_checks __vptrsan_checks;
 
-/* ---- Classes. A record holds no pointer, so tools can read it from any ELF file. ---- */
+/* ---- Class records. A record holds no pointer, so tools can read it from any ELF file. ---- */
 
-/* Which class this is, and how one file defines it. All are hashes. */
+/* Says which class this is, and how one source file defines it. */
 struct vptrsan_identity {
-  uint64_t id;    /* The mangled name. */
-  uint32_t shape; /* Size, bases, virtual functions, and the members' offsets and sizes. */
-  uint32_t names; /* The members' names, as a set. */
-  uint32_t order; /* The members' names, in order. */
-  int32_t offset; /* Of this subobject in a complete object. */
+  uint64_t id; /* A hash of the mangled name. */
+  uint32_t
+      shape; /* A hash of the size, bases, virtual functions, and members' offsets and sizes. */
+  uint32_t names; /* A hash of the members' names that ignores their order. */
+  uint32_t order; /* A hash of the members' names in their order. */
+  int32_t offset; /* The offset of this subobject in a complete object. */
 };
 
-/* A renamed member harms nobody; members that trade places do. */
+/* Two definitions agree if a member was only renamed, but not if two members trade places. */
 static inline int vptrsan_layouts_agree(const struct vptrsan_identity *a,
                                         const struct vptrsan_identity *b) {
   return a->shape == b->shape && (a->order == b->order || a->names != b->names);
 }
 
-/* Followed by `subobjects` identities (the class itself, then each base that has a vptr) and by
- * lines of text that end in a zero byte. The text's fields are separated by tabs:
- *
- *   class    NAME
- *   file     the source file that was being compiled
- *   defined  FILE:LINE
- *   size     BYTES
- *   base     OFFSET  SIZE  NAME
- *   vptr     OFFSET  SIZE  CLASS
- *   member   OFFSET  SIZE  CLASS::NAME  TYPE
- *   slot     INDEX   SIGNATURE
- *
- * Without the clang plugin there are no subobjects, and only the first line. */
-#define VPTRSAN_CLASS_VERSION                                                                      \
-  1 /* Tools read the records of older binaries, so this stands alone. */
-struct vptrsan_class {
-  uint32_t abi_version; /* VPTRSAN_CLASS_VERSION */
-  uint32_t record_size; /* With all that follows; a multiple of 8. */
-  uint32_t data_size;   /* sizeof, less tail padding; 0 if unknown. */
-  uint16_t subobjects;
-  uint8_t depth;    /* The length of the chain of primary bases. */
-  uint8_t internal; /* Has no linkage: other files may use the name for another class. */
+enum vptrsan_member_kind {
+  VPTRSAN_MEMBER_BASE,
+  VPTRSAN_MEMBER_VPTR,
+  VPTRSAN_MEMBER_FIELD,
+  VPTRSAN_MEMBER_SLOT, /* A virtual function. Its offset is its index in the vtable. */
 };
+
+enum vptrsan_member_flag {
+  VPTRSAN_MEMBER_IS_ARRAY = 1,
+  /* The field holds an array of bytes, in which other objects may live on after their holder. */
+  VPTRSAN_MEMBER_IS_STORAGE = 2,
+};
+
+/* One part of a class. The parts of its bases are listed too, in the order of their offsets. */
+struct vptrsan_member {
+  uint32_t offset, size;
+  uint32_t name; /* A string: Class::field, a base's name, or a virtual function's signature. */
+  uint32_t type; /* A string: a field's type. */
+  uint32_t hash; /* The vptrsan_hash of a field's or a base's unqualified name. */
+  uint16_t kind, flags;
+};
+
+enum vptrsan_class_flag {
+  VPTRSAN_CLASS_IS_INTERNAL = 1,   /* Other source files may use its name for another class. */
+  VPTRSAN_CLASS_HOLDS_STORAGE = 2, /* One of its fields has VPTRSAN_MEMBER_IS_STORAGE. */
+};
+
+/* A record is this header, then `subobjects` identities, then `members` members, and then strings.
+ * The first identity is the class's own, and the others are those of its bases that have a vptr.
+ * A string is given by its offset from the start of the record, and 0 is the empty string.
+ * Without the clang plugin, a record has only a name. */
+struct vptrsan_class {
+  uint32_t version;     /* VPTRSAN_CLASS_VERSION */
+  uint32_t record_size; /* The bytes of the whole record. It is a multiple of 8. */
+  uint32_t data_size;   /* The class's size without its tail padding, or 0 if it is unknown. */
+  uint16_t subobjects;
+  uint8_t depth; /* The length of the class's chain of primary bases. */
+  uint8_t flags;
+  uint32_t size; /* The class's size, or 0 if its layout is not recorded. */
+  uint32_t members;
+  uint32_t name;       /* A string. */
+  uint32_t source;     /* A string: the source file that was being compiled. */
+  uint32_t definition; /* A string: where the class is defined, as FILE:LINE. */
+  uint32_t hash;       /* The vptrsan_hash of the class's unqualified name. */
+};
+/* This number is apart from the ABI's, because `vptrsan layouts` also reads older records. */
+#define VPTRSAN_CLASS_VERSION 2
 #define VPTRSAN_CLASS_SECTION "vptrsan_classes"
 
 static inline const struct vptrsan_identity *
 vptrsan_class_subobjects(const struct vptrsan_class *c) {
   return (const struct vptrsan_identity *)(c + 1);
 }
-static inline const char *vptrsan_class_text(const struct vptrsan_class *c) {
-  return (const char *)(vptrsan_class_subobjects(c) + c->subobjects);
+static inline const struct vptrsan_member *vptrsan_class_members(const struct vptrsan_class *c) {
+  return (const struct vptrsan_member *)(vptrsan_class_subobjects(c) + c->subobjects);
+}
+static inline const char *vptrsan_class_string(const struct vptrsan_class *c, uint32_t string) {
+  return string ? (const char *)c + string : "";
+}
+
+/* The 32-bit FNV-1a hash of a name. */
+static inline uint32_t vptrsan_hash(const char *name, size_t size) {
+  uint32_t hash = 2166136261U;
+  for (size_t i = 0; i < size; i++)
+    hash = (hash ^ (uint8_t)name[i]) * 16777619U;
+  return hash;
 }
 
 /* ---- Tables that the linker gathers. A vptrsan_offset is the distance from the field to its
@@ -260,8 +296,9 @@ void __vptrsan_fill_shadow(void *shadow, int byte, size_t count);
 void __vptrsan_enter_alloca(const struct vptrsan_frame *frame, void *variable, size_t size);
 void __vptrsan_leave_allocas(void *low, void *high, int shadow_code);
 
-static_assert(sizeof(struct vptrsan_identity) == 24 && sizeof(struct vptrsan_class) == 16 &&
-                  sizeof(struct vptrsan_site) == 16 && sizeof(struct vptrsan_module) == 96,
+static_assert(sizeof(struct vptrsan_identity) == 24 && sizeof(struct vptrsan_class) == 40 &&
+                  sizeof(struct vptrsan_member) == 24 && sizeof(struct vptrsan_site) == 16 &&
+                  sizeof(struct vptrsan_module) == 96,
               "update the pass and VPTRSAN_ABI_VERSION");
 static_assert(VPTRSAN_SHADOW_FLAGS == VPTRSAN_SHADOW_FLAG_BITS, "update the macro");
 

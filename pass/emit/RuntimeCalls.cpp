@@ -1,5 +1,6 @@
 // RuntimeCalls.cpp: declares the runtime's functions in a module, and emits calls to them.
 #include "emit/RuntimeCalls.h"
+#include "cxxabi/Itanium.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -8,6 +9,7 @@ namespace vptrsan {
 namespace {
 
 constexpr StringLiteral CheckMarkerName = "__vptrsan_check";
+constexpr StringLiteral CheckedAttribute = "vptrsan.checked";
 constexpr StringLiteral ExemptKind = "vptrsan.exempt";
 using CheckMarker = void (*)(const void *, const void *, const vptrsan_site *, uint64_t);
 
@@ -59,9 +61,10 @@ bool isRuntimeFunction(const Function &F) {
 }
 
 void bindReplacementsEagerly(Module &M) {
-  for (const char *Name :
-       {"malloc", "calloc", "realloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv",
-        "_ZdaPvm", "memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp"})
+  SmallVector<const char *> Names = {"malloc", "calloc", "realloc", "free",   "memcmp",
+                                     "bcmp",   "memchr", "strlen",  "strcmp", "strncmp"};
+  append_range(Names, commonOperatorSymbols());
+  for (const char *Name : Names)
     if (Function *F = M.getFunction(Name); F && F->isDeclaration())
       F->addFnAttr(Attribute::NonLazyBind);
 }
@@ -142,6 +145,10 @@ Marker markerOf(const Value *V) {
       .Case("__vptrsan_release", Marker::Release)
       .Default(Marker::None);
 }
+
+void markChecked(Function &F) { F.addFnAttr(CheckedAttribute); }
+
+bool isChecked(const Function &F) { return F.hasFnAttribute(CheckedAttribute); }
 
 void exemptAccess(Instruction &I) { I.setMetadata(ExemptKind, MDNode::get(I.getContext(), {})); }
 

@@ -72,6 +72,10 @@ Function *declareMarker(Module &M, Marker Kind);
 CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments);
 Marker markerOf(const Value *V);
 
+// A function is checked unless it opts out. Lifetimes are tracked in every function.
+void markChecked(Function &F);
+bool isChecked(const Function &F);
+
 // An access that needs no shadow check: a marker covers it, or it reads a vtable.
 void exemptAccess(Instruction &I);
 bool isExemptAccess(const Instruction &I);

@@ -5,6 +5,7 @@
 #include "clang/AST/VTableBuilder.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Base64.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
@@ -18,15 +19,16 @@ constexpr size_t MaxNameLength = 300;
 
 uint64_t hashOf(StringRef Text) { return llvm::xxh3_64bits(Text); }
 
-// A field of the text: no separators, and no template name that fills a screen.
-std::string field(std::string Text) {
+// Shortens a template name that would fill a screen, and replaces control characters.
+std::string printable(std::string Text) {
   if (Text.size() > MaxNameLength)
     Text = Text.substr(0, MaxNameLength) + "...";
   llvm::for_each(Text, [](char &C) { C = static_cast<unsigned char>(C) < ' ' ? '?' : C; });
   return Text;
 }
 
-// The library keeps its own ABI, while its definitions vary with the language standard.
+// The standard library's layouts are not compared. It keeps its own ABI stable, although its
+// definitions vary with the language standard.
 bool belongsToLibrary(const Decl *D) {
   const NamespaceDecl *Outermost = nullptr;
   for (const DeclContext *DC = D->getDeclContext(); DC; DC = DC->getParent())
@@ -35,7 +37,8 @@ bool belongsToLibrary(const Decl *D) {
   return Outermost && (Outermost->getName() == "std" || Outermost->getName() == "__gnu_cxx");
 }
 
-// Enough of a parameter's type to tell overloads apart, and nothing that a standard may respell.
+// Returns enough of a parameter's type to tell overloads apart. It leaves out template arguments
+// and scopes, whose spelling may depend on the language standard.
 std::string sketch(QualType Type, const PrintingPolicy &Policy) {
   Type = Type.getCanonicalType();
   if (Type->isPointerType() || Type->isReferenceType()) {
@@ -66,6 +69,24 @@ const CXXRecordDecl *classOf(const CXXBaseSpecifier &Base) {
   return Base.getType()->getAsCXXRecordDecl()->getDefinition();
 }
 
+uint32_t narrow(uint64_t Number) { return std::min<uint64_t>(Number, UINT32_MAX); }
+
+// Returns whether the type is, or holds, an array of bytes.
+bool holdsStorage(QualType Type) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  if (Type->isArrayType() && (Element->isCharType() || Element->isStdByteType()))
+    return true;
+  const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
+  return Class && Class->hasDefinition() &&
+         (llvm::any_of(Class->bases(), [](const auto &B) { return holdsStorage(B.getType()); }) ||
+          llvm::any_of(Class->fields(), [](const auto *F) { return holdsStorage(F->getType()); }));
+}
+
+bool isArray(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return Type->isArrayType() || (Class && Class->getIdentifier() && Class->getName() == "array");
+}
+
 // Calls `Visit` for `Class` and for each of its non-virtual bases that has a vptr.
 void forEachDynamicPart(const CXXRecordDecl *Class, uint64_t Offset,
                         llvm::function_ref<void(const CXXRecordDecl *, uint64_t)> Visit) {
@@ -87,13 +108,11 @@ Attr *makeTag(ASTContext &Context, const Twine &Text) {
   return OMPAssumeAttr::CreateImplicit(Context, Escaped, SourceRange());
 }
 
-// A definition being written: the text for people, beside what is hashed.
+// A definition that is being described: its record, and the texts that its identity hashes.
 struct ClassDescriber::Draft {
-  std::string Text, Shape, Order;
+  RecordBuilder &Record;
+  std::string Shape, Order;
   uint32_t Names = 0;
-  // The lines for the object's parts, by offset: at each, the bases, the vptr and the members.
-  enum Rank : uint8_t { Base, Vptr, Member };
-  std::map<std::pair<uint64_t, Rank>, std::string> Parts;
 };
 
 ClassDescriber::ClassDescriber(ASTContext &Context)
@@ -110,7 +129,8 @@ std::string ClassDescriber::nameOf(const CXXRecordDecl *Class) const {
   return Name;
 }
 
-// Empty for an internal class, whose symbol depends on the order in which names are mangled.
+// Returns the symbol of the vtable. It is empty for an internal class, whose symbol depends on the
+// order in which names are mangled.
 std::string ClassDescriber::vtableOf(const CXXRecordDecl *Class) {
   std::string Symbol;
   llvm::raw_string_ostream Out(Symbol);
@@ -123,18 +143,45 @@ void ClassDescriber::addBase(Draft &D, const CXXRecordDecl *Base, uint64_t Offse
   if (Base->isEmpty())
     return;
   const int64_t Size = Context.getASTRecordLayout(Base).getNonVirtualSize().getQuantity();
-  D.Parts[{Offset, Draft::Base}] +=
-      formatv("base\t{0}\t{1}\t{2}\n", Offset, Size, field(nameOf(Base)));
+  D.Record.Members.push_back({narrow(Offset), narrow(Size),
+                              D.Record.addString(printable(nameOf(Base))), 0,
+                              hashOfName(Base->getName()), VPTRSAN_MEMBER_BASE, 0});
   if (Base->isDynamicClass())
     D.Shape += formatv("b{0}:{1};", Offset, define(Base).Identity.id);
   addSubobject(D, Base, Offset);
 }
 
+void ClassDescriber::addField(Draft &D, const FieldDecl *Field, uint64_t Bit) {
+  const QualType Type = Field->getType();
+  const uint64_t Bits = Field->isBitField()
+                            ? Field->getBitWidth()->EvaluateKnownConstInt(Context).getZExtValue()
+                            : Context.getTypeSize(Type);
+  const std::string Name = Field->getName().empty() ? "(unnamed)" : Field->getName().str();
+  const std::string Width = Field->isBitField() ? ":" + std::to_string(Bits) : "";
+  D.Record.Members.push_back(
+      {narrow(Bit / 8), narrow((Bit % 8 + Bits + 7) / 8),
+       D.Record.addString(printable(Field->getParent()->getNameAsString()) + "::" + Name),
+       D.Record.addString(printable(Type.getAsString(Policy)) + Width), hashOfName(Name),
+       VPTRSAN_MEMBER_FIELD,
+       static_cast<uint16_t>((isArray(Type) ? VPTRSAN_MEMBER_IS_ARRAY : 0) |
+                             (holdsStorage(Type) ? VPTRSAN_MEMBER_IS_STORAGE : 0))});
+  if (D.Record.Members.back().flags & VPTRSAN_MEMBER_IS_STORAGE)
+    D.Record.Header.flags |= VPTRSAN_CLASS_HOLDS_STORAGE;
+  D.Shape += formatv("{0}{1}:{2};", Type->isRealFloatingType() ? 'f' : 'm', Bit, Bits);
+  D.Order += Name + ";";
+  D.Names += static_cast<uint32_t>(hashOf(Name));
+}
+
 void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t Offset) {
   const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
-  const std::string Name = field(Class->getNameAsString());
-  if (Class->isDynamicClass())
-    D.Parts.try_emplace({Offset, Draft::Vptr}, formatv("vptr\t{0}\t8\t{1}\n", Offset, Name));
+  // A class shares its vptr with its primary base.
+  const auto IsSameVptr = [&](const vptrsan_member &Member) {
+    return Member.kind == VPTRSAN_MEMBER_VPTR && Member.offset == Offset;
+  };
+  if (Class->isDynamicClass() && llvm::none_of(D.Record.Members, IsSameVptr))
+    D.Record.Members.push_back({narrow(Offset), sizeof(void *),
+                                D.Record.addString(printable(Class->getNameAsString())), 0, 0,
+                                VPTRSAN_MEMBER_VPTR, 0});
 
   SmallVector<std::pair<int64_t, const CXXRecordDecl *>> Bases;
   for (const CXXBaseSpecifier &Base : Class->bases())
@@ -146,25 +193,10 @@ void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t
 
   if (belongsToLibrary(Class))
     return;
-  for (const FieldDecl *Member : Class->fields()) {
-    if (Member->isZeroSize(Context) || Member->isUnnamedBitField() ||
-        Member->getType()->isIncompleteArrayType())
-      continue;
-    const uint64_t Bit = Offset * 8 + Layout.getFieldOffset(Member->getFieldIndex());
-    const uint64_t Bits = Member->isBitField()
-                              ? Member->getBitWidth()->EvaluateKnownConstInt(Context).getZExtValue()
-                              : Context.getTypeSize(Member->getType());
-    const std::string MemberName =
-        Member->getName().empty() ? "(unnamed)" : Member->getName().str();
-    D.Parts[{Bit / 8, Draft::Member}] +=
-        formatv("member\t{0}\t{1}\t{2}::{3}\t{4}{5}\n", Bit / 8, (Bit % 8 + Bits + 7) / 8, Name,
-                MemberName, field(Member->getType().getAsString(Policy)),
-                Member->isBitField() ? ":" + std::to_string(Bits) : "");
-    D.Shape +=
-        formatv("{0}{1}:{2};", Member->getType()->isRealFloatingType() ? 'f' : 'm', Bit, Bits);
-    D.Order += MemberName + ";";
-    D.Names += static_cast<uint32_t>(hashOf(MemberName));
-  }
+  for (const FieldDecl *Field : Class->fields())
+    if (!Field->isZeroSize(Context) && !Field->isUnnamedBitField() &&
+        !Field->getType()->isIncompleteArrayType())
+      addField(D, Field, Offset * 8 + Layout.getFieldOffset(Field->getFieldIndex()));
 }
 
 void ClassDescriber::addSlots(Draft &D, const CXXRecordDecl *Class) {
@@ -175,8 +207,9 @@ void ClassDescriber::addSlots(Draft &D, const CXXRecordDecl *Class) {
     if (!Component.isFunctionPointerKind())
       continue;
     const size_t Slot = Index - First.AddressPointIndex;
-    const std::string Signature = field(signatureOf(Component.getFunctionDecl(), Policy));
-    D.Text += formatv("slot\t{0}\t{1}\n", Slot, Signature);
+    const std::string Signature = printable(signatureOf(Component.getFunctionDecl(), Policy));
+    D.Record.Members.push_back(
+        {narrow(Slot), 0, D.Record.addString(Signature), 0, 0, VPTRSAN_MEMBER_SLOT, 0});
     D.Shape += formatv("s{0}:{1};", Slot, Signature);
   }
 }
@@ -190,26 +223,31 @@ ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
   const SourceManager &Sources = Context.getSourceManager();
   const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
   const std::string Name = nameOf(Class);
-  Draft D;
-  D.Text = formatv("class\t{0}\n", field(Name));
+  RecordBuilder &Record = Result.Record;
+  Draft D{Record, "", ""};
+  Record.Header.name = Record.addString(printable(Name));
+  Record.Header.hash = hashOfName(Class->getName());
   if (!belongsToLibrary(Class)) {
     const PresumedLoc Main =
         Sources.getPresumedLoc(Sources.getLocForStartOfFile(Sources.getMainFileID()));
     const PresumedLoc Where = Sources.getPresumedLoc(Class->getLocation());
-    if (Main.isValid() && Where.isValid())
-      D.Text += formatv("file\t{0}\ndefined\t{1}:{2}\n", field(Main.getFilename()),
-                        field(Where.getFilename()), Where.getLine());
-    D.Text += formatv("size\t{0}\n", Layout.getSize().getQuantity());
+    if (Main.isValid() && Where.isValid()) {
+      Record.Header.source = Record.addString(printable(Main.getFilename()));
+      Record.Header.definition =
+          Record.addString(printable(Where.getFilename()) + ":" + std::to_string(Where.getLine()));
+    }
+    Record.Header.size = narrow(Layout.getSize().getQuantity());
     D.Shape = std::to_string(Layout.getSize().getQuantity());
     addSubobject(D, Class, 0);
     for (const CXXBaseSpecifier &Base : Class->vbases())
       addBase(D, classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity());
-    for (const auto &[Position, Lines] : D.Parts)
-      D.Text += Lines;
+    // The names are numbered in the order of declaration.
+    llvm::sort(Record.Members, [](const vptrsan_member &A, const vptrsan_member &B) {
+      return std::tie(A.offset, A.kind, A.name) < std::tie(B.offset, B.kind, B.name);
+    });
     addSlots(D, Class);
   }
-  Result.Text = std::move(D.Text);
-  // Internal classes of one name are different classes as soon as they differ at all.
+  // Two internal classes may share a name, so their layout is part of their id.
   const std::string Vtable = vtableOf(Class);
   Result.Identity = {hashOf(Vtable.empty() ? Name + D.Shape : Vtable),
                      static_cast<uint32_t>(hashOf(D.Shape)), D.Names,
@@ -218,7 +256,7 @@ ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
 }
 
 Attr *ClassDescriber::tagOf(const CXXRecordDecl *Class) {
-  // Laying a class out can warn (-Wpadded) about one that the plain compiler never lays out.
+  // Computing a layout can warn (-Wpadded) about a class that a plain build never lays out.
   DiagnosticsEngine &Diagnostics = Context.getDiagnostics();
   const bool WereSuppressed = Diagnostics.getSuppressAllDiagnostics();
   Diagnostics.setSuppressAllDiagnostics(true);
@@ -228,21 +266,21 @@ Attr *ClassDescriber::tagOf(const CXXRecordDecl *Class) {
     return Defined.Tag;
 
   const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
-  unsigned Depth = 0;
-  for (const CXXRecordDecl *Base = Layout.getPrimaryBase(); Base; ++Depth)
+  RecordBuilder Record = std::move(Defined.Record);
+  for (const CXXRecordDecl *Base = Layout.getPrimaryBase(); Base; ++Record.Header.depth)
     Base = Context.getASTRecordLayout(Base).getPrimaryBase();
-  std::string Numbers = formatv("{0} {1} {2}", Layout.getDataSize().getQuantity(), Depth,
-                                Class->isExternallyVisible() ? 0 : 1);
+  Record.Header.data_size = narrow(Layout.getDataSize().getQuantity());
+  Record.Header.flags |= Class->isExternallyVisible() ? 0 : VPTRSAN_CLASS_IS_INTERNAL;
   const auto AddIdentity = [&](const CXXRecordDecl *Part, uint64_t Offset) {
-    const vptrsan_identity &Is = define(Part).Identity;
-    Numbers += formatv(" {0} {1} {2} {3} {4}", Is.id, Is.shape, Is.names, Is.order, Offset);
+    Record.Subobjects.push_back(define(Part).Identity);
+    Record.Subobjects.back().offset = static_cast<int32_t>(Offset);
   };
   forEachDynamicPart(Class, 0, AddIdentity);
   for (const CXXBaseSpecifier &Base : Class->vbases())
     forEachDynamicPart(classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity(),
                        AddIdentity);
   Defined.Tag =
-      makeTag(Context, tag::Class + vtableOf(Class) + "\n" + Numbers + "\n" + Defined.Text);
+      makeTag(Context, tag::Class + vtableOf(Class) + "\n" + llvm::encodeBase64(Record.finish()));
   return Defined.Tag;
 }
 

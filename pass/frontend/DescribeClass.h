@@ -1,6 +1,6 @@
 // DescribeClass.h: reads a polymorphic class's layout from the AST.
 #pragma once
-#include "vptrsan/abi.h"
+#include "ClassRecord.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/Mangle.h"
@@ -8,19 +8,20 @@
 
 namespace vptrsan {
 
+// Returns an attribute that carries `Text` to the pass, as Tags.h describes.
 clang::Attr *makeTag(clang::ASTContext &Context, const llvm::Twine &Text);
 
 class ClassDescriber {
 public:
   explicit ClassDescriber(clang::ASTContext &Context);
 
-  // The tag::Class of a complete class that has a vptr.
+  // Returns the tag::Class of a complete class that has a vptr.
   clang::Attr *tagOf(const clang::CXXRecordDecl *Class);
 
 private:
   struct Definition {
     vptrsan_identity Identity{};
-    std::string Text;
+    RecordBuilder Record; // It lacks the identities, which tagOf adds.
     clang::Attr *Tag = nullptr;
   };
   struct Draft;
@@ -28,6 +29,7 @@ private:
   Definition &define(const clang::CXXRecordDecl *Class);
   void addSubobject(Draft &D, const clang::CXXRecordDecl *Class, uint64_t Offset);
   void addBase(Draft &D, const clang::CXXRecordDecl *Base, uint64_t Offset);
+  void addField(Draft &D, const clang::FieldDecl *Field, uint64_t Bit);
   void addSlots(Draft &D, const clang::CXXRecordDecl *Class);
   std::string nameOf(const clang::CXXRecordDecl *Class) const;
   std::string vtableOf(const clang::CXXRecordDecl *Class);

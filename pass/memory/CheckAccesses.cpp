@@ -2,9 +2,10 @@
 //
 // The inline test asks only whether the granules are wholly clean. If they are not, a cold block
 // hands the accesses to the runtime one by one, each with its own source line.
-#include "Passes.h"
+#include "memory/CheckAccesses.h"
 #include "emit/RuntimeCalls.h"
-#include "memory/Accesses.h"
+#include "memory/FindAccesses.h"
+#include "memory/MergeAccesses.h"
 
 namespace vptrsan {
 namespace {

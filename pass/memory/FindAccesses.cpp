@@ -1,7 +1,7 @@
 // FindAccesses.cpp: finds the memory accesses of an instruction that may be wrong.
-#include "cxxabi/ClassInfo.h"
+#include "memory/FindAccesses.h"
+#include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
-#include "memory/Accesses.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"

@@ -1,6 +1,7 @@
 // GuardGlobals.cpp: follows each global variable and string literal with a redzone.
+#include "memory/GuardGlobals.h"
 #include "Options.h"
-#include "Passes.h"
+#include "cxxabi/Itanium.h"
 #include "emit/Tables.h"
 #include "vptrsan/abi.h"
 #include "llvm/Demangle/Demangle.h"
@@ -27,8 +28,7 @@ bool isCompilersOwn(const GlobalVariable &G) {
   // Other private data is tables that no pointer of the program's reaches.
   return (G.hasPrivateLinkage() && !isLiteral(G) && !isLocalConstant(G)) || isRecord(G) ||
          Name.starts_with("llvm.") || Name.starts_with("__llvm") || Name.starts_with("__prof") ||
-         Name.starts_with("__sancov") || Name.starts_with("__afl") || Name.starts_with("_ZT") ||
-         Name.starts_with("_ZGV");
+         Name.starts_with("__sancov") || Name.starts_with("__afl") || isAbiData(G);
 }
 
 bool canGuard(const GlobalVariable &G) {
@@ -97,6 +97,8 @@ void guard(GlobalVariable &G, TableWriter &Tables, StringMap<GlobalVariable *> &
 } // namespace
 
 void guardGlobals(Module &M, TableWriter &Tables) {
+  if (!isFullMode())
+    return;
   SmallVector<GlobalVariable *> Chosen;
   for (GlobalVariable &G : M.globals())
     if (canGuard(G))

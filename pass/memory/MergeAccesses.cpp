@@ -1,6 +1,7 @@
 // MergeAccesses.cpp: groups neighbouring accesses, and drops those that are already checked.
+#include "memory/MergeAccesses.h"
 #include "emit/RuntimeCalls.h"
-#include "memory/Accesses.h"
+#include "memory/FindAccesses.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"

@@ -1,38 +1,19 @@
 // BypassPools.cpp: offers the heap each call of a class's own operator new and operator delete.
+#include "objects/BypassPools.h"
 #include "Options.h"
-#include "Passes.h"
-#include "cxxabi/ClassInfo.h"
 #include "emit/RuntimeCalls.h"
-#include "llvm/Demangle/Demangle.h"
+#include "objects/ClassInfo.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace vptrsan {
 namespace {
 
-enum class Operator : uint8_t { None, New, AlignedNew, Delete };
+using Operator = enum ClassOperator::Form;
 
 Operator operatorOf(const Function *F) {
-  if (!F || !F->getName().starts_with("_ZN") ||
-      none_of(ArrayRef<StringRef>{"nw", "na", "dl", "da"},
-              [&](StringRef Code) { return F->getName().contains(Code); }))
-    return Operator::None;
-  const std::string Plain = demangle(F->getName());
-  const auto [Owner, Rest] = StringRef(Plain).rsplit("::operator ");
-  StringRef Signature = Rest;
-  const bool IsDelete =
-      Signature.consume_front("delete(void*") || Signature.consume_front("delete[](void*");
-  if (IsDelete)
-    Signature.consume_front(", unsigned long");
-  else if (!(Signature.consume_front("new(unsigned long") ||
-             Signature.consume_front("new[](unsigned long")) ||
-           isIgnored("type", Owner))
-    return Operator::None;
-  const bool IsAligned = Signature.consume_front(", std::align_val_t");
-  Signature.consume_front(", std::nothrow_t const&");
-  // A placement form's further arguments say where the object must go.
-  if (Signature != ")")
-    return Operator::None;
-  return IsDelete ? Operator::Delete : IsAligned ? Operator::AlignedNew : Operator::New;
+  const ClassOperator Found = classOperatorOf(F);
+  const bool IsNew = Found.Form == Operator::New || Found.Form == Operator::AlignedNew;
+  return IsNew && isIgnored("type", Found.ClassName) ? Operator::None : Found.Form;
 }
 
 // An array's elements are constructed past its cookie, in a loop.
@@ -84,6 +65,8 @@ void guardDefinition(Function &F) {
 } // namespace
 
 void bypassPools(Function &F, ClassInfo &Info) {
+  if (!bypassesPools())
+    return;
   SmallVector<std::pair<CallBase *, Operator>> Calls;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I))

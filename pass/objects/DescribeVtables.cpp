@@ -1,7 +1,8 @@
 // DescribeVtables.cpp: tells the runtime of this file's vtables, and of the vptrs in its data.
-#include "Passes.h"
-#include "cxxabi/ClassInfo.h"
+#include "objects/DescribeVtables.h"
+#include "cxxabi/Itanium.h"
 #include "emit/Tables.h"
+#include "objects/ClassInfo.h"
 
 namespace vptrsan {
 namespace {
@@ -9,14 +10,9 @@ namespace {
 // Objects past this many in one variable join the registry when they are first used.
 constexpr size_t MaxStaticObjects = 256;
 
-bool isDestructor(const Value *Entry) {
-  const StringRef Name = Entry->getName();
-  return Name.ends_with("D0Ev") || Name.ends_with("D1Ev") || Name.ends_with("D2Ev");
-}
-
 int64_t destructorOffset(const Constant &Table, uint64_t Entries) {
   for (unsigned Index = 0; Index < Entries; ++Index)
-    if (isDestructor(Table.getAggregateElement(Index)))
+    if (isDestructorSymbol(*Table.getAggregateElement(Index)))
       return Index * int64_t{sizeof(void *)};
   return -1;
 }

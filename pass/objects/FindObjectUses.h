@@ -1,6 +1,6 @@
 // FindObjectUses.h: finds the places where a function relies on an object's vptr.
 #pragma once
-#include "cxxabi/ClassInfo.h"
+#include "objects/ClassInfo.h"
 
 namespace vptrsan {
 

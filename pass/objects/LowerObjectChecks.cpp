@@ -1,6 +1,6 @@
 // LowerObjectChecks.cpp: turns each Check marker into the inline check that abi.h describes.
+#include "objects/LowerObjectChecks.h"
 #include "Options.h"
-#include "Passes.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/MDBuilder.h"

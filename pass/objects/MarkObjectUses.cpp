@@ -1,6 +1,6 @@
 // MarkObjectUses.cpp: marks each use that FindObjectUses.cpp recognizes.
+#include "objects/MarkObjectUses.h"
 #include "Options.h"
-#include "Passes.h"
 #include "emit/RuntimeCalls.h"
 #include "emit/Tables.h"
 #include "objects/FindObjectUses.h"
@@ -94,8 +94,8 @@ void markUse(const ObjectUse &Use) {
 
 } // namespace
 
-void markObjectUses(Function &F, ClassInfo &Info, bool IsChecked) {
-  if (IsChecked)
+void markObjectUses(Function &F, ClassInfo &Info) {
+  if (isChecked(F))
     for (const ObjectUse &Use : findObjectUses(F, Info))
       if (!Use.Callee || !isIgnored("type", Use.Callee->Owner->Name))
         markUse(Use);

@@ -1,7 +1,8 @@
 // PruneMarkers.cpp: removes the markers that inlining has shown to tell the runtime nothing.
-#include "Passes.h"
-#include "cxxabi/ClassInfo.h"
+#include "objects/PruneMarkers.h"
+#include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
+#include "objects/ClassInfo.h"
 
 namespace vptrsan {
 namespace {
@@ -32,18 +33,9 @@ bool startsWith(const CallInst &Construction, uint64_t Id) {
   const auto *Bytes = Record && Record->hasInitializer()
                           ? dyn_cast<ConstantDataArray>(Record->getInitializer())
                           : nullptr;
-  if (!Bytes)
-    return false;
-  const char *Data = Bytes->getRawDataValues().data();
-  vptrsan_class Header;
-  std::memcpy(&Header, Data, sizeof Header);
-  for (size_t Index = 0; Index < Header.subobjects; ++Index) {
-    vptrsan_identity Part;
-    std::memcpy(&Part, Data + sizeof Header + Index * sizeof Part, sizeof Part);
-    if (Part.id == Id && Part.offset == 0)
-      return true;
-  }
-  return false;
+  return Bytes &&
+         any_of(subobjectsOf(Bytes->getRawDataValues()),
+                [&](const vptrsan_identity &Part) { return Part.id == Id && Part.offset == 0; });
 }
 
 // The optimiser has traced the vptr to a constructor's store, so no destructor came between.

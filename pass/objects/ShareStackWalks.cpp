@@ -1,6 +1,6 @@
 // ShareStackWalks.cpp: hands each lifetime marker the result of the last. A function's callers stay
 // the same while it runs, so the runtime need walk them only once.
-#include "Passes.h"
+#include "objects/ShareStackWalks.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 

@@ -1,27 +1,12 @@
 // TrackLifetimes.cpp: marks where polymorphic objects begin, change class and end.
-#include "Passes.h"
+#include "objects/TrackLifetimes.h"
+#include "cxxabi/ClangShapes.h"
+#include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
 #include "objects/FindObjectUses.h"
 
 namespace vptrsan {
 namespace {
-
-// The VTT argument of a base constructor or destructor, or null. Clang reloads it straight after
-// `this`, and no ordinary parameter so.
-Value *vttOf(Function &F) {
-  if (F.arg_size() < 2 || !F.getArg(1)->getType()->isPointerTy())
-    return nullptr;
-  auto *This = dyn_cast<LoadInst>(thisOf(F));
-  auto *Next = This ? dyn_cast<LoadInst>(This->getNextNode()) : nullptr;
-  const auto Spills = [&](const User *U) {
-    const auto *Store = dyn_cast<StoreInst>(U);
-    return Store && Store->getPointerOperand() == Next->getPointerOperand();
-  };
-  if (!Next || none_of(F.getArg(1)->users(), Spills))
-    return nullptr;
-  return F.getContext().shouldDiscardValueNames() || Next->getName().starts_with("vtt") ? Next
-                                                                                        : nullptr;
-}
 
 bool isVttEntry(const Value *V, const Value *Vtt) {
   const auto *Entry = dyn_cast<LoadInst>(V);
@@ -66,7 +51,7 @@ void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value 
     GlobalVariable *Vtable = vtableOf(Vptr);
     if (!Vtable && !(isVttEntry(Vptr, Vtt) && isVptrOf(Object, thisOf(F))))
       continue;
-    const Class *Builder = Vtable ? Info.classOf(*Vtable) : nullptr;
+    const Class *Constructed = Vtable ? Info.classOf(*Vtable) : nullptr;
     IRBuilder<> B(Store->getNextNode());
     locateAt(B, *Store);
     // A virtual base is found through the vptr, and was built before this constructor was called.
@@ -78,19 +63,9 @@ void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value 
       Kind = Marker::DestroyBegin;
     emitMarker(B, Kind,
                {Object, Vptr,
-                Builder ? static_cast<Constant *>(Builder->Record)
-                        : ConstantPointerNull::get(B.getPtrTy())});
+                Constructed ? static_cast<Constant *>(Constructed->Record)
+                            : ConstantPointerNull::get(B.getPtrTy())});
   }
-}
-
-// A deleting destructor (D0) ends after operator delete, when the storage is no longer its own.
-bool isDeletingDestructor(const Function &F) {
-  const StringRef Name = F.getName();
-  const size_t Last = Name.rfind("D0");
-  return Last != StringRef::npos && none_of(ArrayRef<StringRef>{"D1", "D2"}, [&](StringRef Other) {
-           const size_t At = Name.rfind(Other);
-           return At != StringRef::npos && At > Last;
-         });
 }
 
 // Whether a constructor that fails leaves a base to a destructor that takes a VTT, and so ends
@@ -153,21 +128,24 @@ void markSilentBegin(Function &F, ClassInfo &Info) {
 } // namespace
 
 void trackLifetimes(Function &F, ClassInfo &Info) {
-  if (F.getName().starts_with("_ZT")) // A thunk has its target's tags, but not its job.
+  if (isAbiFunction(F)) // A thunk has its target's tags, but not its job.
     return;
   const Method &Is = Info.methodOf(F);
   Value *Vtt = F.arg_empty() ? nullptr : vttOf(F);
   // The bare plugin may not know the class: a base destructor need not name its vtable.
-  std::string Unused;
-  const Method Named = Vtt && !Is.isStructor() ? structorNamed(F.getName(), Unused) : Method();
-  const Method &Structor = Named.isStructor() ? Named : Is;
-  if (!Structor.isStructor())
+  const auto Symbol = Vtt && !Is.isConstructorOrDestructor()
+                          ? constructorOrDestructorNamed(F.getName())
+                          : std::nullopt;
+  const Method Named = Symbol ? methodNamed(*Symbol) : Method();
+  const Method &Known = Named.isConstructorOrDestructor() ? Named : Is;
+  if (!Known.isConstructorOrDestructor())
     Vtt = nullptr;
 
-  markVptrStores(F, Info, Structor, Vtt);
+  markVptrStores(F, Info, Known, Vtt);
   if (F.hasOptNone() && Is.Role != tag::Role::Constructor)
     markCreations(F, Info);
-  // A virtual base that is yet to be destroyed may share the vptr of a destructor with a VTT.
+  // A destructor with a VTT ends nothing, because a virtual base that is yet to be destroyed may
+  // share its vptr. A deleting destructor ends after operator delete, when the storage is gone.
   if (Is.isDestructor() && F.arg_size() == 1 && !isDeletingDestructor(F)) {
     markSilentBegin(F, Info);
     markEnds<ReturnInst, ResumeInst>(F, *Is.Owner);

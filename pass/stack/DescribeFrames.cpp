@@ -1,6 +1,8 @@
 // DescribeFrames.cpp: gives the runtime the facts by which it tells a frame's poison from poison
 // that an earlier frame left at the same addresses.
-#include "Passes.h"
+#include "stack/DescribeFrames.h"
+#include "Options.h"
+#include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
 #include "stack/FindLocals.h"
 #include "llvm/IR/MDBuilder.h"
@@ -45,14 +47,15 @@ void listIfAllGuarded(Function &F, const Locals &Variables) {
 }
 
 void noteAbandonedFrames(Function &F) {
+  if (!isFullMode())
+    return;
   SmallVector<Instruction *> Places;
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call)
       continue;
     const StringRef Callee = Call->getCalledOperand()->getName();
-    if (Callee == "__cxa_throw" || Callee == "__cxa_begin_catch" ||
-        (Call->doesNotReturn() && Callee.contains("longjmp")))
+    if (throwsOrCatches(*Call) || (Call->doesNotReturn() && Callee.contains("longjmp")))
       Places.push_back(Call);
     else if (isa<CallInst>(Call) && Call->hasFnAttr(Attribute::ReturnsTwice))
       Places.push_back(Call->getNextNode());

@@ -1,5 +1,5 @@
 // GuardStack.cpp: moves the locals that FindLocals.cpp chose into frames with redzones.
-#include "Passes.h"
+#include "stack/GuardStack.h"
 #include "emit/RuntimeCalls.h"
 #include "emit/Tables.h"
 #include "stack/PlanFrames.h"

@@ -1,8 +1,8 @@
 // TailCalls.cpp: keeps the caller's frame where a report needs it, and leaves other tail calls
 // alone.
 #include "stack/TailCalls.h"
-#include "cxxabi/ClassInfo.h"
 #include "emit/RuntimeCalls.h"
+#include "objects/ClassInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -33,7 +33,7 @@ ReturnInst *returnAfter(Instruction &I) {
 void keepCallersOfObjectEvents(Function &F, ClassInfo &Info) {
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && (Info.methodOf(*Call).isStructor() || isClassOperatorDelete(*Call)))
+        Call && (Info.methodOf(*Call).isConstructorOrDestructor() || isClassOperatorDelete(*Call)))
       forbidTailCall(*Call);
 }
 

@@ -8,19 +8,6 @@
 #include "stack/fake_stack.h"
 #include "stack/frames.h"
 
-/* accesses.S enters these with every register kept. */
-void access_load(uintptr_t address, uintptr_t unused, size_t size,
-                 const struct frame_record *frame);
-void access_store(uintptr_t address, uintptr_t unused, size_t size,
-                  const struct frame_record *frame);
-void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
-                       const struct frame_record *frame);
-
-bool access_store_fast(uintptr_t address, uintptr_t unused, size_t size,
-                       const struct frame_record *frame);
-bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
-                            const struct frame_record *frame);
-
 bool access_skips_reads;
 
 static enum kind classify_heap(uintptr_t address) {
@@ -163,36 +150,4 @@ KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, siz
                                 .is_write = true,
                                 .function = caller.function,
                                 .frame = caller.frame});
-}
-
-void access_load(uintptr_t address, uintptr_t unused, size_t size,
-                 const struct frame_record *frame) {
-  (void)unused;
-  access_check_slow(address, size, false, 0, (struct caller){frame, NULL});
-}
-
-void access_store(uintptr_t address, uintptr_t unused, size_t size,
-                  const struct frame_record *frame) {
-  (void)unused;
-  access_check_slow(address, size, true, 0, (struct caller){frame, NULL});
-}
-
-void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
-                       const struct frame_record *frame) {
-  access_check_slow(address, size, true, source, (struct caller){frame, NULL});
-}
-
-/* An arena or a union that reuses an object's place: the write is only noted. */
-bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
-                            const struct frame_record *frame) {
-  if (options.halt_on_vptr_write || !shadow_is_clean(address, size, SHADOW_FOR_READ))
-    return false;
-  registry_overwrite(address, size, source, frame);
-  return true;
-}
-
-bool access_store_fast(uintptr_t address, uintptr_t unused, size_t size,
-                       const struct frame_record *frame) {
-  (void)unused;
-  return access_store_copy_fast(address, 0, size, frame);
 }

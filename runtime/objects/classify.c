@@ -2,28 +2,20 @@
 #include "objects/classify.h"
 #include "base/options.h"
 #include "objects/callable.h"
-#include "objects/layout.h"
 #include "objects/type_cache.h"
 #include "os/modules.h"
 #include "trace/unwind.h"
-
-const struct vtable_record *classify_vtable_in_life(uint64_t record) {
-  const struct trace *end = depot_get(record_end(record));
-  const bool is_destroyed =
-      record & (RECORD_ENDED | RECORD_DYING) && end && end->event == EVENT_DESTROY;
-  return is_destroyed ? &vtables.records[end->tag] : record_vtable(record);
-}
 
 bool classify_may_be_deleted_by_base(uintptr_t block, size_t size) {
   if (size < sizeof block ||
       (word_at(block) != TOMBSTONE && !vtables_is_valid_vptr(word_at(block))))
     return false;
   const uint64_t record = registry_get(block);
-  const struct vtable_record *vtable = classify_vtable_in_life(record);
+  const struct vtable_record *vtable = record_vtable_in_life(record);
   if (!record || !vtable->definition || vtable->destructor_slot >= 0)
     return true;
   /* Uninstrumented code may have derived a larger class from this one. */
-  return vtable->definition->subobjects && layout_find(vtable->definition, "size").offset != size;
+  return vtable->definition->subobjects && vtable->definition->size != size;
 }
 
 /* The bare plugin cannot tell a destructor's call from another, but the vtable can. */

@@ -25,9 +25,6 @@ struct verdict {
   const struct vptrsan_identity *nearest;
 };
 
-/* A destructor works its way down to the bases, so this is the row that it started from. */
-const struct vtable_record *classify_vtable_in_life(uint64_t record);
-
 /* Whether a block that is being deleted may have held an object with a virtual destructor. For
  * `::delete` of one, compilers pass the size of the pointer's class rather than the object's. */
 bool classify_may_be_deleted_by_base(uintptr_t block, size_t size)

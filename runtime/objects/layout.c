@@ -1,162 +1,138 @@
-/* objects/layout.c: reads and prints the text of a class record. */
+/* objects/layout.c: reads and prints class records. */
 #include "objects/layout.h"
 #include "base/bits.h"
 
-enum { CELL_BYTES = 200, MAX_COLUMN = 72 };
-
-struct slice layout_text(const struct vptrsan_class *c) { return slice_of(vptrsan_class_text(c)); }
-
-static uint64_t next_number(struct slice *fields) {
-  uint64_t number;
-  return slice_to_number(slice_next(fields, '\t'), 10, &number) ? number : 0;
-}
-
-bool layout_next(struct slice *text, struct layout_line *line) {
-  if (!text->size)
-    return false;
-  struct slice fields = slice_next(text, '\n');
-  *line = (struct layout_line){.kind = slice_next(&fields, '\t')};
-  const bool is_part = slice_is(line->kind, "base") || slice_is(line->kind, "vptr") ||
-                       slice_is(line->kind, "member");
-  if (is_part || slice_is(line->kind, "size") || slice_is(line->kind, "slot"))
-    line->offset = next_number(&fields);
-  if (is_part)
-    line->size = next_number(&fields);
-  line->name = slice_next(&fields, '\t');
-  line->type = fields;
-  return true;
-}
-
-struct layout_line layout_find(const struct vptrsan_class *c, const char *kind) {
-  struct slice text = layout_text(c);
-  for (struct layout_line line; layout_next(&text, &line);)
-    if (slice_is(line.kind, kind))
-      return line;
-  return (struct layout_line){0};
-}
-
-struct slice layout_name(const struct vptrsan_class *c) { return layout_find(c, "class").name; }
+enum { MAX_LINE_BYTES = 800, MAX_COLUMN = 72 };
 
 struct slice layout_slot(const struct vptrsan_class *c, uint64_t slot) {
-  struct slice text = layout_text(c);
-  for (struct layout_line line; layout_next(&text, &line);)
-    if (slice_is(line.kind, "slot") && line.offset == slot)
-      return line.name;
+  FOR_EACH_MEMBER(member, c) {
+    if (member->kind == VPTRSAN_MEMBER_SLOT && member->offset == slot)
+      return layout_string(c, member->name);
+  }
   return (struct slice){0};
 }
 
-/* A definition is printed as runs of lines, which are lined up when two are compared. */
-enum run { RUN_ORIGIN, RUN_PARTS, RUN_SLOTS, RUN_SIZE, RUNS };
-
-static enum run run_of(const struct layout_line *line) {
-  if (slice_is(line->kind, "slot"))
-    return RUN_SLOTS;
-  if (slice_is(line->kind, "size"))
-    return RUN_SIZE;
-  return line->size ? RUN_PARTS : RUN_ORIGIN;
+const struct vptrsan_member *layout_field_at(const struct vptrsan_class *c, size_t offset) {
+  FOR_EACH_MEMBER(member, c) {
+    if (member->kind == VPTRSAN_MEMBER_FIELD && is_within(offset, member->offset, member->size))
+      return member;
+  }
+  return NULL;
 }
 
-static bool next_in_run(struct slice *text, enum run run, struct layout_line *line) {
-  while (layout_next(text, line))
-    if (run_of(line) == run)
+/* A definition is printed in these sections. When two are compared, each section starts on the same
+ * line in both. */
+enum section { NAME, SOURCE, DEFINITION, PARTS, SLOTS, SIZE, SECTIONS };
+
+/* One printed line of a definition. All zeroes is a line that the definition lacks. */
+struct line {
+  const struct vptrsan_class *c;
+  enum section section;
+  struct vptrsan_member member;
+};
+
+/* Returns the next line of a section. `*cursor` starts as 0 in each section. */
+static struct line next_line(const struct vptrsan_class *c, enum section section, size_t *cursor) {
+  if (section != PARTS && section != SLOTS) {
+    const uint32_t fields[SECTIONS] = {
+        [NAME] = c->name, [SOURCE] = c->source, [DEFINITION] = c->definition, [SIZE] = c->size};
+    if ((*cursor)++ || !fields[section])
+      return (struct line){0};
+    return section == SIZE ? (struct line){c, section, {.size = c->size}}
+                           : (struct line){c, section, {.name = fields[section]}};
+  }
+  while (*cursor < c->members) {
+    const struct vptrsan_member *member = &vptrsan_class_members(c)[(*cursor)++];
+    if (section == PARTS ? layout_is_part(member) : member->kind == VPTRSAN_MEMBER_SLOT)
+      return (struct line){c, section, *member};
+  }
+  return (struct line){0};
+}
+
+static void print_line(struct text *out, const struct line *line) {
+  static const char *const labels[] = {"class", "compiled in", "defined at"};
+  if (!line->c)
+    return;
+  const struct vptrsan_member *member = &line->member;
+  const char *name = vptrsan_class_string(line->c, member->name);
+  if (line->section < PARTS)
+    text_add(out, "%s %s", labels[line->section], name);
+  else if (line->section == SIZE)
+    text_add(out, "%u bytes", member->size);
+  else if (line->section == SLOTS)
+    text_add(out, "  slot %u: %s", member->offset, name);
+  else if (member->kind == VPTRSAN_MEMBER_VPTR)
+    text_add(out, "  +%-4u vptr", member->offset);
+  else if (member->kind == VPTRSAN_MEMBER_BASE)
+    text_add(out, "  +%-4u base %s", member->offset, name);
+  else
+    text_add(out, "  +%-4u %s (%s, %u)", member->offset, name,
+             vptrsan_class_string(line->c, member->type), member->size);
+}
+
+/* Walks through two definitions in step. */
+struct pairs {
+  const struct vptrsan_class *left, *right;
+  enum section section;
+  size_t left_cursor, right_cursor;
+  struct line a, b;
+};
+
+static bool next_pair(struct pairs *p) {
+  for (; p->section < SECTIONS; p->section++, p->left_cursor = p->right_cursor = 0) {
+    p->a = next_line(p->left, p->section, &p->left_cursor);
+    p->b = next_line(p->right, p->section, &p->right_cursor);
+    if (p->a.c || p->b.c)
       return true;
-  *line = (struct layout_line){0};
+  }
   return false;
-}
-
-static void print_line(struct text *out, const struct layout_line *line) {
-  if (slice_is(line->kind, "class"))
-    text_add(out, "class %.*s", SLICE_ARGS(line->name));
-  else if (slice_is(line->kind, "file"))
-    text_add(out, "compiled in %.*s", SLICE_ARGS(line->name));
-  else if (slice_is(line->kind, "defined"))
-    text_add(out, "defined at %.*s", SLICE_ARGS(line->name));
-  else if (slice_is(line->kind, "size"))
-    text_add(out, "%lu bytes", line->offset);
-  else if (slice_is(line->kind, "slot"))
-    text_add(out, "  slot %lu: %.*s", line->offset, SLICE_ARGS(line->name));
-  else if (slice_is(line->kind, "vptr"))
-    text_add(out, "  +%-4lu vptr", line->offset);
-  else if (slice_is(line->kind, "base"))
-    text_add(out, "  +%-4lu base %.*s", line->offset, SLICE_ARGS(line->name));
-  else if (slice_is(line->kind, "member"))
-    text_add(out, "  +%-4lu %.*s (%.*s, %lu)", line->offset, SLICE_ARGS(line->name),
-             SLICE_ARGS(line->type), line->size);
 }
 
 void layout_print(struct text *out, const struct vptrsan_class *c) {
-  for (enum run run = 0; run < RUNS; run++) {
-    struct slice text = layout_text(c);
-    for (struct layout_line line; next_in_run(&text, run, &line);) {
-      print_line(out, &line);
-      text_add(out, "\n");
-    }
+  for (struct pairs p = {.left = c, .right = c}; next_pair(&p);) {
+    print_line(out, &p.a);
+    text_add(out, "\n");
   }
 }
 
-/* Walks two definitions in step. A line that one of them lacks is all zeroes. */
-struct pairs {
-  const struct vptrsan_class *left, *right;
-  struct slice left_text, right_text;
-  enum run run;
-  struct layout_line a, b;
-};
-
-static struct pairs pairs_at(const struct vptrsan_class *left, const struct vptrsan_class *right,
-                             enum run run) {
-  return (struct pairs){.left = left,
-                        .right = right,
-                        .left_text = layout_text(left),
-                        .right_text = layout_text(right),
-                        .run = run};
-}
-
-static bool next_pair(struct pairs *p) {
-  for (; p->run < RUNS; *p = pairs_at(p->left, p->right, p->run + 1)) {
-    const bool has_left = next_in_run(&p->left_text, p->run, &p->a);
-    if (next_in_run(&p->right_text, p->run, &p->b) || has_left)
-      return true;
-  }
-  return false;
-}
-
-/* The row to mark. A type's spelling may differ harmlessly, so it counts only if nothing else
- * differs, as with the width of a bit-field. */
+/* Returns the number of the line to mark. A type may be spelt in two ways with no harm, so a
+ * different type counts only if nothing else differs, as with the width of a bit-field. */
 static size_t first_difference(const struct vptrsan_class *left,
                                const struct vptrsan_class *right) {
-  size_t row = 0, first_retyped = SIZE_MAX;
-  for (struct pairs p = pairs_at(left, right, RUN_ORIGIN); next_pair(&p); row++) {
-    if (p.run == RUN_ORIGIN)
+  size_t number = 0, first_retyped = SIZE_MAX;
+  for (struct pairs p = {.left = left, .right = right}; next_pair(&p); number++) {
+    if (p.section < PARTS)
       continue;
-    /* A base's own rows show why its size differs. */
-    const bool is_resized = p.a.size != p.b.size && !slice_is(p.a.kind, "base");
-    if (!slice_equals(p.a.kind, p.b.kind) || p.a.offset != p.b.offset || is_resized ||
-        !slice_equals(p.a.name, p.b.name))
-      return row;
-    if (!slice_equals(p.a.type, p.b.type))
-      first_retyped = min_size(first_retyped, row);
+    const struct vptrsan_member *a = &p.a.member, *b = &p.b.member;
+    /* The lines of a base's own members show why its size differs. */
+    const bool is_base = p.section == PARTS && a->kind == VPTRSAN_MEMBER_BASE;
+    if (!p.a.c || !p.b.c || a->kind != b->kind || a->offset != b->offset ||
+        (a->size != b->size && !is_base) ||
+        !slice_equals(layout_string(left, a->name), layout_string(right, b->name)))
+      return number;
+    if (!slice_equals(layout_string(left, a->type), layout_string(right, b->type)))
+      first_retyped = min_size(first_retyped, number);
   }
   return first_retyped;
 }
 
-/* A line too long for its column keeps its end, where a path has the file's name. */
-static void print_cell(struct text *out, const struct layout_line *line, size_t width) {
-  TEXT_ON_STACK(cell, CELL_BYTES * 4);
-  print_line(&cell, line);
+/* A line that is too long for its column keeps its end, where a path has the file's name. */
+static void print_in_column(struct text *out, const struct line *line, size_t width) {
+  TEXT_ON_STACK(whole, MAX_LINE_BYTES);
+  print_line(&whole, line);
   const size_t head = width / 4, tail = width - head - 3;
-  if (cell.size > width)
-    text_add(out, "%.*s...%s", (int)head, cell.data, cell.data + cell.size - tail);
+  if (whole.size > width)
+    text_add(out, "%.*s...%s", (int)head, whole.data, whole.data + whole.size - tail);
   else
-    text_add(out, "%-*s", (int)width, cell.data);
+    text_add(out, "%-*s", (int)width, whole.data);
 }
 
 static size_t widest_line(const struct vptrsan_class *c) {
   size_t widest = 16;
-  struct slice text = layout_text(c);
-  for (struct layout_line line; layout_next(&text, &line);) {
-    TEXT_ON_STACK(cell, MAX_COLUMN + 1);
-    print_line(&cell, &line);
-    widest = max_size(widest, cell.size);
+  for (struct pairs p = {.left = c, .right = c}; next_pair(&p);) {
+    TEXT_ON_STACK(line, MAX_COLUMN + 1);
+    print_line(&line, &p.a);
+    widest = max_size(widest, line.size);
   }
   return widest;
 }
@@ -165,13 +141,13 @@ void layout_print_difference(struct text *out, const struct vptrsan_class *left,
                              const struct vptrsan_class *right) {
   const size_t left_width = widest_line(left), right_width = widest_line(right);
   const size_t marked = first_difference(left, right);
-  size_t row = 0;
-  for (struct pairs p = pairs_at(left, right, RUN_ORIGIN); next_pair(&p); row++) {
-    text_add(out, row == marked ? "  > " : "    ");
-    print_cell(out, &p.a, left_width);
+  size_t number = 0;
+  for (struct pairs p = {.left = left, .right = right}; next_pair(&p); number++) {
+    text_add(out, number == marked ? "  > " : "    ");
+    print_in_column(out, &p.a, left_width);
     text_add(out, " | ");
-    print_cell(out, &p.b, right_width);
-    if (row == marked)
+    print_in_column(out, &p.b, right_width);
+    if (number == marked)
       text_add(out, "  <- first difference");
     while (out->size && out->data[out->size - 1] == ' ')
       out->size--;

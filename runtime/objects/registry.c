@@ -1,6 +1,7 @@
 /* objects/registry.c: the state and history of every vptr. */
 #include "objects/registry.h"
 #include "base/options.h"
+#include "objects/layout.h"
 #include "os/address_map.h"
 #include "os/modules.h"
 #include "os/protection.h"
@@ -10,6 +11,13 @@ struct registry registry;
 static enum event end_event(uint64_t record) {
   const struct trace *end = depot_get(record_end(record));
   return end ? (enum event)end->event : EVENT_OTHER;
+}
+
+const struct vtable_record *record_vtable_in_life(uint64_t record) {
+  const struct trace *end = depot_get(record_end(record));
+  const bool is_destroyed =
+      record & (RECORD_ENDED | RECORD_DYING) && end && end->event == EVENT_DESTROY;
+  return is_destroyed ? &vtables.records[end->tag] : record_vtable(record);
 }
 
 bool record_was_overwritten(uint64_t record) {
@@ -125,6 +133,18 @@ ALWAYS_INLINE void write_tombstone(uintptr_t object, uintptr_t vptr, const uint6
     __atomic_compare_exchange_n(word, &tombstone, vptr, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
 }
 
+/* Returns whether `object` lies in an array of bytes inside the object at `holder`. The holder's
+ * destructor does not end such an object. */
+static KEEPS_REGISTERS bool lies_in_storage(uintptr_t object, uintptr_t holder) {
+  const struct vtable_record *vtable = record_vtable_in_life(registry_get(holder));
+  const struct vptrsan_class *c = vtable_class(vtable);
+  const struct vptrsan_member *field =
+      c && c->flags & VPTRSAN_CLASS_HOLDS_STORAGE
+          ? layout_field_at(c, object - holder + (size_t)vtable->offset)
+          : NULL;
+  return field && field->flags & VPTRSAN_MEMBER_IS_STORAGE;
+}
+
 ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
                                const struct frame_record *frame, uint64_t *callers,
                                bool may_be_shared) {
@@ -135,6 +155,8 @@ ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
     const struct vtable_record *vtable = record_vtable(*record);
     const uintptr_t object = granule + vtable_misalignment(vtable);
     if (object < begin || object + sizeof object > begin + size)
+      continue;
+    if (frame && object != begin && !(*record & RECORD_DYING) && lies_in_storage(object, begin))
       continue;
     /* Uninstrumented code may have built another object here, or run a base's destructor. Any
      * other change means that the place now holds data. */

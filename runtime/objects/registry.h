@@ -48,6 +48,10 @@ ALWAYS_INLINE bool record_is_current(uint64_t record, uintptr_t object, uintptr_
   return record_is_live(record) && vtable_is_current(record_vtable(record), object, vptr);
 }
 
+/* Returns the vtable that the object had before its destructor began to store those of its bases.
+ */
+const struct vtable_record *record_vtable_in_life(uint64_t record) CORE_API(record_vtable_in_life);
+
 bool record_was_overwritten(uint64_t record);
 /* Whether the vptr, although genuine, is known to have come by a write that is no move. */
 bool record_proves_damage(uint64_t record, uintptr_t vptr);

@@ -1,6 +1,8 @@
 /* report/describe_object.c: says what is wrong with an object, and who is to blame. */
+#include "report/describe_object.h"
 #include "objects/layout.h"
-#include "report/describe.h"
+#include "report/describe_place.h"
+#include "report/draw.h"
 #include "trace/symbolize.h"
 
 static struct slice name_of(struct finding *f, const struct vtable_record *vtable) {
@@ -230,7 +232,7 @@ void describe_object(struct finding *f) {
   const struct verdict *verdict = fault->verdict;
   const uint64_t record = verdict->state == OBJECT_ABSENT ? 0 : verdict->record;
   const enum kind storage = fault->kind;
-  f->class_name = name_of(f, classify_vtable_in_life(record));
+  f->class_name = name_of(f, record_vtable_in_life(record));
   if (storage == KIND_HEAP_USE_AFTER_FREE && !record_construction(record))
     name_deleted_object(f);
   add_use(&f->words, fault->site, verdict->destroys);
@@ -269,7 +271,7 @@ static void describe_covering_object(struct finding *f, uintptr_t address, size_
   const uintptr_t object = draw_find_object(f, address);
   const uint64_t record = object ? registry_get(object) : 0;
   if (record) {
-    f->class_name = name_of(f, classify_vtable_in_life(record));
+    f->class_name = name_of(f, record_vtable_in_life(record));
     describe_life(f, record, false);
   }
   describe_place(f, address);
@@ -304,7 +306,7 @@ void describe_address(struct finding *f, uintptr_t address) {
   const uintptr_t object = draw_find_object(f, address);
   const uint64_t record = object ? registry_get(object) : 0;
   if (record) {
-    const struct slice name = name_of(f, classify_vtable_in_life(record));
+    const struct slice name = name_of(f, record_vtable_in_life(record));
     const bool is_overwritten = record_was_overwritten(record) && word_at(object) != TOMBSTONE;
     text_add(&f->words, "0x%zx is in ", address);
     add_a(&f->words, name);

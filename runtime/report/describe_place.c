@@ -1,6 +1,6 @@
 /* report/describe_place.c: says which slot, block or variable an address belongs to. */
+#include "report/describe_place.h"
 #include "objects/pools.h"
-#include "report/describe.h"
 #include "trace/symbolize.h"
 
 static void add_position(struct text *out, uintptr_t address, const struct place *place) {

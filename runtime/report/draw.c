@@ -1,17 +1,17 @@
 /* report/draw.c: draws an object's bases, vptrs and members at their addresses. */
+#include "report/draw.h"
 #include "objects/layout.h"
-#include "report/describe.h"
 
 enum { CONTEXT_LINES = 6 };
 #define MAX_SEARCH (64 * KB)
 
 static uintptr_t start_of(uintptr_t vptr_at, uint64_t record) {
-  return vptr_at - (uintptr_t)classify_vtable_in_life(record)->offset;
+  return vptr_at - (uintptr_t)record_vtable_in_life(record)->offset;
 }
 
 static size_t size_of(uint64_t record) {
-  const struct vptrsan_class *c = vtable_class(classify_vtable_in_life(record));
-  return max_size(c ? layout_find(c, "size").offset : 0, sizeof(void *));
+  const struct vptrsan_class *c = vtable_class(record_vtable_in_life(record));
+  return max_size(c ? c->size : 0, sizeof(void *));
 }
 
 /* Also finds the objects whose vptrs were overwritten by `write`, unless that is 0. */
@@ -40,54 +40,52 @@ uintptr_t draw_find_object(const struct finding *f, uintptr_t address) {
   return find_object(f, address, 0);
 }
 
-static bool is_part(const struct layout_line *line) { return line->size != 0; }
-
-static bool is_hit(const struct layout_line *line, uintptr_t start, uintptr_t mark, size_t size) {
-  return is_part(line) && !slice_is(line->kind, "base") && start + line->offset < mark + size &&
-         mark < start + line->offset + line->size;
-}
-
-static void draw_line(struct text *out, uintptr_t start, const struct layout_line *line,
-                      bool is_marked) {
-  text_add(out, "  %c 0x%zx  +%-4lu ", is_marked ? '>' : ' ', start + line->offset, line->offset);
-  if (slice_is(line->kind, "member"))
-    text_add(out, "%.*s (%.*s)", SLICE_ARGS(line->name), SLICE_ARGS(line->type));
-  else if (slice_is(line->kind, "base"))
-    text_add(out, "base %.*s", SLICE_ARGS(line->name));
+static void draw_member(struct text *out, uintptr_t start, const struct vptrsan_class *c,
+                        const struct vptrsan_member *member, bool is_marked) {
+  text_add(out, "  %c 0x%zx  +%-4u ", is_marked ? '>' : ' ', start + member->offset,
+           member->offset);
+  const char *name = vptrsan_class_string(c, member->name);
+  if (member->kind == VPTRSAN_MEMBER_FIELD)
+    text_add(out, "%s (%s)", name, vptrsan_class_string(c, member->type));
+  else if (member->kind == VPTRSAN_MEMBER_BASE)
+    text_add(out, "base %s", name);
   else
     text_add(out, "vptr");
 }
 
-static void draw(struct finding *f, uintptr_t start, const struct vptrsan_class *c, uintptr_t mark,
-                 size_t size, const char *note) {
-  struct layout_line line;
-  size_t focus = 0, index = 0;
-  for (struct slice text = layout_text(c); layout_next(&text, &line); index += is_part(&line))
-    if (is_part(&line) && start + line.offset <= mark)
-      focus = index;
-  text_add(&f->words, "    %.*s, %lu bytes\n", SLICE_ARGS(layout_name(c)),
-           layout_find(c, "size").offset);
-  index = 0;
-  for (struct slice text = layout_text(c); layout_next(&text, &line); index += is_part(&line)) {
-    const size_t distance = index < focus ? focus - index : index - focus;
-    if (!is_part(&line) || distance > CONTEXT_LINES + 1)
+void draw_class(struct finding *f, uintptr_t start, const struct vptrsan_class *c, uintptr_t mark,
+                size_t mark_size, const char *note) {
+  size_t focus = 0, count = 0;
+  FOR_EACH_MEMBER(member, c) {
+    if (layout_is_part(member) && start + member->offset <= mark)
+      focus = count;
+    count += layout_is_part(member);
+  }
+  text_add(&f->words, "    %.*s, %u bytes\n", SLICE_ARGS(layout_name(c)), c->size);
+  count = 0;
+  FOR_EACH_MEMBER(member, c) {
+    if (!layout_is_part(member))
       continue;
-    const bool is_marked = is_hit(&line, start, mark, size);
+    const size_t index = count++, distance = index < focus ? focus - index : index - focus;
+    if (distance == CONTEXT_LINES + 1)
+      text_add(&f->words, "    ...\n");
     if (distance > CONTEXT_LINES)
-      text_add(&f->words, "    ...");
-    else
-      draw_line(&f->words, start, &line, is_marked);
-    text_add(&f->words, "%s\n", is_marked && distance <= CONTEXT_LINES ? note : "");
+      continue;
+    const bool is_marked = member->kind != VPTRSAN_MEMBER_BASE &&
+                           start + member->offset < mark + mark_size &&
+                           mark < start + member->offset + member->size;
+    draw_member(&f->words, start, c, member, is_marked);
+    text_add(&f->words, "%s\n", is_marked ? note : "");
   }
   finding_add_text(f);
 }
 
 void draw_object(struct finding *f, uintptr_t vptr_at, uint64_t record, uintptr_t mark,
                  size_t mark_size) {
-  const struct vptrsan_class *c = vtable_class(classify_vtable_in_life(record));
+  const struct vptrsan_class *c = vtable_class(record_vtable_in_life(record));
   const char *note = f->kind == KIND_VPTR_CORRUPTED ? "  <- overwritten" : "  <- here";
-  if (c && layout_find(c, "size").offset)
-    draw(f, start_of(vptr_at, record), c, mark, mark_size, note);
+  if (c && c->size)
+    draw_class(f, start_of(vptr_at, record), c, mark, mark_size, note);
 }
 
 static bool is_zeroed(uintptr_t begin, size_t size) {
@@ -99,10 +97,10 @@ static bool is_zeroed(uintptr_t begin, size_t size) {
 
 /* A write that starts right at a vptr may be one step of a loop over the member before it, or may
  * have been aimed at the object. Only what it left behind can tell. */
-static bool seems_to_run_on(const struct layout_line *member, uintptr_t vptr_at) {
+static bool seems_to_run_on(const struct vptrsan_member *member, uintptr_t vptr_at) {
   enum { WIPE_EVIDENCE = 64 };
   const uint64_t record = registry_get(vptr_at);
-  const bool is_array = slice_contains(member->type, "[") || slice_contains(member->type, "array<");
+  const bool is_array = member->flags & VPTRSAN_MEMBER_IS_ARRAY;
   const bool breaks_off =
       is_zeroed(vptr_at - sizeof vptr_at, sizeof vptr_at) && !is_zeroed(vptr_at, 1);
   const bool is_wiped =
@@ -127,15 +125,16 @@ void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t record)
   const uintptr_t start = start_of(before, neighbour), origin = first - max_size(write->tag, 1);
   if (!c || !record_is_live(neighbour))
     return;
-  struct layout_line line, source = {0};
-  for (struct slice text = layout_text(c); layout_next(&text, &line);)
-    if (slice_is(line.kind, "member") && start + line.offset <= origin)
-      source = line;
-  if (!source.size || (!write->tag && !seems_to_run_on(&source, first)))
+  const struct vptrsan_member *source = NULL;
+  FOR_EACH_MEMBER(member, c) {
+    if (member->kind == VPTRSAN_MEMBER_FIELD && start + member->offset <= origin)
+      source = member;
+  }
+  if (!source || (!write->tag && !seems_to_run_on(source, first)))
     return;
   const bool is_same = start == start_of(vptr_at, record);
-  text_add(&f->words, "The write %s from %.*s into ",
-           write->tag ? "ran on" : "seems to have run on", SLICE_ARGS(source.name));
+  text_add(&f->words, "The write %s from %s into ", write->tag ? "ran on" : "seems to have run on",
+           vptrsan_class_string(c, source->name));
   text_add(&f->words,
            is_same            ? "another vptr of the same %.*s.\n"
            : first == vptr_at ? "the next %.*s's vptr.\n"
@@ -143,5 +142,5 @@ void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t record)
            SLICE_ARGS(f->class_name));
   finding_add_text(f);
   if (!is_same)
-    draw(f, start, c, start + source.offset, 1, "  <- from here");
+    draw_class(f, start, c, start + source->offset, 1, "  <- from here");
 }

@@ -9,7 +9,7 @@
 #include "os/output.h"
 #include "os/process.h"
 #include "os/signals.h"
-#include "report/describe.h"
+#include "report/describe_object.h"
 #include "report/handover.h"
 #include "report/json.h"
 #include "report/print.h"

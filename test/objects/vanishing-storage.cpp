@@ -41,3 +41,21 @@ VALID(freed_read_only) {
   REQUIRE(mprotect(kept, 256 * PAGE, PROT_READ) == 0);
   free(kept);
 }
+
+// The destructor of a holder does not end an object that lives in one of the holder's byte arrays.
+struct Guest {
+  virtual int number() { return 7; }
+};
+struct Holder {
+  virtual ~Holder() {}
+  Guest member;
+  alignas(Guest) unsigned char bytes[sizeof(Guest)];
+};
+
+CASE(object_outlives_the_holder_of_its_bytes) {
+  alignas(Holder) static unsigned char arena[sizeof(Holder)];
+  Holder *holder = new (arena) Holder;
+  Guest *volatile guests[] = {new (holder->bytes) Guest, &holder->member};
+  holder->~Holder();
+  REQUIRE(guests[wrong]->number() == 7);
+}

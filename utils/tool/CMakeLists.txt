@@ -1,4 +1,4 @@
-add_library(tool_records STATIC records.c)
+add_library(tool_records STATIC records.c records_version_1.c)
 target_include_directories(tool_records PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tool_records PUBLIC utils_common)
 

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-void catalog_add(struct catalog *catalog, const void *bytes, const struct vptrsan_class *header,
-                 const char *origin) {
-  if (header->subobjects == 0) {
+void catalog_add(struct catalog *catalog, struct vptrsan_class *record, const char *origin) {
+  if (record->subobjects == 0) {
     catalog->without_layout++;
+    free(record);
     return;
   }
   if (catalog->count == catalog->capacity) {
@@ -18,7 +18,7 @@ void catalog_add(struct catalog *catalog, const void *bytes, const struct vptrsa
         reallocarray(catalog->definitions, catalog->capacity, sizeof *catalog->definitions));
   }
   catalog->definitions[catalog->count] = (struct definition){
-      .record = memcpy(memory_require(malloc(header->record_size)), bytes, header->record_size),
+      .record = record,
       .origin = memory_require(strdup(origin)),
       .ordinal = catalog->count,
   };
@@ -46,7 +46,7 @@ static bool is_repeat(const struct catalog *catalog, size_t count,
     if (a->id != b->id)
       break;
     if (a->shape == b->shape && a->names == b->names && a->order == b->order &&
-        kept->record->internal == candidate->record->internal)
+        !((kept->record->flags ^ candidate->record->flags) & VPTRSAN_CLASS_IS_INTERNAL))
       return true;
   }
   return false;

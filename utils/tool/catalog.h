@@ -5,7 +5,7 @@
 struct definition {
   struct vptrsan_class *record;
   char *origin;   /* FILE, or ARCHIVE(MEMBER). */
-  size_t ordinal; /* Its place in the order of reading. */
+  size_t ordinal; /* The number of definitions that were read before it. */
 };
 
 struct catalog { /* All zeroes is an empty catalog. It owns all that it points to. */
@@ -14,9 +14,8 @@ struct catalog { /* All zeroes is an empty catalog. It owns all that it points t
   size_t without_layout; /* How many records were left out for having only a name. */
 };
 
-/* Copies a record that records_find has accepted. `bytes` need not be aligned. */
-void catalog_add(struct catalog *catalog, const void *bytes, const struct vptrsan_class *header,
-                 const char *origin);
+/* Takes over a record that records_next has returned. */
+void catalog_add(struct catalog *catalog, struct vptrsan_class *record, const char *origin);
 
 /* Makes each class's definitions adjacent, in the order of reading, and drops repeated ones. */
 void catalog_group(struct catalog *catalog);

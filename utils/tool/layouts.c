@@ -3,7 +3,6 @@
 #include "objects/layout.h"
 #include "tool/options.h"
 #include "tool/print.h"
-#include "tool/records.h"
 #include "tool/scan.h"
 #include "tool/subcommands.h"
 #include <err.h>
@@ -38,12 +37,20 @@ static void draw(const struct vptrsan_class *left, const struct vptrsan_class *r
   }
 }
 
+static bool is_internal(const struct definition *definition) {
+  return definition->record->flags & VPTRSAN_CLASS_IS_INTERNAL;
+}
+
+static const char *name_of(const struct definition *definition) {
+  return vptrsan_class_string(definition->record, definition->record->name);
+}
+
 /* Returns the first definition from `first` on that precedes `later` and disagrees with it. */
 static const struct definition *find_rival(const struct definition *first,
                                            const struct definition *later) {
-  for (; first < later && !later->record->internal; first++)
-    if (!first->record->internal && !vptrsan_layouts_agree(vptrsan_class_subobjects(first->record),
-                                                           vptrsan_class_subobjects(later->record)))
+  for (; first < later && !is_internal(later); first++)
+    if (!is_internal(first) && !vptrsan_layouts_agree(vptrsan_class_subobjects(first->record),
+                                                      vptrsan_class_subobjects(later->record)))
       return first;
   return NULL;
 }
@@ -55,13 +62,12 @@ static bool compare_group(const struct definition *first, const struct definitio
     const struct definition *rival = find_rival(first, later);
     if (!rival)
       continue;
-    size_t length;
-    const char *name = records_name(rival->record, &length);
+    const char *name = name_of(rival);
     if (strcmp(rival->origin, later->origin) == 0)
-      print_escaped(stdout, "%.*s has two definitions in %s:\n", (int)length, name, later->origin);
+      print_escaped(stdout, "%s has two definitions in %s:\n", name, later->origin);
     else
-      print_escaped(stdout, "%.*s differs between %s (left) and %s (right):\n", (int)length, name,
-                    rival->origin, later->origin);
+      print_escaped(stdout, "%s differs between %s (left) and %s (right):\n", name, rival->origin,
+                    later->origin);
     draw(rival->record, later->record);
     disagree = true;
   }
@@ -79,19 +85,13 @@ static int compare_all(const struct catalog *catalog) {
   return disputed ? STATUS_FOUND : 0;
 }
 
-static bool has_name(const struct definition *definition, const char *wanted) {
-  size_t length;
-  const char *name = records_name(definition->record, &length);
-  return length == strlen(wanted) && memcmp(name, wanted, length) == 0;
-}
-
 static int show_class(const struct catalog *catalog, const char *name) {
   bool found = false, disagree = false;
   for (size_t first = 0, end; first < catalog->count; first = end) {
     end = catalog_group_end(catalog, first);
     for (size_t i = first; i < end; i++) {
       const struct definition *definition = &catalog->definitions[i];
-      if (!has_name(definition, name))
+      if (strcmp(name_of(definition), name) != 0)
         continue;
       print_escaped(stdout, "%s in %s:\n", name, definition->origin);
       draw(definition->record, NULL);

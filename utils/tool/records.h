@@ -1,4 +1,5 @@
-/* tool/records.h: validates the class records in a section's bytes. Pure, and safe on any input. */
+/* tool/records.h: validates the class records in a section's bytes. The functions keep no state,
+ * and are safe on any input. */
 #pragma once
 #include "vptrsan/abi.h"
 
@@ -11,11 +12,13 @@ enum records_status {
   RECORDS_BAD_TEXT,
 };
 
-/* Moves `*offset`, which is at most `size`, past any padding, and copies the header there to
- * `header`. With RECORDS_FOUND, all `header->record_size` bytes are in range, and the record's text
- * ends inside them and starts with its class line. `bytes` need not be aligned. */
-enum records_status records_find(const void *bytes, size_t size, size_t *offset,
-                                 struct vptrsan_class *header);
+struct records_reader {
+  const char *bytes; /* The section. It need not be aligned. */
+  size_t size;
+  size_t offset;    /* Where the next record is looked for, or where a bad one starts. */
+  uint32_t version; /* The version of the last record that was looked at. */
+};
 
-/* Returns the name in a record that was found, which is `*length` bytes long. */
-const char *records_name(const struct vptrsan_class *record, size_t *length);
+/* Reads the next record. With RECORDS_FOUND, `*record` is a copy in the current format whose
+ * strings all end inside it, and the caller frees it. */
+enum records_status records_next(struct records_reader *reader, struct vptrsan_class **record);

@@ -19,7 +19,7 @@ struct scan {
   bool instrumented;
 };
 
-/* Prints an error about the current file, and is false. */
+/* Prints an error about the current file. Its value is false. */
 #define REFUSE(scan, format, ...)                                                                  \
   (print_escaped(stderr, "vptrsan: error: %s: " format "\n", (scan)->origin, __VA_ARGS__), false)
 
@@ -43,17 +43,19 @@ static bool scan_records(struct scan *scan, Elf_Scn *section) {
   if (data->d_size && !data->d_buf)
     return refuse(scan, "holds only debug information; name the file that it was split from");
   scan->instrumented = true;
-  struct vptrsan_class header;
-  for (size_t offset = 0;; offset += header.record_size) {
-    enum records_status status = records_find(data->d_buf, data->d_size, &offset, &header);
+  struct records_reader reader = {.bytes = data->d_buf, .size = data->d_size};
+  for (;;) {
+    struct vptrsan_class *record;
+    const enum records_status status = records_next(&reader, &record);
     if (status == RECORDS_END)
       return true;
     if (status == RECORDS_OTHER_VERSION)
-      return REFUSE(scan, "built for ABI version %u, but this vptrsan reads version %d; rebuild it",
-                    header.abi_version, VPTRSAN_CLASS_VERSION);
+      return REFUSE(scan, "built for ABI version %u, but this vptrsan reads up to %d; rebuild it",
+                    reader.version, VPTRSAN_CLASS_VERSION);
     if (status != RECORDS_FOUND)
-      return REFUSE(scan, "damaged: the class record at offset %zu %s", offset, problems[status]);
-    catalog_add(scan->catalog, (const char *)data->d_buf + offset, &header, scan->origin);
+      return REFUSE(scan, "damaged: the class record at offset %zu %s", reader.offset,
+                    problems[status]);
+    catalog_add(scan->catalog, record, scan->origin);
   }
 }
 
@@ -114,7 +116,7 @@ static bool starts_with(Elf *elf, const char *magic) {
   return bytes && size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
 }
 
-/* An archive may hold members of any kind, such as its own index. */
+/* A file of an unknown kind is skipped inside an archive, which also holds its own index. */
 static bool scan_object(struct scan *scan, Elf *elf, bool in_archive) {
   if (elf_kind(elf) == ELF_K_ELF)
     return check_header(scan, elf) && scan_sections(scan, elf);

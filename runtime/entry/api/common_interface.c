@@ -3,7 +3,7 @@
 #include "entry/abi/faults.h"
 #include "os/logs.h"
 #include "os/output.h"
-#include "report/describe.h"
+#include "report/describe_object.h"
 #include "report/fault.h"
 #include "report/print.h"
 #include "report/report.h"

@@ -2,7 +2,7 @@
  * the facts of the latest report, or the facts that a report would give about an address. */
 #include "base/bits.h"
 #include "check/access.h"
-#include "report/describe.h"
+#include "report/describe_place.h"
 #include "report/report.h"
 
 #pragma GCC visibility push(default)

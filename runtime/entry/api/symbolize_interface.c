@@ -4,7 +4,7 @@
 #include "entry/abi/faults.h"
 #include "os/modules.h"
 #include "os/process.h"
-#include "report/describe.h"
+#include "report/describe_place.h"
 #include "report/print.h"
 #include <dlfcn.h>
 

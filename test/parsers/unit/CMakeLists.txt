@@ -18,7 +18,8 @@ endfunction()
 
 add_harness(arguments ${utils}/wrapper/args.c ${utils}/wrapper/command.c
   ${utils}/wrapper/response.c ${utils}/wrapper/settings.c)
-add_harness(layouts ${utils}/tool/records.c ${runtime}/objects/layout.c)
+add_harness(layouts ${utils}/tool/records.c ${utils}/tool/records_version_1.c
+  ${runtime}/objects/layout.c)
 add_harness(options ${runtime}/base/options.c)
 add_harness(replies ${runtime}/trace/symbolize.c)
 add_harness(suppressions ${runtime}/report/rules.c)

@@ -19,7 +19,7 @@ RUNTIME_LAYERS = (
     "base arch os trace shadow objects report stack heap leak stats check entry"
 ).split()
 PASS_LAYERS = "cxxabi emit objects stack memory".split()
-PASS_SHARED = ("Options.h", "Compat.h", "Tags.h")
+PASS_SHARED = ("Options.h", "Compat.h", "Tags.h", "ClassRecord.h")
 
 ARCH = ("runtime/arch/",)
 LINUX = ("runtime/arch/", "runtime/os/linux/", "runtime/entry/linux/")

@@ -19,12 +19,14 @@
 #define NAME "Gadget"
 #endif
 
-__attribute__((used, section(VPTRSAN_CLASS_SECTION), aligned(64))) static const struct {
+struct record {
   struct vptrsan_class header;
   struct vptrsan_identity identity;
-  char text[64];
-} record = {
-    {.abi_version = VERSION, .record_size = SIZE, .subobjects = 1, .internal = INTERNAL},
+  char name[64];
+};
+
+__attribute__((used, section(VPTRSAN_CLASS_SECTION), aligned(64))) static const struct record record = {
+    {.version = VERSION, .record_size = SIZE, .subobjects = 1, .flags = INTERNAL, .size = 8, .name = offsetof(struct record, name)},
     {7, HASHES, 0},
-    "class\t" NAME "\nfile\trecord.c\nsize\t8\n",
+    NAME,
 };

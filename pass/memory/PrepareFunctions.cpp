@@ -1,14 +1,13 @@
 // PrepareFunctions.cpp: keeps the optimiser from hiding errors, or from making up accesses.
+#include "memory/PrepareFunctions.h"
 #include "Options.h"
-#include "Passes.h"
+#include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
-#include "memory/Accesses.h"
+#include "memory/FindAccesses.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 namespace vptrsan {
 namespace {
-
-constexpr StringLiteral CheckedAttribute = "vptrsan.checked";
 
 bool optsOut(const Function &F) {
   const DISubprogram *Source = F.getSubprogram();
@@ -28,13 +27,11 @@ bool hasOtherHeap(const Function &F) {
 }
 
 bool releasesMemory(const Function &F) {
-  return F.getName() == "free" || F.getName().starts_with("_Zdl") ||
-         F.getName().starts_with("_Zda");
+  return F.getName() == "free" || isGlobalOperatorDelete(F);
 }
 
 bool allocatesMemory(const Function &F) {
-  return F.hasFnAttribute(Attribute::AllocKind) || F.getName().starts_with("_Znw") ||
-         F.getName().starts_with("_Zna");
+  return F.hasFnAttribute(Attribute::AllocKind) || isGlobalOperatorNew(F);
 }
 
 // On a constant array with no terminator, LLVM folds these into a read of one byte too many.
@@ -68,7 +65,7 @@ bool mustStayACall(const CallBase &Call) {
 
 } // namespace
 
-bool prepareFunction(Function &F) {
+void prepareFunction(Function &F) {
   if (isFullMode() && hasOtherHeap(F))
     report_fatal_error(
         "vptrsan's full mode cannot be combined with a sanitizer that has its own "
@@ -83,12 +80,11 @@ bool prepareFunction(Function &F) {
       prepareCall(*Call);
   }
   if (IsChecked) {
-    F.addFnAttr(CheckedAttribute);
+    markChecked(F);
     // This forbids speculative loads, which may touch memory that the source never does.
     if (isFullMode())
       F.addFnAttr(Attribute::SanitizeAddress);
   }
-  return IsChecked;
 }
 
 void hideAllocator(Function &F) {
@@ -112,7 +108,5 @@ void finishFunction(Function &F) {
       if (auto *Call = dyn_cast<CallBase>(&I); Call && mustStayACall(*Call))
         Call->addFnAttr(Attribute::NoBuiltin);
 }
-
-bool isChecked(const Function &F) { return F.hasFnAttribute(CheckedAttribute); }
 
 } // namespace vptrsan

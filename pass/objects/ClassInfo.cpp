@@ -1,8 +1,10 @@
 // ClassInfo.cpp: what is known of a module's classes and member functions.
-#include "cxxabi/ClassInfo.h"
+#include "objects/ClassInfo.h"
+#include "cxxabi/ClangShapes.h"
+#include "cxxabi/Itanium.h"
 #include "emit/Tables.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Base64.h"
 #include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -17,7 +19,7 @@ std::string unescape(StringRef Tag) {
   return Text;
 }
 
-// The other assumptions in the attribute, which are the user's.
+// Returns the attribute's other assumptions, which are the user's own.
 std::string foreignAssumptions(Attribute Tags) {
   SmallVector<StringRef> Kept;
   for (const StringRef Tag : split(Tags.getValueAsString(), ','))
@@ -36,10 +38,6 @@ template <class Holder> void removeTagsFrom(Holder &H) {
     H.addFnAttr(Attribute::get(H.getContext(), tag::Attribute, Kept));
 }
 
-template <class T> void appendBytes(std::string &Bytes, const T &Object) {
-  Bytes.append(reinterpret_cast<const char *>(&Object), sizeof Object);
-}
-
 } // namespace
 
 bool Class::hasBaseAt(const Class &Base, int64_t Offset) const {
@@ -50,72 +48,13 @@ bool Class::hasBaseAt(const Class &Base, int64_t Offset) const {
                                             });
 }
 
-GlobalVariable *vtableOf(Value *V) {
-  const auto *Element = dyn_cast<GEPOperator>(V);
-  auto *G =
-      Element && isa<Constant>(V) ? dyn_cast<GlobalVariable>(Element->getOperand(0)) : nullptr;
-  return G && (G->getName().starts_with("_ZTV") || G->getName().starts_with("_ZTC")) &&
-                 !G->getName().starts_with("_ZTVN10__cxxabiv1")
-             ? G
-             : nullptr;
-}
-
 GlobalVariable *recordOf(const GlobalVariable &Vtable) {
   const MDNode *Node = Vtable.getMetadata(RecordKind);
   return Node ? mdconst::dyn_extract_or_null<GlobalVariable>(Node->getOperand(0)) : nullptr;
 }
 
-Method structorNamed(StringRef Symbol, std::string &ClassName) {
-  Method Result;
-  const bool MayDestroy = Symbol.contains("D0") || Symbol.contains("D1") || Symbol.contains("D2");
-  if (!Symbol.starts_with("_Z") || Symbol.starts_with("_ZT") ||
-      !(MayDestroy || Symbol.contains("C1") || Symbol.contains("C2") || Symbol.contains("CI")))
-    return Result;
-  ItaniumPartialDemangler Demangler;
-  const std::string Terminated = Symbol.str();
-  if (Demangler.partialDemangle(Terminated.c_str()) || !Demangler.isCtorOrDtor())
-    return Result;
-  using Text = std::unique_ptr<char, decltype(&std::free)>;
-  const Text Name(Demangler.getFunctionBaseName(nullptr, nullptr), std::free);
-  const Text Context(Demangler.getFunctionDeclContextName(nullptr, nullptr), std::free);
-  Result.Name = Name ? Name.get() : "";
-  Result.Role =
-      StringRef(Result.Name).starts_with("~") ? tag::Role::Destructor : tag::Role::Constructor;
-  ClassName = Context ? Context.get() : "";
-  return Result;
-}
-
-bool isClassOperatorDelete(const CallBase &Call) {
-  const Function *Callee = Call.getCalledFunction();
-  return Callee && Callee->getName().starts_with("_ZN") && Callee->getName().contains("dlEPv") &&
-         !Call.arg_empty();
-}
-
-Value *thisOf(Function &F) {
-  for (User *U : F.getArg(0)->users())
-    if (auto *Spill = dyn_cast<StoreInst>(U); Spill && isa<AllocaInst>(Spill->getPointerOperand()))
-      for (User *Reload : Spill->getPointerOperand()->users())
-        if (isa<LoadInst>(Reload))
-          return Reload;
-  return F.getArg(0);
-}
-
-const Value *unlaundered(const Value *Pointer) {
-  const auto *Call = dyn_cast<Instruction>(Pointer);
-  return Call && Call->isLaunderOrStripInvariantGroup() ? unlaundered(Call->getOperand(0))
-                                                        : Pointer;
-}
-
-// A base's inherited constructor may be expanded in place, so the last store is the one.
-Value *lastVptrStoredBy(Function &Structor) {
-  const Value *This = thisOf(Structor);
-  Value *Last = nullptr;
-  for (Instruction &I : instructions(Structor))
-    if (auto *Store = dyn_cast<StoreInst>(&I); Store &&
-                                               unlaundered(Store->getPointerOperand()) == This &&
-                                               vtableOf(Store->getValueOperand()))
-      Last = Store->getValueOperand();
-  return Last;
+Method methodNamed(const LifetimeFunction &Named) {
+  return {nullptr, Named.IsDestructor ? tag::Role::Destructor : tag::Role::Constructor, Named.Name};
 }
 
 ClassInfo::ClassInfo(Module &M) : M(M) {
@@ -128,14 +67,14 @@ ClassInfo::ClassInfo(Module &M) : M(M) {
   }
   SmallVector<GlobalVariable *> Vtables;
   for (GlobalVariable &G : M.globals())
-    if (G.getName().starts_with("_ZTV") && !G.getName().starts_with("_ZTVN10__cxxabiv1"))
+    if (isVtable(G))
       Vtables.push_back(&G);
   for (GlobalVariable *Vtable : Vtables) {
     const Class *C = classOf(*Vtable);
     if (Vtable->isDeclarationForLinker())
       continue;
     Vtable->setMetadata(RecordKind, MDNode::get(M.getContext(), ValueAsMetadata::get(C->Record)));
-    Vtable->setUnnamedAddr(GlobalValue::UnnamedAddr::None); // Its address now names a class.
+    Vtable->setUnnamedAddr(GlobalValue::UnnamedAddr::None); // The address identifies the class.
   }
   appendToCompilerUsed(M, Records);
 }
@@ -143,27 +82,19 @@ ClassInfo::ClassInfo(Module &M) : M(M) {
 // An internal class's vtable is the one that its constructor stores.
 void ClassInfo::findInternalVtables(Function &F) {
   const Method &Is = parseMethod(F.getFnAttribute(tag::Attribute));
-  if (!Is.isStructor() || !Is.Owner->Header.internal || F.isDeclaration())
+  if (!Is.isConstructorOrDestructor() || !(Is.Owner->Header.flags & VPTRSAN_CLASS_IS_INTERNAL) ||
+      F.isDeclaration())
     return;
   if (Value *Vptr = lastVptrStoredBy(F))
     ByVtable[vtableOf(Vptr)->getName()] = Is.Owner;
 }
 
-const Class *ClassInfo::addClass(Class C, StringRef Text) {
-  C.Name = Text.split('\t').second.split('\n').first;
-  C.Header.abi_version = VPTRSAN_CLASS_VERSION;
-  C.Header.subobjects = C.Subobjects.size();
-  C.Header.record_size = alignTo(
-      sizeof C.Header + C.Subobjects.size() * sizeof(vptrsan_identity) + Text.size() + 1, 8);
-  std::string Bytes;
-  appendBytes(Bytes, C.Header);
-  for (const vptrsan_identity &Part : C.Subobjects)
-    appendBytes(Bytes, Part);
-  // Files that agree on a class share one record, although their paths in its text differ.
-  const std::string Key = Bytes.substr(offsetof(vptrsan_class, data_size)) + C.Name;
-  Bytes += Text;
-  Bytes.resize(C.Header.record_size);
-
+const Class *ClassInfo::addClass(StringRef Bytes) {
+  Class C{"", headerOf(Bytes), subobjectsOf(Bytes)};
+  C.Name = Bytes.data() + C.Header.name;
+  // Files that agree on a class share one record, although the paths in their records differ.
+  const std::string Key = Bytes.substr(sizeof C.Header, C.Subobjects.size_in_bytes()).str() +
+                          C.Name + "." + utostr(C.Header.flags) + "." + utostr(C.Header.data_size);
   const std::string Name =
       "class." + utohexstr(xxh3_64bits(Key)) + ".v" + utostr(VPTRSAN_CLASS_VERSION);
   C.Record = M.getNamedGlobal("__vptrsan_" + Name);
@@ -185,22 +116,10 @@ const Class *ClassInfo::parseClass(StringRef Tag) {
   const Class *&Known = ByTag[Tag];
   if (Known)
     return Known;
-  const auto [Vtable, Rest] = Tag.split('\n');
-  auto [Numbers, Text] = Rest.split('\n');
-  const auto Next = [&Numbers = Numbers] {
-    uint64_t Number = 0;
-    Numbers.consumeInteger(10, Number);
-    Numbers = Numbers.ltrim();
-    return Number;
-  };
-  Class C;
-  C.Header.data_size = std::min<uint64_t>(Next(), UINT32_MAX);
-  C.Header.depth = Next();
-  C.Header.internal = Next();
-  while (!Numbers.empty() && isDigit(Numbers.front()))
-    C.Subobjects.push_back({Next(), static_cast<uint32_t>(Next()), static_cast<uint32_t>(Next()),
-                            static_cast<uint32_t>(Next()), static_cast<int32_t>(Next())});
-  Known = addClass(std::move(C), unescape(Text));
+  const auto [Vtable, Encoded] = Tag.split('\n');
+  std::vector<char> Bytes;
+  cantFail(decodeBase64(Encoded, Bytes));
+  Known = addClass(StringRef(Bytes.data(), Bytes.size()));
   if (!Vtable.empty())
     ByVtable[Vtable] = Known;
   return Known;
@@ -229,12 +148,10 @@ const Method &ClassInfo::methodOf(const Function &F) {
   if (F.hasFnAttribute(tag::Attribute) || !ByTag.empty() || ByName.empty())
     return parseMethod(F.getFnAttribute(tag::Attribute));
   auto [Entry, IsNew] = Methods.try_emplace(&F);
-  if (IsNew) {
-    std::string ClassName;
-    Method Named = structorNamed(F.getName(), ClassName);
-    Named.Owner = ByName.lookup(ClassName);
-    if (Named.Owner)
-      Entry->second = std::move(Named);
+  const auto Named = IsNew ? constructorOrDestructorNamed(F.getName()) : std::nullopt;
+  if (const Class *Owner = Named ? ByName.lookup(Named->ClassName) : nullptr) {
+    Entry->second = methodNamed(*Named);
+    Entry->second.Owner = Owner;
   }
   return Entry->second;
 }
@@ -248,14 +165,14 @@ const Method &ClassInfo::methodOf(const CallBase &Call) {
 }
 
 const Class *ClassInfo::classOf(GlobalVariable &Vtable) {
-  if (!Vtable.getName().starts_with("_ZTV"))
+  if (!isVtable(Vtable))
     return nullptr;
   const Class *&Known = ByVtable[Vtable.getName()];
   if (!Known) {
-    const std::string Plain = demangle(Vtable.getName());
-    StringRef Name = Plain;
-    Name.consume_front("vtable for ");
-    Known = ByName[Name] = addClass({}, ("class\t" + Name + "\n").str());
+    const std::string Name = classNameOf(Vtable);
+    RecordBuilder OnlyName;
+    OnlyName.Header.name = OnlyName.addString(Name);
+    Known = ByName[Name] = addClass(OnlyName.finish());
   }
   return Known;
 }

@@ -1,8 +1,9 @@
 // ClassInfo.h: what is known of a module's classes and member functions, from the clang plugin's
 // tags or, without them, from symbol names.
 #pragma once
-#include "Compat.h"
+#include "ClassRecord.h"
 #include "Tags.h"
+#include "cxxabi/Itanium.h"
 #include "vptrsan/abi.h"
 #include "llvm/ADT/StringSet.h"
 #include <deque>
@@ -28,22 +29,15 @@ struct Method {
   [[nodiscard]] bool isDestructor() const {
     return Role == tag::Role::Destructor || Role == tag::Role::VirtualDestructor;
   }
-  [[nodiscard]] bool isStructor() const { return Role == tag::Role::Constructor || isDestructor(); }
+  [[nodiscard]] bool isConstructorOrDestructor() const {
+    return Role == tag::Role::Constructor || isDestructor();
+  }
 };
 
-// The vtable group that `V` points into, or null.
-GlobalVariable *vtableOf(Value *V);
-// The class record that ClassInfo attached to a vtable, or null.
+// Returns the class record that ClassInfo attached to a vtable, or null.
 GlobalVariable *recordOf(const GlobalVariable &Vtable);
-// The constructor or destructor that a symbol names; the role is None if it is neither.
-Method structorNamed(StringRef Symbol, std::string &ClassName);
-bool isClassOperatorDelete(const CallBase &Call);
-// A structor's `this`, as clang holds it before any optimisation.
-Value *thisOf(Function &F);
-// Sees through the barriers that -fstrict-vtable-pointers adds.
-const Value *unlaundered(const Value *Pointer);
-// The constant that a structor leaves in its object's first vptr; null if it stores none itself.
-Value *lastVptrStoredBy(Function &Structor);
+// Returns a constructor or destructor that is known only by its symbol, and so has no owner.
+Method methodNamed(const LifetimeFunction &Named);
 
 class ClassInfo {
 public:
@@ -53,15 +47,16 @@ public:
   // The role is None for a function that is not known to belong to a polymorphic class.
   const Method &methodOf(const Function &F);
   const Method &methodOf(const CallBase &Call);
-  // Null for a construction vtable.
+  // Returns null for a construction vtable.
   const Class *classOf(GlobalVariable &Vtable);
 
+  // Takes the tags out of the module, once every step has read them.
   void removeTags();
 
 private:
   const Method &parseMethod(Attribute Tags);
   const Class *parseClass(StringRef Tag);
-  const Class *addClass(Class C, StringRef Text);
+  const Class *addClass(StringRef Bytes);
   void findInternalVtables(Function &F);
 
   Module &M;

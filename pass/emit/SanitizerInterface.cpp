@@ -1,6 +1,6 @@
 // SanitizerInterface.cpp: makes the program's own definitions of sanitizer functions work as they
 // do under AddressSanitizer, whose runtime is linked into the executable.
-#include "Passes.h"
+#include "emit/SanitizerInterface.h"
 #include "emit/RuntimeCalls.h"
 #include "emit/Tables.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

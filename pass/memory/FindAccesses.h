@@ -1,4 +1,4 @@
-// Accesses.h: a function's memory accesses, from finding them to grouping them for checks.
+// FindAccesses.h: finds the memory accesses of an instruction that may be wrong.
 #pragma once
 #include "stack/FindLocals.h"
 
@@ -34,11 +34,5 @@ std::optional<uint64_t> sizeOfExpandedComparison(const CallBase &Call);
 bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables);
 // For any other copy: whether it is one of plain bytes, between ranges that may overlap.
 bool needsOverlapCheck(const MemCpyInst &Copy);
-
-// Accesses off one base that are sure to run together, in order. One check covers them.
-using AccessGroup = SmallVector<Access, 2>;
-
-// Leaves out the accesses that repeat a check whose answer cannot have changed.
-SmallVector<AccessGroup, 0> mergeAccesses(Function &F, const Locals &Variables);
 
 } // namespace vptrsan

@@ -1,0 +1,81 @@
+// ClangShapes.cpp: recognizes the instructions that clang emits for C++ constructs.
+#include "cxxabi/ClangShapes.h"
+#include "cxxabi/Itanium.h"
+
+namespace vptrsan {
+namespace {
+
+bool deletes(const Instruction *I, const Value *Object) {
+  const auto *Call = dyn_cast_or_null<CallBase>(I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && !Call->arg_empty() && Call->getArgOperand(0) == Object &&
+         (isGlobalOperatorDelete(*Callee) || isClassOperatorDelete(*Call));
+}
+
+} // namespace
+
+bool isNamed(const Value &V, StringRef Name) { return V.getName().rtrim("0123456789") == Name; }
+
+unsigned thisIndex(const CallBase &Call) {
+  return Call.arg_size() > 1 && Call.paramHasAttr(0, Attribute::StructRet) ? 1 : 0;
+}
+
+const Value *unlaundered(const Value *Pointer) {
+  const auto *Call = dyn_cast<Instruction>(Pointer);
+  return Call && Call->isLaunderOrStripInvariantGroup() ? unlaundered(Call->getOperand(0))
+                                                        : Pointer;
+}
+
+// Clang stores the argument in a local variable, and loads it back once.
+Value *thisOf(Function &F) {
+  for (User *U : F.getArg(0)->users())
+    if (auto *Spill = dyn_cast<StoreInst>(U); Spill && isa<AllocaInst>(Spill->getPointerOperand()))
+      for (User *Reload : Spill->getPointerOperand()->users())
+        if (isa<LoadInst>(Reload))
+          return Reload;
+  return F.getArg(0);
+}
+
+// Clang loads the VTT straight after `this`, which it does for no ordinary parameter.
+Value *vttOf(Function &F) {
+  if (F.arg_size() < 2 || !F.getArg(1)->getType()->isPointerTy())
+    return nullptr;
+  auto *This = dyn_cast<LoadInst>(thisOf(F));
+  auto *Next = This ? dyn_cast<LoadInst>(This->getNextNode()) : nullptr;
+  const auto Spills = [&](const User *U) {
+    const auto *Store = dyn_cast<StoreInst>(U);
+    return Store && Store->getPointerOperand() == Next->getPointerOperand();
+  };
+  if (!Next || none_of(F.getArg(1)->users(), Spills))
+    return nullptr;
+  return F.getContext().shouldDiscardValueNames() || Next->getName().starts_with("vtt") ? Next
+                                                                                        : nullptr;
+}
+
+// Clang may expand a base's inherited constructor in place, so an earlier store may be the base's.
+Value *lastVptrStoredBy(Function &F) {
+  const Value *This = thisOf(F);
+  Value *Last = nullptr;
+  for (Instruction &I : instructions(F))
+    if (auto *Store = dyn_cast<StoreInst>(&I); Store &&
+                                               unlaundered(Store->getPointerOperand()) == This &&
+                                               vtableOf(Store->getValueOperand()))
+      Last = Store->getValueOperand();
+  return Last;
+}
+
+bool isInDeleteExpression(const CallBase &Call) {
+  return isNamed(*Call.getParent(), "delete.notnull");
+}
+
+bool isPartOfDelete(const CallBase &Call) {
+  const auto *Invoke = dyn_cast<InvokeInst>(&Call);
+  const Instruction *Next = Invoke ? &Invoke->getNormalDest()->front() : Call.getNextNode();
+  if (isInDeleteExpression(Call))
+    return deletes(Next, Call.getArgOperand(0));
+  return isNamed(*Call.getParent(), "arraydestroy.body") &&
+         any_of(predecessors(Call.getParent()),
+                [](const BasicBlock *Before) { return isNamed(*Before, "delete.notnull"); });
+}
+
+} // namespace vptrsan

@@ -1,0 +1,124 @@
+// Itanium.cpp: recognizes the symbols of the Itanium C++ ABI by their mangled names.
+#include "cxxabi/Itanium.h"
+#include "llvm/Demangle/Demangle.h"
+
+namespace vptrsan {
+namespace {
+
+bool startsWithAny(const Value &V, ArrayRef<StringRef> Prefixes) {
+  return any_of(Prefixes, [&](StringRef Prefix) { return V.getName().starts_with(Prefix); });
+}
+
+bool containsAny(StringRef Symbol, ArrayRef<StringRef> Codes) {
+  return any_of(Codes, [&](StringRef Code) { return Symbol.contains(Code); });
+}
+
+} // namespace
+
+bool isVtable(const GlobalVariable &G) {
+  return G.getName().starts_with("_ZTV") && !G.getName().starts_with("_ZTVN10__cxxabiv1");
+}
+
+GlobalVariable *vtableOf(Value *V) {
+  const auto *Element = dyn_cast<GEPOperator>(V);
+  auto *G =
+      Element && isa<Constant>(V) ? dyn_cast<GlobalVariable>(Element->getOperand(0)) : nullptr;
+  return G && (isVtable(*G) || G->getName().starts_with("_ZTC")) ? G : nullptr;
+}
+
+std::string classNameOf(const GlobalVariable &Vtable) {
+  const std::string Plain = demangle(Vtable.getName());
+  StringRef Name = Plain;
+  Name.consume_front("vtable for ");
+  return Name.str();
+}
+
+bool isAbiData(const GlobalVariable &G) { return startsWithAny(G, {"_ZT", "_ZGV"}); }
+
+bool isThunk(const Function &F) { return startsWithAny(F, {"_ZTh", "_ZTv", "_ZTc"}); }
+
+bool isAbiFunction(const Function &F) { return F.getName().starts_with("_ZT"); }
+
+bool isDestructorSymbol(const Value &Entry) {
+  const StringRef Name = Entry.getName();
+  return Name.ends_with("D0Ev") || Name.ends_with("D1Ev") || Name.ends_with("D2Ev");
+}
+
+bool isDeletingDestructor(const Function &F) {
+  const StringRef Name = F.getName();
+  const size_t Last = Name.rfind("D0");
+  return Last != StringRef::npos && none_of(ArrayRef<StringRef>{"D1", "D2"}, [&](StringRef Other) {
+           const size_t At = Name.rfind(Other);
+           return At != StringRef::npos && At > Last;
+         });
+}
+
+std::optional<LifetimeFunction> constructorOrDestructorNamed(StringRef Symbol) {
+  // Most symbols can be ruled out without the demangler, which is slow.
+  if (!Symbol.starts_with("_Z") || Symbol.starts_with("_ZT") ||
+      !containsAny(Symbol, {"D0", "D1", "D2", "C1", "C2", "CI"}))
+    return std::nullopt;
+  ItaniumPartialDemangler Demangler;
+  const std::string Terminated = Symbol.str();
+  if (Demangler.partialDemangle(Terminated.c_str()) || !Demangler.isCtorOrDtor())
+    return std::nullopt;
+  using Text = std::unique_ptr<char, decltype(&std::free)>;
+  const Text Name(Demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+  const Text Context(Demangler.getFunctionDeclContextName(nullptr, nullptr), std::free);
+  return LifetimeFunction{Name && *Name == '~', Name ? Name.get() : "",
+                          Context ? Context.get() : ""};
+}
+
+bool isGlobalOperatorNew(const Function &F) { return startsWithAny(F, {"_Znw", "_Zna"}); }
+
+bool isGlobalOperatorDelete(const Function &F) { return startsWithAny(F, {"_Zdl", "_Zda"}); }
+
+bool isClassOperatorDelete(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && startsWithAny(*Callee, {"_ZN", "_ZZ"}) && Callee->getName().contains("dlEPv") &&
+         !Call.arg_empty();
+}
+
+ArrayRef<const char *> commonOperatorSymbols() {
+  static const char *const Symbols[] = {"_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm"};
+  return Symbols;
+}
+
+ClassOperator classOperatorOf(const Function *F) {
+  if (!F || !F->getName().starts_with("_ZN") ||
+      !containsAny(F->getName(), {"nw", "na", "dl", "da"}))
+    return {};
+  const std::string Plain = demangle(F->getName());
+  const auto [Owner, Rest] = StringRef(Plain).rsplit("::operator ");
+  StringRef Signature = Rest;
+  const bool IsDelete =
+      Signature.consume_front("delete(void*") || Signature.consume_front("delete[](void*");
+  if (IsDelete)
+    Signature.consume_front(", unsigned long");
+  else if (!Signature.consume_front("new(unsigned long") &&
+           !Signature.consume_front("new[](unsigned long"))
+    return {};
+  const bool IsAligned = Signature.consume_front(", std::align_val_t");
+  Signature.consume_front(", std::nothrow_t const&");
+  if (Signature != ")")
+    return {};
+  return {IsDelete    ? ClassOperator::Delete
+          : IsAligned ? ClassOperator::AlignedNew
+                      : ClassOperator::New,
+          Owner.str()};
+}
+
+bool takesTypeInfo(const Function &F) {
+  return F.getName().contains("St9type_info") &&
+         (F.getName().starts_with("_ZNKSt9type_info") || F.getName().contains("type_index"));
+}
+
+bool isDynamicCast(const CallBase &Call) {
+  return Call.getCalledOperand()->getName() == "__dynamic_cast";
+}
+
+bool throwsOrCatches(const CallBase &Call) {
+  return is_contained({"__cxa_throw", "__cxa_begin_catch"}, Call.getCalledOperand()->getName());
+}
+
+} // namespace vptrsan

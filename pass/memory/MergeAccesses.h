@@ -1,0 +1,14 @@
+// MergeAccesses.h: groups neighbouring accesses, and drops those that are already checked.
+#pragma once
+#include "memory/FindAccesses.h"
+
+namespace vptrsan {
+
+// Accesses from one base pointer that are sure to run together, in order. One check covers them.
+using AccessGroup = SmallVector<Access, 2>;
+
+// Returns the function's accesses, without those that repeat a check whose answer cannot have
+// changed.
+SmallVector<AccessGroup, 0> mergeAccesses(Function &F, const Locals &Variables);
+
+} // namespace vptrsan

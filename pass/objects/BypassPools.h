@@ -1,0 +1,10 @@
+// BypassPools.h: offers the heap each call of a class's own operator new and operator delete.
+#pragma once
+#include "objects/ClassInfo.h"
+
+namespace vptrsan {
+
+// Runs before the optimiser. It does nothing without -fvptrsan-bypass-pools.
+void bypassPools(Function &F, ClassInfo &Info);
+
+} // namespace vptrsan

@@ -1,0 +1,50 @@
+/* entry/abi/accesses.c: the slow paths of instrumented loads and stores. */
+#include "base/options.h"
+#include "check/access.h"
+
+/* The trampolines in accesses.S call these functions, and keep the program's registers. A `_fast`
+ * one is tried first; it must not call libc, and it returns true if nothing is left to do. */
+void access_load(uintptr_t address, uintptr_t unused, size_t size,
+                 const struct frame_record *frame);
+void access_store(uintptr_t address, uintptr_t unused, size_t size,
+                  const struct frame_record *frame);
+void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
+                       const struct frame_record *frame);
+
+bool access_store_fast(uintptr_t address, uintptr_t unused, size_t size,
+                       const struct frame_record *frame);
+bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
+                            const struct frame_record *frame);
+
+void access_load(uintptr_t address, uintptr_t unused, size_t size,
+                 const struct frame_record *frame) {
+  (void)unused;
+  access_check_slow(address, size, false, 0, (struct caller){frame, NULL});
+}
+
+void access_store(uintptr_t address, uintptr_t unused, size_t size,
+                  const struct frame_record *frame) {
+  (void)unused;
+  access_check_slow(address, size, true, 0, (struct caller){frame, NULL});
+}
+
+void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
+                       const struct frame_record *frame) {
+  access_check_slow(address, size, true, source, (struct caller){frame, NULL});
+}
+
+/* A write to a live vptr is no error, since arenas and unions reuse storage. It is only recorded.
+ */
+bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
+                            const struct frame_record *frame) {
+  if (options.halt_on_vptr_write || !shadow_is_clean(address, size, SHADOW_FOR_READ))
+    return false;
+  registry_overwrite(address, size, source, frame);
+  return true;
+}
+
+bool access_store_fast(uintptr_t address, uintptr_t unused, size_t size,
+                       const struct frame_record *frame) {
+  (void)unused;
+  return access_store_copy_fast(address, 0, size, frame);
+}
