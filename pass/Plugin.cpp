@@ -5,6 +5,12 @@
 #include "Options.h"
 #include "emit/RuntimeCalls.h"
 #include "emit/SanitizerInterface.h"
+#include "members/ListSymbols.h"
+#include "members/LowerMarkTests.h"
+#include "members/MarkDestructions.h"
+#include "members/MarkPlacements.h"
+#include "members/NameMembers.h"
+#include "members/PruneMarks.h"
 #include "memory/CheckAccesses.h"
 #include "memory/GuardGlobals.h"
 #include "memory/PrepareFunctions.h"
@@ -26,20 +32,44 @@
 namespace vptrsan {
 namespace {
 
+SmallVector<Function *> definitionsOf(Module &M) {
+  SmallVector<Function *> Definitions;
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      Definitions.push_back(&F);
+  return Definitions;
+}
+
 template <class Signature> struct Step {
   StringLiteral Name;
   Signature *Run;
 };
 
-// These steps run on each function before the optimiser, while clang's shapes are intact.
-constexpr Step<void(Function &, ClassInfo &)> EarlySteps[] = {
-    {"connect-interface", [](Function &F, ClassInfo &) { connectSanitizerInterface(F); }},
-    {"prepare", [](Function &F, ClassInfo &) { prepareFunction(F); }},
-    {"mark-copies", markTypedCopies},
-    {"mark-uses", markObjectUses},
-    {"track-lifetimes", trackLifetimes},
-    {"keep-event-callers", keepCallersOfObjectEvents},
-    {"bypass-pools", bypassPools},
+template <void (*Run)(Function &, ClassInfo &)> void onEachFunction(Module &M, ClassInfo &Info) {
+  for (Function *F : definitionsOf(M))
+    Run(*F, Info);
+}
+
+template <void (*Run)(Function &)> void onEachFunction(Module &M, ClassInfo & /*Info*/) {
+  for (Function *F : definitionsOf(M))
+    Run(*F);
+}
+
+// These steps run before the optimiser, while clang's shapes are intact.
+constexpr Step<void(Module &, ClassInfo &)> EarlySteps[] = {
+    {"connect-interface", onEachFunction<connectSanitizerInterface>},
+    {"prepare", onEachFunction<prepareFunction>},
+    {"name-members", onEachFunction<nameMembers>},
+    {"mark-placements", onEachFunction<markPlacements>},
+    {"mark-destructions", markDestructions},
+    {"mark-copies", onEachFunction<markTypedCopies>},
+    {"mark-uses", onEachFunction<markObjectUses>},
+    {"track-lifetimes", onEachFunction<trackLifetimes>},
+    {"mark-deletions", onEachFunction<markDeletions>},
+    {"keep-event-callers", onEachFunction<keepCallersOfObjectEvents>},
+    {"bypass-pools", onEachFunction<bypassPools>},
+    {"list-symbols", listSymbols},
+    {"excuse-getters", excuseSerialGetters},
 };
 
 // What the steps after the optimiser share while they work on one function.
@@ -61,12 +91,14 @@ struct LateContext {
 // These steps run on each function after the optimiser.
 constexpr Step<void(LateContext &)> LateSteps[] = {
     {"prune-repeats", [](LateContext &C) { pruneRepeatedMarkers(C.F); }},
+    {"prune-short-marks", [](LateContext &C) { pruneShortMarks(C.F); }},
     {"share-stack-walks", [](LateContext &C) { shareStackWalks(C.F); }},
     {"keep-runtime-callers", [](LateContext &C) { keepCallersOfRuntime(C.F, C.Library); }},
     {"list-frames", [](LateContext &C) { C.runWithLocals(listIfAllGuarded); }},
     {"check-accesses", [](LateContext &C) { C.runWithLocals(checkAccesses); }},
     {"guard-stack", [](LateContext &C) { C.runWithLocals(guardStack); }},
     {"note-abandoned-frames", [](LateContext &C) { noteAbandonedFrames(C.F); }},
+    {"lower-mark-tests", [](LateContext &C) { lowerMarkTests(C.F); }},
     {"lower-checks", [](LateContext &C) { lowerObjectChecks(C.F); }},
 };
 
@@ -98,14 +130,6 @@ bool isFirstVisit(Module &M, StringRef Stage) {
   return true;
 }
 
-SmallVector<Function *> definitionsOf(Module &M) {
-  SmallVector<Function *> Definitions;
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      Definitions.push_back(&F);
-  return Definitions;
-}
-
 struct MarkObjects : PassInfoMixin<MarkObjects> {
   explicit MarkObjects(StringRef Only = "") : Only(Only) {}
   static bool isRequired() { return true; }
@@ -119,8 +143,7 @@ struct MarkObjects : PassInfoMixin<MarkObjects> {
     if (!loadIgnoreLists(M.getContext()) || (Only.empty() && !isFirstVisit(M, "vptrsan.marked")))
       return PreservedAnalyses::all();
     ClassInfo Info(M);
-    for (Function *F : definitionsOf(M))
-      runSteps(EarlySteps, Only, *F, Info);
+    runSteps(EarlySteps, Only, M, Info);
     if (Only.empty())
       Info.removeTags();
     return PreservedAnalyses::none();
@@ -140,8 +163,9 @@ struct HideAllocators : PassInfoMixin<HideAllocators> {
 
 struct PruneMarkers : PassInfoMixin<PruneMarkers> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*Analyses*/) {
-    return pruneLocalMarkers(F) ? PreservedAnalyses::allInSet<CFGAnalyses>()
-                                : PreservedAnalyses::all();
+    const bool HasLostMarks = pruneLocalMarks(F);
+    return pruneLocalMarkers(F) || HasLostMarks ? PreservedAnalyses::allInSet<CFGAnalyses>()
+                                                : PreservedAnalyses::all();
   }
 };
 

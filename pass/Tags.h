@@ -17,6 +17,13 @@ constexpr char Comma = '\1'; // Stands for a comma inside a tag.
 constexpr llvm::StringLiteral Class = "vptrsan.class=";
 // A Role, then the function's name or, for a downcast, the base's offset.
 constexpr llvm::StringLiteral Method = "vptrsan.method=";
+// The same as Class, for a class without a vptr. The symbol is empty.
+constexpr llvm::StringLiteral PlainClass = "vptrsan.plain_class=";
+// A member function that is not virtual. The value is its enum vptrsan_path_flag, the hash and the
+// size of its class, and its qualified name, separated by spaces.
+constexpr llvm::StringLiteral Callee = "vptrsan.callee=";
+// The program's own headers declare the function, and this file does not define it.
+constexpr llvm::StringLiteral Own = "vptrsan.own";
 // The class is exempt from -fvptrsan-bypass-pools.
 constexpr llvm::StringLiteral KeepPool = "vptrsan.keep_pool";
 
@@ -29,8 +36,25 @@ enum class Role : char {
   Member = 'm',
   OperatorDelete = 'x',
   Other = 'o',
-  Downcast = 'k',
+
+  // The roles from here on are those of notes. A note is a call that the clang plugin has added to
+  // say what an expression is. It returns its one argument, and the pass removes it.
+  Downcast = 'k',      // Its detail is the base's offset.
+  QuietDowncast = 'q', // The same, without -fvptrsan-check=casts.
   CopyTarget = 't',
+  Placement = 'p',         // Its detail is the object's size.
+  RecordedPlacement = 'P', // The same, for a class whose constructions nothing else records.
+  // These two have no class if the object is polymorphic.
+  Destroyed = 'e',
+  Deleted = 'E',
+  // These three stand at the start of a function, and their argument means nothing.
+  DestructorEntry = 'n',
+  DestroyedMember = 'M', // Its detail is the member's offset and size.
+  UsedClass = 'u',
 };
+
+inline bool isNote(Role R) {
+  return R != Role::None && llvm::StringRef("kqtpPeEnMu").contains(static_cast<char>(R));
+}
 
 } // namespace vptrsan::tag

@@ -33,7 +33,8 @@ set(core_trampolines arch/x86_64/object_checks.S)
 set(heap_trampolines arch/x86_64/accesses.S)
 vptrsan_sources(heap_sources stack/*.c heap/*.c leak/*.c)
 vptrsan_sources(core_sources
-  base/*.c arch/x86_64/*.[cS] os/linux/*.c trace/*.c shadow/*.c objects/*.c report/*.c)
+  base/*.c arch/x86_64/*.[cS] os/linux/*.c trace/*.c shadow/*.c objects/*.c members/*.c
+  report/*.c)
 list(REMOVE_ITEM core_sources ${base_sources} ${core_trampolines} ${heap_trampolines})
 add_library(vptrsan_base STATIC ${base_sources})
 add_library(vptrsan_core_layers STATIC ${core_sources})
@@ -45,7 +46,7 @@ endforeach()
 
 # These files of entry/ belong to the core library, and all others to the heap library.
 set(core_entries
-  entry/abi/faults.c entry/abi/lifetime.c entry/abi/modules.c
+  entry/abi/destruction.c entry/abi/faults.c entry/abi/lifetime.c entry/abi/modules.c
   entry/abi/object_checks.c
   entry/api/common_interface.c entry/api/containers.c entry/api/debugger.c entry/api/pools.c
   entry/api/fiber_interface.c entry/api/symbolize_interface.c

@@ -5,6 +5,9 @@
 /* The runtime's assembly includes this header too, and sees only these macros. */
 #define VPTRSAN_SHADOW_OFFSET 0x7fff8000
 #define VPTRSAN_SHADOW_FLAG_BITS 0x60 /* The value of VPTRSAN_SHADOW_FLAGS. */
+/* A flag in a shadow byte: the granule belongs to a destroyed object, or to a live one that some
+ * code takes for another class. Stores and accesses to members stop at it; other loads do not. */
+#define VPTRSAN_SHADOW_MARKED 0x08
 
 #ifndef __ASSEMBLER__
 #include <assert.h>
@@ -80,7 +83,8 @@ enum vptrsan_member_kind {
   VPTRSAN_MEMBER_BASE,
   VPTRSAN_MEMBER_VPTR,
   VPTRSAN_MEMBER_FIELD,
-  VPTRSAN_MEMBER_SLOT, /* A virtual function. Its offset is its index in the vtable. */
+  VPTRSAN_MEMBER_SLOT,   /* A virtual function. Its offset is its index in the vtable. */
+  VPTRSAN_MEMBER_NESTED, /* A class that occurs somewhere in the field with this offset and size. */
 };
 
 enum vptrsan_member_flag {
@@ -94,13 +98,22 @@ struct vptrsan_member {
   uint32_t offset, size;
   uint32_t name; /* A string: Class::field, a base's name, or a virtual function's signature. */
   uint32_t type; /* A string: a field's type. */
-  uint32_t hash; /* The vptrsan_hash of a field's or a base's unqualified name. */
+  uint32_t hash; /* The vptrsan_hash of the unqualified name. */
   uint16_t kind, flags;
 };
 
 enum vptrsan_class_flag {
   VPTRSAN_CLASS_IS_INTERNAL = 1,   /* Other source files may use its name for another class. */
   VPTRSAN_CLASS_HOLDS_STORAGE = 2, /* One of its fields has VPTRSAN_MEMBER_IS_STORAGE. */
+  /* Stores alone can make an object of it: it has no constructor and no default member initializer,
+   * or it is a standard class with public fields. */
+  VPTRSAN_CLASS_IS_AGGREGATE = 4,
+  VPTRSAN_CLASS_IS_STANDARD = 8, /* It belongs to the standard library. */
+  /* It, or one of its template arguments, is known to one source file alone. */
+  VPTRSAN_CLASS_IS_PRIVATE = 16,
+  VPTRSAN_CLASS_IS_SYSTEM = 32, /* It and all its template arguments come from system headers. */
+  /* Its destructor may give the storage away, so __vptrsan_destruction_begins precedes that. */
+  VPTRSAN_CLASS_MAY_RELEASE_ITSELF = 64,
 };
 
 /* A record is this header, then `subobjects` identities, then `members` members, and then strings.
@@ -136,8 +149,10 @@ static inline const char *vptrsan_class_string(const struct vptrsan_class *c, ui
   return string ? (const char *)c + string : "";
 }
 
-/* The 32-bit FNV-1a hash of a name. */
+/* The 32-bit FNV-1a hash of a name without its trailing digits, to which LLVM may have added. */
 static inline uint32_t vptrsan_hash(const char *name, size_t size) {
+  while (size && name[size - 1] >= '0' && name[size - 1] <= '9')
+    size--;
   uint32_t hash = 2166136261U;
   for (size_t i = 0; i < size; i++)
     hash = (hash ^ (uint8_t)name[i]) * 16777619U;
@@ -176,6 +191,24 @@ struct vptrsan_function {
 };
 #define VPTRSAN_FUNCTION_SECTION "vptrsan_functions"
 
+/* Each entry says what a source file in full mode has to do with one function, so that the runtime
+ * can tell whether the program holds uninstrumented code. */
+enum vptrsan_symbol_kind {
+  VPTRSAN_SYMBOL_DEFINED,
+  VPTRSAN_SYMBOL_CALLED,        /* The file calls it, and the program's own headers declare it. */
+  VPTRSAN_SYMBOL_CALLED_SYSTEM, /* The file calls it, and it is C++ from a system header. */
+  VPTRSAN_SYMBOL_KINDS = 4,
+};
+typedef uint32_t vptrsan_symbol; /* The kind, plus the result of vptrsan_symbol_hash. */
+#define VPTRSAN_SYMBOL_SECTION "vptrsan_symbols"
+
+static inline vptrsan_symbol vptrsan_symbol_hash(const char *name, size_t size) {
+  uint32_t hash = 5381;
+  for (size_t i = 0; i < size; i++)
+    hash = hash * 33 + (uint8_t)name[i];
+  return hash * VPTRSAN_SYMBOL_KINDS;
+}
+
 struct vptrsan_span {
   const void *begin, *end;
 };
@@ -183,7 +216,7 @@ struct vptrsan_span {
 /* One for each executable or shared library. `abi_version` stays first in every version. */
 struct vptrsan_module {
   uint64_t abi_version;
-  struct vptrsan_span classes, vtables, static_objects, globals, functions;
+  struct vptrsan_span classes, vtables, static_objects, globals, functions, symbols;
   struct vptrsan_module *next; /* For the runtime. */
 };
 void __vptrsan_add_module(struct vptrsan_module *module);
@@ -247,12 +280,68 @@ void __vptrsan_copy_over_object(void *to, const void *from, size_t size);
 void *__vptrsan_bypass_new(size_t size, size_t alignment);
 int __vptrsan_bypass_delete(void *block);
 
+/* ---- Members. In full mode, an access to a member carries the path by which the source named it.
+ * The runtime looks at that only if the access meets VPTRSAN_SHADOW_MARKED. ---- */
+
+/* One step of a path such as `monster->position.x`. The sizes stop at UINT16_MAX. */
+struct vptrsan_step {
+  uint32_t class_hash; /* The vptrsan_hash of the name of the class that declares the member. */
+  uint16_t class_size;
+  uint16_t field_hash;   /* The low bits of the vptrsan_hash of the field's name, or 0. */
+  uint16_t offset, size; /* The field's place in its class. The size is 0 for a member function. */
+};
+
+enum vptrsan_path_flag {
+  VPTRSAN_PATH_WRITES = 1,
+  VPTRSAN_PATH_LINKS = 2,      /* The write puts the object on a list, as a pool's free list. */
+  VPTRSAN_PATH_CONSTRUCTS = 4, /* The path starts at `this` in a constructor. */
+  VPTRSAN_PATH_DESTROYS = 8,   /* The same in a destructor, or the call is a destructor's. */
+  VPTRSAN_PATH_CALLS = 16,
+  VPTRSAN_PATH_CALLS_STANDARD = 32, /* The function is of a standard class that has a destructor. */
+  VPTRSAN_PATH_CALLS_UNSEEN = 64,   /* Another file defines the function. */
+};
+
+/* The steps follow, outermost first. For a call, the function's name follows those. */
+struct vptrsan_path {
+  uint16_t flags, steps;
+};
+
+static inline const struct vptrsan_step *vptrsan_path_steps(const struct vptrsan_path *path) {
+  return (const struct vptrsan_step *)(path + 1);
+}
+
+/* How an object came to be destroyed. */
+enum vptrsan_destruction {
+  VPTRSAN_DESTRUCTION_RELEASES = 1,  /* The destroying function hands the storage on. */
+  VPTRSAN_DESTRUCTION_DELETES = 2,   /* The class's operator delete is about to get the storage. */
+  VPTRSAN_DESTRUCTION_IS_OPEN = 4,   /* The destroying function may still touch the object. */
+  VPTRSAN_DESTRUCTION_OF_MEMBER = 8, /* The destructor of the enclosing object has destroyed it. */
+};
+
+/* The first two precede a construction, and the first also records it. The second follows LLVM's
+ * preserve_most convention, and is also called as a destructor that has marked members ends. */
+uint64_t __vptrsan_place(void *object, size_t size, uint64_t callers);
+void __vptrsan_unmark(void *object, size_t size);
+void __vptrsan_destruction_begins(void *object);
+/* Marks an object whose destructor has returned. `c` is null for a polymorphic object, whose class
+ * the registry knows. `how` is a set of enum vptrsan_destruction. */
+uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, unsigned how,
+                                  uint64_t callers);
+/* Adds VPTRSAN_DESTRUCTION_RELEASES to a mark if `how` has it, and sets or clears
+ * VPTRSAN_DESTRUCTION_IS_OPEN. `object` may be null. */
+void __vptrsan_amend_mark(void *object, unsigned how);
+/* The slow paths of a member call and of a downcast. They follow the preserve_most convention. */
+void __vptrsan_check_call(const void *object, const struct vptrsan_path *path, size_t size);
+void __vptrsan_note_downcast(const void *object, const struct vptrsan_site *site);
+
 /* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks, and
  * the runtime has one function for each size: __vptrsan_load1 to __vptrsan_store16. ---- */
 
 void __vptrsan_check_object(const void *object, const struct vptrsan_site *site);
 void __vptrsan_load(const void *address, size_t size);
 void __vptrsan_store(void *address, size_t size);
+void __vptrsan_load_member(const void *address, const struct vptrsan_path *path, size_t size);
+void __vptrsan_store_member(void *address, const struct vptrsan_path *path, size_t size);
 void __vptrsan_copy(void *to, const void *from, size_t size);
 
 /* Checked forms of the memory intrinsics. */
@@ -298,7 +387,7 @@ void __vptrsan_leave_allocas(void *low, void *high, int shadow_code);
 
 static_assert(sizeof(struct vptrsan_identity) == 24 && sizeof(struct vptrsan_class) == 40 &&
                   sizeof(struct vptrsan_member) == 24 && sizeof(struct vptrsan_site) == 16 &&
-                  sizeof(struct vptrsan_module) == 96,
+                  sizeof(struct vptrsan_module) == 112,
               "update the pass and VPTRSAN_ABI_VERSION");
 static_assert(VPTRSAN_SHADOW_FLAGS == VPTRSAN_SHADOW_FLAG_BITS, "update the macro");
 

@@ -64,6 +64,21 @@ Value *lastVptrStoredBy(Function &F) {
   return Last;
 }
 
+// The name is such as "struct.game::Pool<int>::Slot.12".
+StringRef classNameOf(const StructType &Type) {
+  StringRef Name = Type.hasName() ? Type.getName().split('.').second : "";
+  if (const size_t Scope = Name.rfind("::"); Scope != StringRef::npos)
+    Name = Name.drop_front(Scope + 2);
+  Name = Name.split('.').first;
+  return Name == "anon" ? "" : Name;
+}
+
+bool isPartOfBitFieldStore(const LoadInst &Load) {
+  return any_of(Load.users(), [](const User *Cleared) {
+    return any_of(Cleared->users(), [](const User *U) { return isNamed(*U, "bf.set"); });
+  });
+}
+
 bool isInDeleteExpression(const CallBase &Call) {
   return isNamed(*Call.getParent(), "delete.notnull");
 }

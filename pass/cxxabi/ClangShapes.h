@@ -20,6 +20,11 @@ Value *vttOf(Function &F);
 // null if the function stores none itself.
 Value *lastVptrStoredBy(Function &F);
 
+// Returns the unqualified name of the class that clang has made this type for. It may be empty.
+StringRef classNameOf(const StructType &Type);
+// Returns whether a load is the first half of a store to a bit-field.
+bool isPartOfBitFieldStore(const LoadInst &Load);
+
 // Returns whether a direct call of a destructor is part of a delete or delete[] expression.
 bool isPartOfDelete(const CallBase &Call);
 // Returns whether the call lies in the block that a delete expression runs for a non-null pointer.

@@ -73,10 +73,13 @@ bool isGlobalOperatorNew(const Function &F) { return startsWithAny(F, {"_Znw", "
 
 bool isGlobalOperatorDelete(const Function &F) { return startsWithAny(F, {"_Zdl", "_Zda"}); }
 
+bool isClassOperatorDelete(const Function &F) {
+  return startsWithAny(F, {"_ZN", "_ZZ"}) && F.getName().contains("dlEPv") && !F.arg_empty() &&
+         StringRef(demangle(F.getName())).contains("::operator delete(");
+}
+
 bool isClassOperatorDelete(const CallBase &Call) {
-  const Function *Callee = Call.getCalledFunction();
-  return Callee && startsWithAny(*Callee, {"_ZN", "_ZZ"}) && Callee->getName().contains("dlEPv") &&
-         !Call.arg_empty();
+  return Call.getCalledFunction() && isClassOperatorDelete(*Call.getCalledFunction());
 }
 
 ArrayRef<const char *> commonOperatorSymbols() {
@@ -106,6 +109,31 @@ ClassOperator classOperatorOf(const Function *F) {
           : IsAligned ? ClassOperator::AlignedNew
                       : ClassOperator::New,
           Owner.str()};
+}
+
+bool isCustomOperatorNew(const Function &F) {
+  StringRef Name = F.getName();
+  if (!isGlobalOperatorNew(F))
+    return startsWithAny(F, {"_ZN", "_ZZ"}) && containsAny(Name, {"nwEm", "naEm", "nwI", "naI"}) &&
+           F.getReturnType()->isPointerTy() && !F.arg_empty() &&
+           F.getArg(0)->getType()->isIntegerTy(64) &&
+           StringRef(demangle(Name)).contains("::operator new");
+  Name = Name.drop_front(std::strlen("_Znwm"));
+  Name.consume_front("St11align_val_t");
+  Name.consume_front("RKSt9nothrow_t");
+  return !Name.empty();
+}
+
+bool isArrayOperatorNew(const Function &F) { return F.getName().starts_with("_Zna"); }
+
+bool isMangled(const Function &F) { return F.getName().starts_with("_Z"); }
+
+bool isStandardFunction(const Function &F) {
+  StringRef Name = F.getName();
+  if (!Name.consume_front("_Z"))
+    return false;
+  Name = Name.ltrim("ZNKRO"); // These start a local or a nested name, and qualify `this`.
+  return Name.starts_with("S") || Name.starts_with("9__gnu_cxx");
 }
 
 bool takesTypeInfo(const Function &F) {

@@ -36,6 +36,7 @@ bool isGlobalOperatorNew(const Function &F);
 bool isGlobalOperatorDelete(const Function &F);
 // Returns whether the call is to a class's own operator delete for a single object.
 bool isClassOperatorDelete(const CallBase &Call);
+bool isClassOperatorDelete(const Function &F);
 // The symbols of the global operators that programs call most.
 ArrayRef<const char *> commonOperatorSymbols();
 
@@ -45,6 +46,13 @@ struct ClassOperator {
 };
 // Describes a class's own operator new or delete. A placement form counts as None.
 ClassOperator classOperatorOf(const Function *F);
+
+// Returns whether the function is an operator new of a class, or a global one with further
+// parameters than the standard forms have. Such an operator may hand out a pool's storage.
+bool isCustomOperatorNew(const Function &F);
+bool isArrayOperatorNew(const Function &F);
+bool isMangled(const Function &F);
+bool isStandardFunction(const Function &F);
 
 bool takesTypeInfo(const Function &F);
 bool isDynamicCast(const CallBase &Call);

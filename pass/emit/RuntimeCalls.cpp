@@ -9,6 +9,9 @@ namespace vptrsan {
 namespace {
 
 constexpr StringLiteral CheckMarkerName = "__vptrsan_check";
+constexpr StringLiteral UnmarkMarkerName = "__vptrsan_unmark_if_marked";
+constexpr StringLiteral CallMarkerName = "__vptrsan_check_call_if_marked";
+constexpr StringLiteral DowncastMarkerName = "__vptrsan_downcast";
 constexpr StringLiteral CheckedAttribute = "vptrsan.checked";
 constexpr StringLiteral ExemptKind = "vptrsan.exempt";
 using CheckMarker = void (*)(const void *, const void *, const vptrsan_site *, uint64_t);
@@ -25,6 +28,22 @@ Function *declareByKind(Module &M, Marker Kind) {
     return RUNTIME_FUNCTION(M, __vptrsan_destroy_end);
   case Marker::Release:
     return RUNTIME_FUNCTION(M, __vptrsan_release);
+  case Marker::Place:
+    return RUNTIME_FUNCTION(M, __vptrsan_place);
+  case Marker::MarkDestroyed:
+    return RUNTIME_FUNCTION(M, __vptrsan_mark_destroyed);
+  case Marker::DestructionBegins:
+    return RUNTIME_FUNCTION(M, __vptrsan_destruction_begins);
+  case Marker::AmendMark:
+    return RUNTIME_FUNCTION(M, __vptrsan_amend_mark);
+  case Marker::Unmark:
+    return declareRuntime(M, UnmarkMarkerName,
+                          irType(M.getContext(), decltype (&__vptrsan_unmark)()));
+  case Marker::CheckCall:
+    return declareRuntime(M, CallMarkerName,
+                          irType(M.getContext(), decltype (&__vptrsan_check_call)()));
+  case Marker::Downcast:
+    return declareRuntime(M, DowncastMarkerName, irType(M.getContext(), CheckMarker()));
   default:
     return declareRuntime(M, CheckMarkerName, irType(M.getContext(), CheckMarker()));
   }
@@ -92,10 +111,25 @@ Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition) {
   return End;
 }
 
+Value *shadowOfAny(IRBuilder<> &B, Value *Pointer) {
+  constexpr uint64_t AddressMask = (uint64_t{1} << 47) - 1;
+  return shadowOf(B, B.CreateAnd(B.CreatePtrToInt(Pointer, B.getInt64Ty()), AddressMask));
+}
+
 Value *shadowOf(IRBuilder<> &B, Value *Address, int64_t Granules) {
   Value *Scaled = B.CreateLShr(Address, VPTRSAN_SHADOW_SCALE);
   return B.CreateIntToPtr(B.CreateAdd(Scaled, B.getInt64(VPTRSAN_SHADOW_OFFSET + Granules)),
                           B.getPtrTy());
+}
+
+Instruction *instructionAfter(CallBase &Call) {
+  auto *Invoke = dyn_cast<InvokeInst>(&Call);
+  if (!Invoke)
+    return Call.isMustTailCall() ? nullptr : Call.getNextNode();
+  BasicBlock *Next = Invoke->getNormalDest();
+  if (!Next->getSinglePredecessor())
+    Next = SplitEdge(Invoke->getParent(), Next);
+  return &*Next->getFirstInsertionPt();
 }
 
 void locateAt(IRBuilder<> &B, const Instruction &I) {
@@ -109,14 +143,16 @@ void locateAt(IRBuilder<> &B, const Instruction &I) {
 
 Function *declareMarker(Module &M, Marker Kind) {
   Function *F = declareByKind(M, Kind);
-  const bool Writes = Kind == Marker::DestroyEnd || Kind == Marker::Release;
+  // No access may move across a change of a mark, or be replaced with a value from before it.
+  const bool Writes = is_contained(
+      {Marker::DestroyEnd, Marker::Release, Marker::MarkDestroyed, Marker::AmendMark}, Kind);
   F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() |
                       MemoryEffects::argMemOnly(Writes ? ModRefInfo::ModRef : ModRefInfo::Ref));
   F->addFnAttr(Attribute::NoFree);
   F->addFnAttr(Attribute::NoSync);
   F->addFnAttr(Attribute::NoCallback);
   F->addFnAttr(Attribute::NoMerge);
-  if (Kind != Marker::Check)
+  if (Kind != Marker::Check && Kind != Marker::CheckCall)
     F->addFnAttr(Attribute::WillReturn);
   setDoesNotCapture(*F, 0);
   return F;
@@ -134,7 +170,7 @@ CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments) {
 Marker markerOf(const Value *V) {
   const auto *Call = dyn_cast<CallInst>(V);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee)
+  if (!Callee || !Callee->getName().starts_with("__vptrsan_"))
     return Marker::None;
   return StringSwitch<Marker>(Callee->getName())
       .Case(CheckMarkerName, Marker::Check)
@@ -143,6 +179,13 @@ Marker markerOf(const Value *V) {
       .Case("__vptrsan_destroy_begin", Marker::DestroyBegin)
       .Case("__vptrsan_destroy_end", Marker::DestroyEnd)
       .Case("__vptrsan_release", Marker::Release)
+      .Case("__vptrsan_place", Marker::Place)
+      .Case("__vptrsan_mark_destroyed", Marker::MarkDestroyed)
+      .Case("__vptrsan_destruction_begins", Marker::DestructionBegins)
+      .Case("__vptrsan_amend_mark", Marker::AmendMark)
+      .Case(UnmarkMarkerName, Marker::Unmark)
+      .Case(CallMarkerName, Marker::CheckCall)
+      .Case(DowncastMarkerName, Marker::Downcast)
       .Default(Marker::None);
 }
 

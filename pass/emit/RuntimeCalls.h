@@ -42,6 +42,13 @@ Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition);
 // Where the shadow of `Address` (an integer) is, `Granules` further on.
 Value *shadowOf(IRBuilder<> &B, Value *Address, int64_t Granules = 0);
 
+// The same for a pointer that the program need never follow, and that may therefore have any value.
+Value *shadowOfAny(IRBuilder<> &B, Value *Pointer);
+
+// Returns the place for code that is to run only once the call has returned, or null if a
+// `musttail` call leaves none.
+Instruction *instructionAfter(CallBase &Call);
+
 // Gives the builder the location of `I` or, where the optimiser dropped that, of a neighbour.
 void locateAt(IRBuilder<> &B, const Instruction &I);
 
@@ -54,15 +61,27 @@ enum class Marker : uint8_t {
   ConstructMore,
   DestroyBegin,
   DestroyEnd,
-  Release
+  Place,
+  MarkDestroyed,
+  Release,
+  DestructionBegins,
+  AmendMark,
+  Unmark,
+  CheckCall,
+  Downcast,
 };
 
 // These take `callers` last, which emitMarker leaves at 0.
 inline bool walksStack(Marker Kind) {
-  return Kind >= Marker::Construct && Kind <= Marker::DestroyEnd;
+  return Kind >= Marker::Construct && Kind <= Marker::MarkDestroyed;
+}
+// These set, remove or test the marks on destroyed objects.
+inline bool concernsMarks(Marker Kind) {
+  return Kind >= Marker::Place && Kind <= Marker::CheckCall && Kind != Marker::Release;
 }
 
-// A Check's operands. It alone is no function of the runtime: it becomes the inline check.
+// The operands of a Check and of a Downcast. Those two, like Unmark and CheckCall, are no functions
+// of the runtime: each becomes an inline test.
 enum CheckOperand : uint8_t { CheckedObject, CheckedVptr, CheckedSite, CheckedClassId };
 
 // The fields of struct vptrsan_site.

@@ -87,7 +87,7 @@ GlobalVariable *TableWriter::emitModule() {
   SmallVector<Constant *> Fields = {B.getInt64(VPTRSAN_ABI_VERSION)};
   for (const char *Section :
        {VPTRSAN_CLASS_SECTION, VPTRSAN_VTABLE_SECTION, VPTRSAN_STATIC_OBJECT_SECTION,
-        VPTRSAN_GLOBAL_SECTION, VPTRSAN_FUNCTION_SECTION}) {
+        VPTRSAN_GLOBAL_SECTION, VPTRSAN_FUNCTION_SECTION, VPTRSAN_SYMBOL_SECTION}) {
     ensureSection(M, Section);
     for (const char *Edge : {"__start_", "__stop_"}) {
       auto *Bound = new GlobalVariable(M, B.getInt8Ty(), true, GlobalValue::ExternalWeakLinkage,

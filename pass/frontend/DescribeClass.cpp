@@ -1,4 +1,4 @@
-// DescribeClass.cpp: reads a polymorphic class's layout from the AST.
+// DescribeClass.cpp: reads a class's layout from the AST.
 #include "frontend/DescribeClass.h"
 #include "Tags.h"
 #include "clang/AST/RecordLayout.h"
@@ -25,16 +25,6 @@ std::string printable(std::string Text) {
     Text = Text.substr(0, MaxNameLength) + "...";
   llvm::for_each(Text, [](char &C) { C = static_cast<unsigned char>(C) < ' ' ? '?' : C; });
   return Text;
-}
-
-// The standard library's layouts are not compared. It keeps its own ABI stable, although its
-// definitions vary with the language standard.
-bool belongsToLibrary(const Decl *D) {
-  const NamespaceDecl *Outermost = nullptr;
-  for (const DeclContext *DC = D->getDeclContext(); DC; DC = DC->getParent())
-    if (const auto *Namespace = dyn_cast<NamespaceDecl>(DC))
-      Outermost = Namespace;
-  return Outermost && (Outermost->getName() == "std" || Outermost->getName() == "__gnu_cxx");
 }
 
 // Returns enough of a parameter's type to tell overloads apart. It leaves out template arguments
@@ -134,7 +124,7 @@ std::string ClassDescriber::nameOf(const CXXRecordDecl *Class) const {
 std::string ClassDescriber::vtableOf(const CXXRecordDecl *Class) {
   std::string Symbol;
   llvm::raw_string_ostream Out(Symbol);
-  if (Class->isExternallyVisible())
+  if (Class->isExternallyVisible() && Class->isDynamicClass())
     Mangler->mangleCXXVTable(Class, Out);
   return Symbol;
 }
@@ -145,7 +135,7 @@ void ClassDescriber::addBase(Draft &D, const CXXRecordDecl *Base, uint64_t Offse
   const int64_t Size = Context.getASTRecordLayout(Base).getNonVirtualSize().getQuantity();
   D.Record.Members.push_back({narrow(Offset), narrow(Size),
                               D.Record.addString(printable(nameOf(Base))), 0,
-                              hashOfName(Base->getName()), VPTRSAN_MEMBER_BASE, 0});
+                              hashOfName(shortNameOf(Base)), VPTRSAN_MEMBER_BASE, 0});
   if (Base->isDynamicClass())
     D.Shape += formatv("b{0}:{1};", Offset, define(Base).Identity.id);
   addSubobject(D, Base, Offset);
@@ -191,12 +181,20 @@ void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t
   for (auto [At, Base] : Bases)
     addBase(D, Base, Offset + At);
 
-  if (belongsToLibrary(Class))
-    return;
-  for (const FieldDecl *Field : Class->fields())
-    if (!Field->isZeroSize(Context) && !Field->isUnnamedBitField() &&
-        !Field->getType()->isIncompleteArrayType())
-      addField(D, Field, Offset * 8 + Layout.getFieldOffset(Field->getFieldIndex()));
+  for (const FieldDecl *Field : Class->fields()) {
+    if (Field->isZeroSize(Context) || Field->isUnnamedBitField() ||
+        Field->getType()->isIncompleteArrayType())
+      continue;
+    const uint64_t Bit = Offset * 8 + Layout.getFieldOffset(Field->getFieldIndex());
+    // The standard library's layouts are not compared. It keeps its own ABI stable, although its
+    // definitions vary with the language standard.
+    if (!isStandard(Class))
+      addField(D, Field, Bit);
+    for (const uint32_t Hash : Facts.nestedIn(Field->getType()))
+      D.Record.Members.push_back({narrow(Bit / 8),
+                                  narrow(Context.getTypeSize(Field->getType()) / 8), 0, 0, Hash,
+                                  VPTRSAN_MEMBER_NESTED, 0});
+  }
 }
 
 void ClassDescriber::addSlots(Draft &D, const CXXRecordDecl *Class) {
@@ -226,8 +224,8 @@ ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
   RecordBuilder &Record = Result.Record;
   Draft D{Record, "", ""};
   Record.Header.name = Record.addString(printable(Name));
-  Record.Header.hash = hashOfName(Class->getName());
-  if (!belongsToLibrary(Class)) {
+  Record.Header.hash = hashOfName(shortNameOf(Class));
+  if (!isStandard(Class) || !Class->isDynamicClass()) {
     const PresumedLoc Main =
         Sources.getPresumedLoc(Sources.getLocForStartOfFile(Sources.getMainFileID()));
     const PresumedLoc Where = Sources.getPresumedLoc(Class->getLocation());
@@ -243,9 +241,11 @@ ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
       addBase(D, classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity());
     // The names are numbered in the order of declaration.
     llvm::sort(Record.Members, [](const vptrsan_member &A, const vptrsan_member &B) {
-      return std::tie(A.offset, A.kind, A.name) < std::tie(B.offset, B.kind, B.name);
+      return std::tie(A.offset, A.kind, A.name, A.hash) <
+             std::tie(B.offset, B.kind, B.name, B.hash);
     });
-    addSlots(D, Class);
+    if (Class->isDynamicClass())
+      addSlots(D, Class);
   }
   // Two internal classes may share a name, so their layout is part of their id.
   const std::string Vtable = vtableOf(Class);
@@ -270,17 +270,19 @@ Attr *ClassDescriber::tagOf(const CXXRecordDecl *Class) {
   for (const CXXRecordDecl *Base = Layout.getPrimaryBase(); Base; ++Record.Header.depth)
     Base = Context.getASTRecordLayout(Base).getPrimaryBase();
   Record.Header.data_size = narrow(Layout.getDataSize().getQuantity());
-  Record.Header.flags |= Class->isExternallyVisible() ? 0 : VPTRSAN_CLASS_IS_INTERNAL;
+  Record.Header.flags |= Facts.flagsOf(Class);
   const auto AddIdentity = [&](const CXXRecordDecl *Part, uint64_t Offset) {
     Record.Subobjects.push_back(define(Part).Identity);
     Record.Subobjects.back().offset = static_cast<int32_t>(Offset);
   };
+  if (!Class->isDynamicClass())
+    AddIdentity(Class, 0);
   forEachDynamicPart(Class, 0, AddIdentity);
   for (const CXXBaseSpecifier &Base : Class->vbases())
     forEachDynamicPart(classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity(),
                        AddIdentity);
-  Defined.Tag =
-      makeTag(Context, tag::Class + vtableOf(Class) + "\n" + llvm::encodeBase64(Record.finish()));
+  Defined.Tag = makeTag(Context, (Class->isDynamicClass() ? tag::Class : tag::PlainClass) +
+                                     vtableOf(Class) + "\n" + llvm::encodeBase64(Record.finish()));
   return Defined.Tag;
 }
 

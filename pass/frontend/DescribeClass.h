@@ -1,6 +1,7 @@
-// DescribeClass.h: reads a polymorphic class's layout from the AST.
+// DescribeClass.h: reads a class's layout from the AST.
 #pragma once
 #include "ClassRecord.h"
+#include "frontend/ClassFacts.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/Mangle.h"
@@ -15,8 +16,10 @@ class ClassDescriber {
 public:
   explicit ClassDescriber(clang::ASTContext &Context);
 
-  // Returns the tag::Class of a complete class that has a vptr.
+  // Returns the tag::Class or the tag::PlainClass of a complete class.
   clang::Attr *tagOf(const clang::CXXRecordDecl *Class);
+
+  ClassFacts Facts;
 
 private:
   struct Definition {

@@ -1,66 +1,48 @@
 // MarkExpressions.cpp: makes facts about expressions visible in the IR, which has no trace of them.
 #include "frontend/MarkExpressions.h"
-#include "Tags.h"
 #include "clang/AST/DeclFriend.h"
-#include "clang/AST/ExprCXX.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/Builtins.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
 namespace vptrsan {
 namespace {
 
-// The name is mangled with the operand's type, so each class gets a declaration of its own.
-constexpr llvm::StringLiteral MarkerName = "__vptrsan_marker";
+using tag::Role;
 
-bool isMarked(const Expr *Operand) {
-  const auto *Call = dyn_cast<CallExpr>(Operand);
-  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  return Callee && Callee->getIdentifier() && Callee->getName() == MarkerName;
+bool hasTag(const Decl *D, StringRef Prefix) {
+  return llvm::any_of(D->specific_attrs<OMPAssumeAttr>(), [&](const OMPAssumeAttr *Assumption) {
+    return Assumption->getAssumption().starts_with(Prefix);
+  });
 }
 
-// Its body serves only the compiler's own evaluation of constant expressions, and is never emitted.
-FunctionDecl *declareMarker(ASTContext &Context, QualType Type) {
-  FunctionProtoType::ExtProtoInfo Info;
-  Info.ExceptionSpec.Type = EST_DynamicNone;
-  FunctionDecl *Marker =
-      FunctionDecl::Create(Context, Context.getTranslationUnitDecl(), {}, SourceLocation(),
-                           &Context.Idents.get(MarkerName),
-                           Context.getFunctionType(Type, {Type}, Info), nullptr, SC_Extern);
-  auto *Parameter =
-      ParmVarDecl::Create(Context, Marker, {}, {}, nullptr, Type, nullptr, SC_None, nullptr);
-  Parameter->setScopeInfo(0, 0);
-  Marker->setParams(Parameter);
-  Expr *Result = DeclRefExpr::Create(Context, {}, {}, Parameter, false, SourceLocation(),
-                                     Type.getNonReferenceType(), VK_LValue);
-  if (Type->isPointerType())
-    Result =
-        ImplicitCastExpr::Create(Context, Type, CK_LValueToRValue, Result, nullptr, VK_PRValue, {});
-  Stmt *Return = ReturnStmt::Create(Context, {}, Result, nullptr);
-  Marker->setBody(CompoundStmt::Create(Context, Return, {}, {}, {}));
-  Marker->setConstexprKind(ConstexprSpecKind::Constexpr);
-  Marker->setImplicit();
-  return Marker;
+bool isInSystemHeader(const Decl *D) {
+  return D->getASTContext().getSourceManager().isInSystemHeader(D->getLocation());
 }
 
-// Returns a call that yields `Operand`, and carries the class's tag, the role and `Detail`.
-Expr *passThroughMarker(Expr *Operand, ASTContext &Context, Attr *ClassTag, tag::Role Role,
-                        const Twine &Detail, SourceLocation Where) {
-  FunctionDecl *Marker = declareMarker(
-      Context, Operand->isGLValue() ? Context.getLValueReferenceType(Operand->getType())
-                                    : Operand->getType());
-  Marker->addAttr(ClassTag);
-  Marker->addAttr(makeTag(Context, tag::Method + Twine(static_cast<char>(Role)) + Detail));
-  Expr *Name =
-      DeclRefExpr::Create(Context, {}, {}, Marker, false, Where, Marker->getType(), VK_LValue);
-  Expr *Callee = ImplicitCastExpr::Create(Context, Context.getPointerType(Marker->getType()),
-                                          CK_FunctionToPointerDecay, Name, nullptr, VK_PRValue, {});
-  return CallExpr::Create(Context, Callee, Operand, Operand->getType(), Operand->getValueKind(),
-                          Where, {});
+int64_t sizeOf(const CXXRecordDecl *Class) {
+  return Class->getASTContext().getASTRecordLayout(Class).getSize().getQuantity();
 }
 
-void markCopy(CallExpr *Call, ASTContext &Context, ClassDescriber &Describer) {
+} // namespace
+
+// The registry knows a polymorphic object's class, which may be a derived one.
+Attr *ExpressionMarker::plainTagOf(const CXXRecordDecl *Class) {
+  return Class->isDynamicClass() ? nullptr : Describer.tagOf(Class->getDefinition());
+}
+
+Attr *ExpressionMarker::calleeTagOf(const CXXMethodDecl *Method) {
+  const CXXRecordDecl *Class = Method->getParent();
+  const unsigned Flags =
+      isStandard(Class) && !Class->hasTrivialDestructor() ? VPTRSAN_PATH_CALLS_STANDARD : 0;
+  return makeTag(Context, tag::Callee + Twine(Flags) + " " + Twine(hashOfName(shortNameOf(Class))) +
+                              " " + Twine(sizeOf(Class)) + " " + shortNameOf(Class) +
+                              "::" + Method->getNameAsString());
+}
+
+void ExpressionMarker::markCopy(CallExpr *Call) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   const unsigned Kind = Callee && Call->getNumArgs() >= 3 ? Callee->getMemoryFunctionKind() : 0;
   if (Kind != Builtin::BImemcpy && Kind != Builtin::BImemmove)
@@ -68,16 +50,18 @@ void markCopy(CallExpr *Call, ASTContext &Context, ClassDescriber &Describer) {
   Expr *To = Call->getArg(0);
   const CXXRecordDecl *Class = To->IgnoreParenCasts()->getType()->getPointeeCXXRecordDecl();
   if (Class && Class->hasDefinition() && Class->isDynamicClass())
-    Call->setArg(0, passThroughMarker(To, Context, Describer.tagOf(Class->getDefinition()),
-                                      tag::Role::CopyTarget, "", Call->getExprLoc()));
+    Call->setArg(0, passThroughNote(Context, To,
+                                    {Role::CopyTarget, Describer.tagOf(Class->getDefinition())},
+                                    Call->getExprLoc()));
 }
 
-void markCast(CastExpr *Cast, ASTContext &Context, ClassDescriber &Describer) {
+void ExpressionMarker::markCast(CastExpr *Cast) {
   Expr *Operand = Cast->getSubExpr();
   const bool IsPointer = Cast->getType()->isPointerType();
   const CXXRecordDecl *Derived = IsPointer ? Cast->getType()->getPointeeCXXRecordDecl()
                                            : Cast->getType()->getAsCXXRecordDecl();
-  if (!Derived || isMarked(Operand) || (!IsPointer && !Operand->isGLValue()))
+  // A note could turn the static initialization of a global into a dynamic one.
+  if (!Derived || (!IsPointer && !Operand->isGLValue()) || (!ChecksCasts && !IsInFunction))
     return;
   Derived = Derived->getDefinition();
   const CXXRecordDecl *Base = Derived;
@@ -87,41 +71,164 @@ void markCast(CastExpr *Cast, ASTContext &Context, ClassDescriber &Describer) {
     Offset += Context.getASTRecordLayout(Base).getBaseClassOffset(Next).getQuantity();
     Base = Next;
   }
-  if (Base->isDynamicClass())
-    Cast->setSubExpr(passThroughMarker(Operand, Context, Describer.tagOf(Derived),
-                                       tag::Role::Downcast, Twine(Offset), Cast->getExprLoc()));
+  if (Base->isDynamicClass() && (ChecksCasts || !isStandard(Derived)))
+    Cast->setSubExpr(passThroughNote(Context, Operand,
+                                     {ChecksCasts ? Role::Downcast : Role::QuietDowncast,
+                                      Describer.tagOf(Derived), std::to_string(Offset)},
+                                     Cast->getExprLoc()));
 }
 
-} // namespace
+// The pass sees every other operator new as a call.
+void ExpressionMarker::markNew(CXXNewExpr *New) {
+  const CXXRecordDecl *Class =
+      New->getAllocatedType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!New->getOperatorNew() || !New->getOperatorNew()->isReservedGlobalPlacementOperator() ||
+      !Class || Class->isEmpty() || (Class->hasTrivialDestructor() && !hasOwnOperatorDelete(Class)))
+    return;
+  int64_t Size = Context.getTypeSizeInChars(New->getAllocatedType()).getQuantity();
+  if (const std::optional<Expr *> Count = New->getArraySize()) {
+    // An array of unknown length is taken to be as long as a mark can be.
+    const std::optional<llvm::APSInt> Known = (*Count)->getIntegerConstantExpr(Context);
+    Size = Known ? Size * Known->getExtValue() : std::max<int64_t>(Size, UINT16_MAX);
+  }
+  const bool IsRecorded = !New->isArray() && !Class->isDynamicClass() && !isStandard(Class);
+  Expr *&Place = New->getPlacementArgs()[0];
+  Place = passThroughNote(
+      Context, Place,
+      {IsRecorded ? Role::RecordedPlacement : Role::Placement, nullptr, std::to_string(Size)},
+      New->getExprLoc());
+}
+
+void ExpressionMarker::markDelete(CXXDeleteExpr *Delete) {
+  const CXXRecordDecl *Class = Delete->getDestroyedType().isNull()
+                                   ? nullptr
+                                   : Delete->getDestroyedType()->getAsCXXRecordDecl();
+  const FunctionDecl *Operator = Delete->getOperatorDelete();
+  if (Delete->isArrayForm() || !isMarkable(Class) || Class->isDynamicClass() ||
+      !isa_and_nonnull<CXXMethodDecl>(Operator) || Operator->isDestroyingOperatorDelete())
+    return;
+  *Delete->children().begin() = passThroughNote(
+      Context, Delete->getArgument(), {Role::Deleted, plainTagOf(Class)}, Delete->getExprLoc());
+}
+
+void ExpressionMarker::markMember(MemberExpr *Member) {
+  const ValueDecl *Named = Member->getMemberDecl();
+  const auto *Class = dyn_cast<CXXRecordDecl>(Named->getDeclContext());
+  Expr *Object = Member->getBase();
+  if (!isMarkable(Class))
+    return;
+  // The layout of a class is on record only if something in the file carries the class's tag.
+  if (isa<FieldDecl>(Named) && Class->isDynamicClass() && !isStandard(Class) &&
+      !isa<CXXThisExpr>(Object->IgnoreParenImpCasts()))
+    UsedClasses.insert(Class);
+  // Up to C++17, a trivial destructor does not end an object's lifetime.
+  if (isa<CXXDestructorDecl>(Named) && !Class->hasTrivialDestructor() &&
+      (Member->isArrow() || Object->isGLValue()))
+    Member->setBase(passThroughNote(Context, Object, {Role::Destroyed, plainTagOf(Class)},
+                                    Member->getExprLoc()));
+}
+
+void ExpressionMarker::tagCallee(ValueDecl *Named) {
+  auto *Function = dyn_cast<FunctionDecl>(Named);
+  if (!Function || Function->isTemplated() || hasTag(Function, tag::Callee) ||
+      hasTag(Function, tag::Own))
+    return;
+  const bool IsSystem = isInSystemHeader(Function->getFirstDecl());
+  const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+  const bool IsDefinedHere =
+      (Function->isInlined() || Function->isDefined() || Function->isImplicitlyInstantiable()) &&
+      Function->getTemplateSpecializationKind() != TSK_ExplicitInstantiationDeclaration;
+  if (Method && Method->isImplicitObjectMemberFunction() && !Method->isVirtual() &&
+      !isa<CXXConstructorDecl, CXXDestructorDecl>(Method) && isMarkable(Method->getParent()) &&
+      !(IsSystem && IsDefinedHere))
+    Function->addAttr(calleeTagOf(Method));
+  if (!IsSystem && !IsDefinedHere && !Function->getBuiltinID())
+    Function->addAttr(makeTag(Context, tag::Own));
+}
 
 void ExpressionMarker::markStatement(Stmt *S) {
   if (!S || isa<ConstantExpr>(S))
     return;
-  if (auto *Lambda = dyn_cast<LambdaExpr>(S))
+  if (auto *Lambda = dyn_cast<LambdaExpr>(S)) {
+    for (Expr *Capture : Lambda->capture_inits())
+      markStatement(Capture);
     return mark(Lambda->getCallOperator());
+  }
   if (auto *Declarations = dyn_cast<DeclStmt>(S))
     for (Decl *Local : Declarations->decls())
       if (isa<CXXRecordDecl>(Local))
         mark(Local);
   for (Stmt *Child : S->children())
     markStatement(Child);
-  if (auto *Call = dyn_cast<CallExpr>(S))
-    markCopy(Call, Context, Describer);
-  else if (auto *Cast = dyn_cast<CastExpr>(S);
-           Cast && MarksCasts && Cast->getCastKind() == CK_BaseToDerived)
-    markCast(Cast, Context, Describer);
+  if (auto *Call = dyn_cast<CallExpr>(S)) {
+    markCopy(Call);
+  } else if (auto *Cast = dyn_cast<CastExpr>(S); Cast && Cast->getCastKind() == CK_BaseToDerived) {
+    markCast(Cast);
+  } else if (auto *New = dyn_cast<CXXNewExpr>(S)) {
+    markNew(New);
+  } else if (auto *Delete = dyn_cast<CXXDeleteExpr>(S)) {
+    markDelete(Delete);
+  } else if (auto *Member = dyn_cast<MemberExpr>(S)) {
+    markMember(Member);
+    tagCallee(Member->getMemberDecl());
+  } else if (auto *Name = dyn_cast<DeclRefExpr>(S)) {
+    tagCallee(Name->getDecl());
+  } else if (auto *Construction = dyn_cast<CXXConstructExpr>(S)) {
+    tagCallee(Construction->getConstructor());
+  } else if (auto *Initializer = dyn_cast<CXXDefaultInitExpr>(S)) {
+    markStatement(Initializer->getExpr());
+  } else if (auto *Argument = dyn_cast<CXXDefaultArgExpr>(S)) {
+    markStatement(Argument->getExpr());
+  }
+}
+
+void ExpressionMarker::addDestructorNotes(const CXXDestructorDecl *Destructor,
+                                          SmallVectorImpl<Note> &Notes) {
+  const CXXRecordDecl *Class = Destructor->getParent();
+  if (!isMarkable(Class) || isStandard(Class) || Destructor->isTrivial())
+    return;
+  if (Destructor->isUserProvided() && !Class->isDynamicClass())
+    Notes.push_back({Role::DestructorEntry, calleeTagOf(Destructor)});
+  if (isInSystemHeader(Class))
+    return;
+  // A member needs a mark only if code that could use it runs after its destructor.
+  bool CodeFollows = llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &Base) {
+    return Describer.Facts.destructorRunsOwnCode(Base.getType());
+  });
+  for (const FieldDecl *Field : Class->fields()) {
+    const CXXRecordDecl *Held = Field->getType()->getAsCXXRecordDecl();
+    if (CodeFollows && isMarkable(Held) && !Held->hasTrivialDestructor())
+      Notes.push_back(
+          {Role::DestroyedMember, plainTagOf(Held),
+           std::to_string(Context.getFieldOffset(Field) / 8) + " " + std::to_string(sizeOf(Held))});
+    CodeFollows = CodeFollows || Describer.Facts.destructorRunsOwnCode(Field->getType());
+  }
+}
+
+void ExpressionMarker::markFunction(FunctionDecl *Function) {
+  if (!Function->doesThisDeclarationHaveABody() || Function->isConsteval())
+    return;
+  ExpressionMarker Inner(Context, Describer, ChecksCasts);
+  Inner.IsInFunction = true;
+  Inner.markStatement(Function->getBody());
+  if (auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+    for (CXXCtorInitializer *Initializer : Constructor->inits())
+      Inner.markStatement(Initializer->getInit());
+  SmallVector<Note> Notes;
+  if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(Function))
+    addDestructorNotes(Destructor, Notes);
+  // Clang expects the body of a defaulted function to have its own shape.
+  if (!Function->isDefaulted())
+    for (const CXXRecordDecl *Class : Inner.UsedClasses)
+      Notes.push_back({Role::UsedClass, Describer.tagOf(Class)});
+  prependNotes(Function, Notes);
 }
 
 void ExpressionMarker::mark(Decl *D) {
   if (D->isInvalidDecl() || D->isTemplated())
     return;
   if (auto *Function = dyn_cast<FunctionDecl>(D)) {
-    if (!Function->doesThisDeclarationHaveABody())
-      return;
-    markStatement(Function->getBody());
-    if (auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
-      for (CXXCtorInitializer *Initializer : Constructor->inits())
-        markStatement(Initializer->getInit());
+    markFunction(Function);
   } else if (auto *Friend = dyn_cast<FriendDecl>(D); Friend && Friend->getFriendDecl()) {
     mark(Friend->getFriendDecl());
   } else if (auto *Variable = dyn_cast<VarDecl>(D)) {

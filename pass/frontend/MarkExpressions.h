@@ -1,25 +1,42 @@
 // MarkExpressions.h: makes facts about expressions visible in the IR, which has no trace of them.
 #pragma once
 #include "frontend/DescribeClass.h"
+#include "frontend/Notes.h"
+#include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace vptrsan {
 
-// Passes an expression's operand through a marker: a call that returns its argument, and whose tags
-// say what the expression is. The pass removes every marker, and puts a check in its place.
+// Adds notes to the copies, downcasts, placements and destructions in some code, and tags the
+// functions that it calls.
 class ExpressionMarker {
 public:
-  ExpressionMarker(clang::ASTContext &Context, ClassDescriber &Describer, bool MarksCasts)
-      : Context(Context), Describer(Describer), MarksCasts(MarksCasts) {}
+  ExpressionMarker(clang::ASTContext &Context, ClassDescriber &Describer, bool ChecksCasts)
+      : Context(Context), Describer(Describer), ChecksCasts(ChecksCasts) {}
 
-  // Marks all the code under `D`. An expression that is marked already stays as it is.
+  // Marks all the code under `D`. Code that is marked already stays as it is.
   void mark(clang::Decl *D);
 
 private:
+  void markFunction(clang::FunctionDecl *Function);
   void markStatement(clang::Stmt *S);
+  void markCopy(clang::CallExpr *Call);
+  void markCast(clang::CastExpr *Cast);
+  void markNew(clang::CXXNewExpr *New);
+  void markDelete(clang::CXXDeleteExpr *Delete);
+  void markMember(clang::MemberExpr *Member);
+  void tagCallee(clang::ValueDecl *Named);
+  void addDestructorNotes(const clang::CXXDestructorDecl *Destructor,
+                          llvm::SmallVectorImpl<Note> &Notes);
+  clang::Attr *calleeTagOf(const clang::CXXMethodDecl *Method);
+  clang::Attr *plainTagOf(const clang::CXXRecordDecl *Class);
 
   clang::ASTContext &Context;
   ClassDescriber &Describer;
-  const bool MarksCasts;
+  const bool ChecksCasts;
+  bool IsInFunction = false;
+  // The polymorphic classes whose fields the current function uses.
+  llvm::SmallSetVector<const clang::CXXRecordDecl *, 4> UsedClasses;
 };
 
 } // namespace vptrsan

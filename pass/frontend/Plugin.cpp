@@ -33,7 +33,8 @@ bool keepsPool(const CXXRecordDecl *Class) {
 
 bool isTagged(const Decl *D) {
   return llvm::any_of(D->specific_attrs<OMPAssumeAttr>(), [](const OMPAssumeAttr *Assumption) {
-    return Assumption->getAssumption().starts_with(tag::Prefix);
+    return Assumption->getAssumption().starts_with(tag::Method) ||
+           Assumption->getAssumption() == tag::KeepPool;
   });
 }
 
@@ -89,16 +90,18 @@ public:
     if (isWanted(Class))
       enqueue(const_cast<Decl *>(Member));
   }
-  void CompletedImplicitDefinition(const FunctionDecl *D) override { keepDestructors(D); }
+  void CompletedImplicitDefinition(const FunctionDecl *D) override {
+    keepDestructors(D);
+    ImplicitDefinitions.push_back(const_cast<FunctionDecl *>(D));
+  }
   void HandleInlineFunctionDefinition(FunctionDecl *D) override { keepDestructors(D); }
 
   // Each of these may make the code generator, which hears of it next, emit a call.
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     tagPending();
     llvm::for_each(Group, keepDestructors);
-    if (!Context->getDiagnostics().hasErrorOccurred())
-      for (Decl *D : Group)
-        ExpressionMarker(*Context, *Describer, CheckCasts).mark(D);
+    for (Decl *D : Group)
+      markExpressions(D);
     return true;
   }
   void HandleVTable(CXXRecordDecl * /*Class*/) override { tagPending(); }
@@ -140,6 +143,17 @@ private:
     return true;
   }
 
+  void markExpressions(Decl *D) {
+    DiagnosticsEngine &Diagnostics = Context->getDiagnostics();
+    if (Diagnostics.hasErrorOccurred())
+      return;
+    // Computing a layout can warn (-Wpadded) about a class that a plain build never lays out.
+    const bool WereSuppressed = Diagnostics.getSuppressAllDiagnostics();
+    Diagnostics.setSuppressAllDiagnostics(true);
+    ExpressionMarker(*Context, *Describer, CheckCasts).mark(D);
+    Diagnostics.setSuppressAllDiagnostics(WereSuppressed);
+  }
+
   void tagPending() {
     if (Context->getDiagnostics().hasErrorOccurred())
       return;
@@ -147,6 +161,13 @@ private:
     for (CXXMethodDecl *Method : std::exchange(Methods, {}))
       if (!tagMethod(Method))
         Methods.push_back(Method);
+    for (FunctionDecl *Function : std::exchange(ImplicitDefinitions, {})) {
+      const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+      if (Method && !isSettled(Method->getParent()))
+        ImplicitDefinitions.push_back(Function);
+      else
+        markExpressions(Function);
+    }
     // Later specializations inherit the pattern's tags.
     for (FunctionTemplateDecl *Template : std::exchange(Templates, {})) {
       if (!tagMethod(Template->getTemplatedDecl()))
@@ -162,6 +183,7 @@ private:
   std::unique_ptr<ClassDescriber> Describer;
   std::vector<CXXMethodDecl *> Methods;
   std::vector<FunctionTemplateDecl *> Templates;
+  std::vector<FunctionDecl *> ImplicitDefinitions;
 };
 
 bool leadsToCode(frontend::ActionKind Action) {

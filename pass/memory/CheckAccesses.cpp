@@ -3,6 +3,7 @@
 // The inline test asks only whether the granules are wholly clean. If they are not, a cold block
 // hands the accesses to the runtime one by one, each with its own source line.
 #include "memory/CheckAccesses.h"
+#include "emit/Paths.h"
 #include "emit/RuntimeCalls.h"
 #include "memory/FindAccesses.h"
 #include "memory/MergeAccesses.h"
@@ -12,7 +13,11 @@ namespace {
 
 constexpr int64_t Granule = VPTRSAN_GRANULE;
 
-uint64_t maskOf(const Access &A) { return A.watchesVptrs() ? 0xff : 0xff & ~VPTRSAN_SHADOW_FLAGS; }
+// Returns the bits of a shadow byte that send the access to the slow path.
+uint64_t maskOf(const Access &A) {
+  return 0xff & ~(A.watchesVptrs() ? 0 : VPTRSAN_SHADOW_FLAGS) &
+         ~(A.watchesMarks() ? 0 : VPTRSAN_SHADOW_MARKED);
+}
 
 Value *loadMasked(IRBuilder<> &B, Value *Shadow, unsigned Granules, uint64_t Mask) {
   IntegerType *Word = B.getIntNTy(8 * bit_ceil(Granules));
@@ -64,7 +69,7 @@ void emitSlowPath(IRBuilder<> &B, const Access &A) {
   Module &M = *A.I->getModule();
   locateAt(B, *A.I);
   Value *Pointer = A.Offset ? B.CreatePtrAdd(A.Base, B.getInt64(A.Offset)) : A.Base;
-  if (A.CopiedFrom)
+  if (A.CopiedFrom && A.Path.empty())
     return callSlowPath(B, RUNTIME_FUNCTION(M, __vptrsan_copy),
                         {Pointer, A.CopiedFrom, B.getInt64(A.Size)});
   // The runtime takes one store of a whole vptr for a hook. The source of a vector's store wrote
@@ -77,6 +82,11 @@ void emitSlowPath(IRBuilder<> &B, const Access &A) {
     Half.Offset += static_cast<int64_t>(Half.Size);
     return emitSlowPath(B, Half);
   }
+  if (!A.Path.empty())
+    return callSlowPath(B,
+                        A.IsWrite ? RUNTIME_FUNCTION(M, __vptrsan_store_member)
+                                  : RUNTIME_FUNCTION(M, __vptrsan_load_member),
+                        {Pointer, emitPath(M, A.Path), B.getInt64(A.Size)});
   if (A.Size <= 16 && isPowerOf2_64(A.Size)) {
     const char *Name = A.IsWrite ? "__vptrsan_store" : "__vptrsan_load";
     return callSlowPath(B,

@@ -1,6 +1,7 @@
 // FindAccesses.cpp: finds the memory accesses of an instruction that may be wrong.
 #include "memory/FindAccesses.h"
 #include "cxxabi/Itanium.h"
+#include "emit/Paths.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -22,7 +23,8 @@ bool isSafe(const Access &A, const Locals &Variables) {
     const Local *Guarded = Variables.find(Alloca);
     const bool MayHitVptr =
         A.watchesVptrs() && Guarded && (Guarded->HoldsObject || isa<MemIntrinsic>(A.I));
-    return Size && isWithin(A, Size->getFixedValue()) && !MayHitVptr &&
+    const bool MayMeetMark = Guarded && Guarded->MayBeMarked && A.watchesMarks();
+    return Size && isWithin(A, Size->getFixedValue()) && !MayHitVptr && !MayMeetMark &&
            !(Guarded && Guarded->MayBeUsedLate);
   }
   if (const auto *Parameter = dyn_cast<Argument>(Base))
@@ -82,8 +84,8 @@ bool isFlat(const Value *Pointer) { return Pointer->getType()->getPointerAddress
 bool isMarkedVptr(const Value &V, bool OfCheck) {
   return isa<LoadInst>(V) && V.getType()->isPointerTy() && any_of(V.uses(), [&](const Use &U) {
            const Marker Kind = markerOf(U.getUser());
-           return Kind != Marker::None && (Kind == Marker::Check) == OfCheck &&
-                  U.getOperandNo() == CheckedVptr;
+           return Kind != Marker::None && !concernsMarks(Kind) &&
+                  (Kind == Marker::Check) == OfCheck && U.getOperandNo() == CheckedVptr;
          });
 }
 
@@ -122,6 +124,7 @@ private:
     Access A = makeAccess(I, Pointer, Size, Alignment, IsWrite);
     A.SetsVptr = SetsVptr;
     A.CopiedFrom = CopiedFrom;
+    A.Path = SetsVptr || (isa<CallBase>(I) && !isa<MemIntrinsic>(I)) ? "" : pathOf(I, IsWrite);
     if (!isSafe(widenedOverIndices(A).value_or(A), Variables))
       Found.push_back(A);
   }

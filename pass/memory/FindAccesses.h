@@ -17,9 +17,11 @@ struct Access {
   bool SetsVptr = false;                        // Unless it is a constructor's.
   Value *CopiedFrom = nullptr;                  // For the destination of a copy.
   std::optional<int64_t> Anchor = std::nullopt; // An offset from Base that starts a granule.
+  StringRef Path = ""; // The bytes of a struct vptrsan_path, if the access is to a member.
 
   [[nodiscard]] int64_t end() const { return Offset + static_cast<int64_t>(Size); }
   [[nodiscard]] bool watchesVptrs() const { return IsWrite && !SetsVptr; }
+  [[nodiscard]] bool watchesMarks() const { return watchesVptrs() || !Path.empty(); }
 };
 
 // Appends those of I's accesses that have a constant size, of at most MaxInlineSpan if I is a call,

@@ -17,14 +17,15 @@ using Checked = SmallVector<Access, 0>;
 bool covers(const Checked &Known, const Access &A) {
   return any_of(Known, [&](const Access &Earlier) {
     return Earlier.Base == A.Base && Earlier.Offset <= A.Offset && A.end() <= Earlier.end() &&
-           (Earlier.watchesVptrs() || !A.watchesVptrs());
+           (Earlier.watchesVptrs() || !A.watchesVptrs()) &&
+           (Earlier.watchesMarks() || !A.watchesMarks());
   });
 }
 
 // What an instruction does to the checks around it.
 enum class Effect : uint8_t {
   None,
-  MayBuild, // It poisons nothing. But it may construct an object, or not return.
+  MayBuild, // It poisons nothing. But it may construct or destroy an object, or not return.
   Barrier,
 };
 
@@ -47,8 +48,10 @@ void apply(Effect What, Checked &Known) {
   if (What == Effect::Barrier)
     Known.clear();
   else if (What == Effect::MayBuild)
-    for (Access &A : Known)
+    for (Access &A : Known) {
       A.IsWrite = false;
+      A.Path = "";
+    }
 }
 
 class Merger {

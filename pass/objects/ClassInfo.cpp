@@ -57,7 +57,7 @@ Method methodNamed(const LifetimeFunction &Named) {
   return {nullptr, Named.IsDestructor ? tag::Role::Destructor : tag::Role::Constructor, Named.Name};
 }
 
-ClassInfo::ClassInfo(Module &M) : M(M) {
+ClassInfo::ClassInfo(Module &M) : IsCxx(any_of(M, isMangled)), M(M) {
   for (Function &F : M) {
     if (F.hasFnAttribute(tag::Attribute))
       findInternalVtables(F);
@@ -89,7 +89,7 @@ void ClassInfo::findInternalVtables(Function &F) {
     ByVtable[vtableOf(Vptr)->getName()] = Is.Owner;
 }
 
-const Class *ClassInfo::addClass(StringRef Bytes) {
+const Class *ClassInfo::addClass(StringRef Bytes, bool HasVptr) {
   Class C{"", headerOf(Bytes), subobjectsOf(Bytes)};
   C.Name = Bytes.data() + C.Header.name;
   // Files that agree on a class share one record, although the paths in their records differ.
@@ -103,23 +103,26 @@ const Class *ClassInfo::addClass(StringRef Bytes) {
     C.Record = makeRecord(M, Contents->getType(), Name);
     C.Record->setInitializer(Contents);
     C.Record->setAlignment(Align(8));
-    C.Record->setSection(VPTRSAN_CLASS_SECTION);
     C.Record->setLinkage(GlobalValue::LinkOnceODRLinkage);
     C.Record->setVisibility(GlobalValue::HiddenVisibility);
     C.Record->setComdat(M.getOrInsertComdat(C.Record->getName()));
-    Records.push_back(C.Record);
+    // Only the layouts of polymorphic classes are compared between files.
+    if (HasVptr) {
+      C.Record->setSection(VPTRSAN_CLASS_SECTION);
+      Records.push_back(C.Record);
+    }
   }
   return &Classes.emplace_back(std::move(C));
 }
 
-const Class *ClassInfo::parseClass(StringRef Tag) {
+const Class *ClassInfo::parseClass(StringRef Tag, bool HasVptr) {
   const Class *&Known = ByTag[Tag];
   if (Known)
     return Known;
   const auto [Vtable, Encoded] = Tag.split('\n');
   std::vector<char> Bytes;
   cantFail(decodeBase64(Encoded, Bytes));
-  Known = addClass(StringRef(Bytes.data(), Bytes.size()));
+  Known = addClass(StringRef(Bytes.data(), Bytes.size()), HasVptr);
   if (!Vtable.empty())
     ByVtable[Vtable] = Known;
   return Known;
@@ -132,8 +135,15 @@ const Method &ClassInfo::parseMethod(Attribute Tags) {
     return Result;
   for (StringRef Tag : split(Tags.getValueAsString(), ',')) {
     if (Tag.consume_front(tag::Class)) {
-      Result.Owner = parseClass(Tag);
-    } else if (Tag.consume_front(tag::Method) && !Tag.empty() && Result.Owner) {
+      Result.Owner = parseClass(Tag, true);
+    } else if (Tag.consume_front(tag::PlainClass)) {
+      Result.Owner = parseClass(Tag, false);
+    } else if (Tag.consume_front(tag::Callee)) {
+      Result.Callee = unescape(Tag);
+    } else if (Tag == tag::Own) {
+      Result.IsOwn = true;
+    } else if (Tag.consume_front(tag::Method) && !Tag.empty() &&
+               (Result.Owner || tag::isNote(static_cast<tag::Role>(Tag.front())))) {
       Result.Role = static_cast<tag::Role>(Tag.front());
       Result.Name = unescape(Tag.drop_front());
     } else if (Tag == tag::KeepPool) {
@@ -172,9 +182,27 @@ const Class *ClassInfo::classOf(GlobalVariable &Vtable) {
     const std::string Name = classNameOf(Vtable);
     RecordBuilder OnlyName;
     OnlyName.Header.name = OnlyName.addString(Name);
-    Known = ByName[Name] = addClass(OnlyName.finish());
+    Known = ByName[Name] = addClass(OnlyName.finish(), true);
   }
   return Known;
+}
+
+CallInst *ClassInfo::asNote(Value *V, tag::Role Role) {
+  auto *Call = dyn_cast<CallInst>(V);
+  return Call && methodOf(*Call).Role == Role ? Call : nullptr;
+}
+
+bool ClassInfo::isNote(const Value *V) {
+  const auto *Call = dyn_cast<CallInst>(V);
+  return Call && tag::isNote(methodOf(*Call).Role);
+}
+
+void ClassInfo::removeNotes(Function &F, ArrayRef<tag::Role> Roles) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && is_contained(Roles, methodOf(*Call).Role)) {
+      Call->replaceAllUsesWith(Call->getArgOperand(0));
+      Call->eraseFromParent();
+    }
 }
 
 void ClassInfo::removeTags() {

@@ -25,6 +25,8 @@ struct Method {
   tag::Role Role = tag::Role::None;
   std::string Name;
   bool KeepsPool = false;
+  bool IsOwn = false;      // It has tag::Own.
+  std::string Callee = ""; // The value of its tag::Callee.
 
   [[nodiscard]] bool isDestructor() const {
     return Role == tag::Role::Destructor || Role == tag::Role::VirtualDestructor;
@@ -44,19 +46,27 @@ public:
   // Emits a record for each class.
   explicit ClassInfo(Module &M);
 
+  const bool IsCxx; // The module has a mangled symbol.
+
   // The role is None for a function that is not known to belong to a polymorphic class.
   const Method &methodOf(const Function &F);
   const Method &methodOf(const CallBase &Call);
   // Returns null for a construction vtable.
   const Class *classOf(GlobalVariable &Vtable);
 
+  // Returns the note with this role that `V` is, or null.
+  CallInst *asNote(Value *V, tag::Role Role);
+  bool isNote(const Value *V);
+  // Replaces each note that has one of the roles with its argument.
+  void removeNotes(Function &F, ArrayRef<tag::Role> Roles);
+
   // Takes the tags out of the module, once every step has read them.
   void removeTags();
 
 private:
   const Method &parseMethod(Attribute Tags);
-  const Class *parseClass(StringRef Tag);
-  const Class *addClass(StringRef Bytes);
+  const Class *parseClass(StringRef Tag, bool HasVptr);
+  const Class *addClass(StringRef Bytes, bool HasVptr);
   void findInternalVtables(Function &F);
 
   Module &M;

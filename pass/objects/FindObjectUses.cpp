@@ -48,9 +48,10 @@ std::optional<ObjectUse> classifyCall(CallBase &Call, ClassInfo &Info) {
     Use.Kind = VPTRSAN_USE_MEMBER;
     return checksMembers() ? std::optional(Use) : std::nullopt;
   case Role::Downcast:
+  case Role::QuietDowncast:
     Use.Kind = VPTRSAN_USE_DOWNCAST;
     StringRef(Callee.Name).getAsInteger(10, Use.Slot);
-    return Use;
+    return Callee.Role == Role::Downcast || isFullMode() ? std::optional(Use) : std::nullopt;
   default:
     return std::nullopt;
   }

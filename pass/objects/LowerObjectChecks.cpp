@@ -4,6 +4,7 @@
 #include "emit/RuntimeCalls.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace vptrsan {
 namespace {
@@ -12,7 +13,7 @@ class Lowering {
 public:
   explicit Lowering(CallInst &Check)
       : Check(Check), M(*Check.getModule()), B(&Check), Object(Check.getArgOperand(CheckedObject)),
-        Site(Check.getArgOperand(CheckedSite)),
+        Vptr(Check.getArgOperand(CheckedVptr)), Site(Check.getArgOperand(CheckedSite)),
         Checks(M.getOrInsertGlobal("__vptrsan_checks", B.getInt8Ty())) {}
 
   void run() {
@@ -45,6 +46,22 @@ public:
     Check.eraseFromParent();
   }
 
+  // Only a live object of another class is of interest, and even that is no error yet.
+  void runForDowncast() {
+    locateAt(B, Check);
+    const DebugLoc Location = B.getCurrentDebugLocation();
+    Value *Flags = B.CreateLoad(B.getInt8Ty(), shadowOfAny(B, Object));
+    Value *IsLive = B.CreateIsNotNull(B.CreateAnd(Flags, VPTRSAN_SHADOW_VPTR));
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(IsLive, Check.getIterator(), false));
+    B.SetCurrentDebugLocation(Location);
+    Vptr = B.CreateAlignedLoad(B.getPtrTy(), Object, Align(1));
+    emitColdBlock(B, B.CreateNot(isInTypeCache()));
+    callByConvention(B, CallingConv::PreserveMost, RUNTIME_FUNCTION(M, __vptrsan_note_downcast),
+                     {Object, Site})
+        ->setCannotMerge();
+    Check.eraseFromParent();
+  }
+
 private:
   [[nodiscard]] Constant *knownField(SiteField Field) const {
     const auto *Known = dyn_cast<GlobalVariable>(Site);
@@ -72,14 +89,14 @@ private:
 
   Value *isInTypeCache() {
     constexpr uint64_t ColumnBytes = sizeof vptrsan_checks::type_cache[0];
-    Value *Vptr = B.CreatePtrToInt(Check.getArgOperand(CheckedVptr), B.getInt64Ty());
+    Value *Address = B.CreatePtrToInt(Vptr, B.getInt64Ty());
     Value *Column = siteNumber(SiteColumn, offsetof(vptrsan_site, column), B.getInt16Ty());
-    Value *Row = B.CreatePtrAdd(Checks, B.CreateAnd(Vptr, ColumnBytes - sizeof(uint64_t)));
+    Value *Row = B.CreatePtrAdd(Checks, B.CreateAnd(Address, ColumnBytes - sizeof(uint64_t)));
     Value *Entry =
         B.CreatePtrAdd(Row, B.CreateAdd(B.CreateMul(Column, B.getInt64(ColumnBytes)),
                                         B.getInt64(offsetof(vptrsan_checks, type_cache))));
     Value *Key = siteNumber(SiteKey, offsetof(vptrsan_site, key), B.getInt32Ty());
-    return B.CreateICmpEQ(B.CreateLoad(B.getInt64Ty(), Entry), B.CreateAdd(Vptr, Key));
+    return B.CreateICmpEQ(B.CreateLoad(B.getInt64Ty(), Entry), B.CreateAdd(Address, Key));
   }
 
   void callRuntime() {
@@ -101,7 +118,7 @@ private:
   CallInst &Check;
   Module &M;
   IRBuilder<> B;
-  Value *Object, *Site, *Checks;
+  Value *Object, *Vptr, *Site, *Checks;
 };
 
 } // namespace
@@ -109,10 +126,13 @@ private:
 void lowerObjectChecks(Function &F) {
   SmallVector<CallInst *> Checks;
   for (Instruction &I : instructions(F))
-    if (markerOf(&I) == Marker::Check)
+    if (markerOf(&I) == Marker::Check || markerOf(&I) == Marker::Downcast)
       Checks.push_back(cast<CallInst>(&I));
   for (CallInst *Check : Checks)
-    Lowering(*Check).run();
+    if (markerOf(Check) == Marker::Check)
+      Lowering(*Check).run();
+    else
+      Lowering(*Check).runForDowncast();
 }
 
 } // namespace vptrsan

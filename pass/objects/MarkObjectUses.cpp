@@ -69,6 +69,13 @@ GlobalVariable *emitSite(Module &M, const ObjectUse &Use) {
 
 void markUse(const ObjectUse &Use) {
   IRBuilder<> B(Use.At);
+  // The operand of such a cast may point to nothing, so its vptr is not loaded here.
+  if (Use.Callee && Use.Callee->Role == tag::Role::QuietDowncast) {
+    emitMarker(B, Marker::Downcast,
+               {Use.Object, ConstantPointerNull::get(B.getPtrTy()),
+                emitSite(*Use.At->getModule(), Use), B.getInt64(0)});
+    return;
+  }
   auto *Vptr = dyn_cast<LoadInst>(Use.At);
   if (Vptr) {
     // After the load: a null or unmapped object then faults on the program's own instruction.
@@ -99,12 +106,7 @@ void markObjectUses(Function &F, ClassInfo &Info) {
     for (const ObjectUse &Use : findObjectUses(F, Info))
       if (!Use.Callee || !isIgnored("type", Use.Callee->Owner->Name))
         markUse(Use);
-  for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && Info.methodOf(*Call).Role == tag::Role::Downcast) {
-      Call->replaceAllUsesWith(Call->getArgOperand(0));
-      Call->eraseFromParent();
-    }
+  Info.removeNotes(F, {tag::Role::Downcast, tag::Role::QuietDowncast});
 }
 
 } // namespace vptrsan

@@ -58,7 +58,9 @@ bool pruneLocalMarkers(Function &F) {
       break;
     SmallVector<CallInst *> Markers;
     if (!gatherMarkers(&I, Markers) || any_of(Markers, [&](const CallInst *Call) {
-          return markerOf(Call) == Marker::Check && !isSureToPass(*Call, Markers);
+          const Marker Kind = markerOf(Call);
+          return concernsMarks(Kind) || Kind == Marker::Downcast ||
+                 (Kind == Marker::Check && !isSureToPass(*Call, Markers));
         }))
       continue;
     for (CallInst *Call : Markers)
@@ -76,7 +78,7 @@ void pruneRepeatedMarkers(Function &F) {
     for (Instruction &I : Block) {
       const Marker Kind = markerOf(&I);
       if (!setsVptr(Kind) && Kind != Marker::DestroyEnd) {
-        if (isa<CallBase>(I) && !isa<IntrinsicInst>(I))
+        if (isa<CallBase>(I) && !isa<IntrinsicInst>(I) && Kind != Marker::Unmark)
           Last.clear();
         continue;
       }

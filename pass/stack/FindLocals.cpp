@@ -17,7 +17,7 @@ public:
         visit(U, Offset);
   }
 
-  bool IsUnsafe = false, IsCaptured = false, HoldsObject = false;
+  bool IsUnsafe = false, IsCaptured = false, HoldsObject = false, IsPassed = false;
   SmallVector<const Instruction *> Accesses;
 
 private:
@@ -56,7 +56,7 @@ private:
     }
     if (Call.isByValArgument(Argument))
       return access(Offset, DL.getTypeAllocSize(Call.getParamByValType(Argument)));
-    IsUnsafe = true;
+    IsUnsafe = IsPassed = true;
     HoldsObject |= markerOf(&Call) != Marker::None;
     IsCaptured |= !Call.doesNotCapture(Argument);
   }
@@ -114,6 +114,8 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
   Variable.Size = Size;
   Variable.MayOutlive = Uses.IsCaptured;
   Variable.HoldsObject = Uses.HoldsObject;
+  Variable.MayBeMarked =
+      (Uses.IsPassed || Uses.IsCaptured) && Alloca.getAllocatedType()->isAggregateType();
   Result.Index[&Alloca] = Result.Guarded.size();
   Result.Guarded.push_back(std::move(Variable));
 }

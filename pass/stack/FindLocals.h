@@ -9,6 +9,7 @@ struct Local {
   uint64_t Size = 0;
   bool MayOutlive = false;    // A pointer to it may be kept past the return.
   bool HoldsObject = false;   // A marker names it.
+  bool MayBeMarked = false;   // It is an aggregate, and a call gets its address.
   bool MayBeUsedLate = false; // Even an access within its bounds may come after its scope.
   SmallVector<IntrinsicInst *, 2> Scopes; // Empty if it lives throughout the call.
 };

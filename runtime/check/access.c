@@ -2,6 +2,7 @@
 #include "check/access.h"
 #include "base/options.h"
 #include "heap/heap.h"
+#include "members/members.h"
 #include "objects/pools.h"
 #include "report/report.h"
 #include "shadow/instrumented.h"
@@ -108,6 +109,12 @@ static void report_access(enum kind kind, uintptr_t bad, uintptr_t address, size
                                 .is_fatal = size >= TB});
 }
 
+void access_note_write(uintptr_t address, size_t size, uintptr_t source,
+                       const struct frame_record *frame) {
+  members_classify((struct member_use){NULL, address, size});
+  registry_overwrite(address, size, source, frame);
+}
+
 KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,
                                        uintptr_t source, struct caller caller) {
   if (report_is_running())
@@ -133,7 +140,7 @@ KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_w
       options.halt_on_vptr_write ? registry_next_live(address, address + size) : 0;
   if (object)
     report_access(KIND_VPTR_CORRUPTED, object, address, size, true, caller);
-  registry_overwrite(address, size, source, caller.frame);
+  access_note_write(address, size, source, caller.frame);
 }
 
 KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, size_t size,

@@ -22,6 +22,9 @@ KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, siz
  */
 enum kind access_classify(uintptr_t address, const struct frame_record *frame);
 bool access_locate(uintptr_t address, const struct frame_record *frame, struct place *place);
+/* Records a write that is no error on the vptrs and marks that it meets. It does not call libc. */
+void access_note_write(uintptr_t address, size_t size, uintptr_t source,
+                       const struct frame_record *frame);
 /* Fills in the fault's place, and reports it. */
 void access_report(struct fault *fault);
 

@@ -67,26 +67,71 @@ struct vtable_facts classes_find_vtable(uintptr_t vptr) {
   return facts;
 }
 
-static const struct vptrsan_class *find_record(const struct vptrsan_module *module,
-                                               const struct vptrsan_identity *identity) {
-  for (; module; module = module->next)
-    for (const char *at = module->classes.begin; at < (const char *)module->classes.end;) {
-      const struct vptrsan_class *c = (const struct vptrsan_class *)at;
-      const struct vptrsan_identity *own = vptrsan_class_subobjects(c);
-      if (c->subobjects && own->id == identity->id && own->shape == identity->shape &&
-          own->order == identity->order)
-        return c;
-      at += max_size(c->record_size, sizeof(uint64_t));
+const struct vptrsan_class *classes_find_if(bool (*is_wanted)(const struct vptrsan_class *c,
+                                                              const void *context),
+                                            const void *context) {
+  const struct vptrsan_class *found = NULL;
+  bool is_outermost;
+  for (const struct vptrsan_module *module = instrumented_lock(&is_outermost); module && !found;
+       module = module->next)
+    FOR_EACH_CLASS(c, module) {
+      if (!found && c->subobjects && is_wanted(c, context))
+        found = classes_keep(c);
     }
-  return NULL;
+  instrumented_unlock(is_outermost);
+  return found;
+}
+
+static bool has_identity(const struct vptrsan_class *c, const void *context) {
+  const struct vptrsan_identity *own = vptrsan_class_subobjects(c), *wanted = context;
+  return own->id == wanted->id && own->shape == wanted->shape && own->order == wanted->order;
 }
 
 const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity) {
+  return classes_find_if(has_identity, identity);
+}
+
+/* A class's number is its position in this hash table. Probes end in the spare entries after it. */
+enum { NUMBERS = 1 << 17, SPARE_NUMBERS = 256 };
+static const struct vptrsan_class *numbered[1 + NUMBERS + SPARE_NUMBERS];
+
+const struct vptrsan_class *classes_numbered(uint32_t number) {
+  /* The load pairs with the store in classes_number. */
+  return __atomic_load_n(&numbered[number], __ATOMIC_ACQUIRE);
+}
+
+/* Returns the class's position, or else the empty one at which the search ends. */
+static uint32_t find_number(const struct vptrsan_class *c) {
+  const struct vptrsan_identity *identity = vptrsan_class_subobjects(c);
+  uint32_t number = 1 + identity->id % NUMBERS;
+  for (const struct vptrsan_class *known; (known = classes_numbered(number)); number++)
+    if (likely(has_identity(known, identity) && known->flags == c->flags))
+      break;
+  return number;
+}
+
+static COLD_NOINLINE uint32_t add_number(const struct vptrsan_class *c) {
   bool is_outermost;
-  const struct vptrsan_class *c =
-      classes_keep(find_record(instrumented_lock(&is_outermost), identity));
+  instrumented_lock(&is_outermost);
+  uint32_t number = find_number(c);
+  if (number < COUNT_OF(numbered) - 1) {
+    __atomic_store_n(&numbered[number], classes_keep(c), __ATOMIC_RELEASE);
+  } else {
+    static bool has_told;
+    output_unchecked(&has_told,
+                     "objects of about %d classes have been destroyed. The uses of destroyed "
+                     "objects of further ones are not checked.",
+                     NUMBERS);
+    number = 0;
+  }
   instrumented_unlock(is_outermost);
-  return c;
+  return number;
+}
+
+uint32_t classes_number(const struct vptrsan_class *c) {
+  const uint32_t number = find_number(c);
+  const struct vptrsan_class *known = classes_numbered(number);
+  return likely(known && has_identity(known, vptrsan_class_subobjects(c))) ? number : add_number(c);
 }
 
 enum type_match classes_match(const struct vptrsan_class *actual,

@@ -14,6 +14,23 @@ struct vtable_facts {
 struct vtable_facts classes_find_vtable(uintptr_t vptr);
 /* A record of exactly this definition, or null. */
 const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity);
+/* Returns the first record of any module for which `is_wanted` returns true, or null. */
+const struct vptrsan_class *classes_find_if(bool (*is_wanted)(const struct vptrsan_class *c,
+                                                              const void *context),
+                                            const void *context);
+
+/* Loops over a module's records. It skips the padding that a linker leaves between them. */
+#define FOR_EACH_CLASS(c, module)                                                                  \
+  for (const struct vptrsan_class *c = (module)->classes.begin;                                    \
+       (const void *)(c) < (module)->classes.end;                                                  \
+       (c) = (const void *)((const char *)(c) + max_size((c)->record_size, sizeof(uint64_t))))     \
+    if ((c)->record_size)
+
+/* Returns a number for a class that has an identity, which fits in the tag of a trace. It is 0 if
+ * the table is full. A class that has a number already costs no lock. */
+uint32_t classes_number(const struct vptrsan_class *c);
+/* Returns a lasting copy of the class with this number, or null for 0. */
+const struct vptrsan_class *classes_numbered(uint32_t number);
 
 enum type_match {
   MATCH_YES,

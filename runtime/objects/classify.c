@@ -103,6 +103,16 @@ static void classify_unregistered(struct verdict *verdict, uintptr_t object,
   }
 }
 
+bool classify_is_wrong_downcast(uintptr_t object, const struct vptrsan_site *site) {
+  struct verdict verdict = {.record = registry_get(object), .vptr = word_at(object)};
+  if (!record_is_current(verdict.record, object, verdict.vptr))
+    return false;
+  check_class(&verdict, site);
+  if (verdict.state == OBJECT_USABLE)
+    cache_match(verdict.vptr, site);
+  return verdict.match == MATCH_OTHER_CLASS || verdict.match == MATCH_OTHER_OFFSET;
+}
+
 struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site, bool is_poisoned,
                                const struct frame_record *frame) {
   struct verdict verdict = {.record = registry_get(object)};

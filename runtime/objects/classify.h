@@ -32,3 +32,6 @@ bool classify_may_be_deleted_by_base(uintptr_t block, size_t size)
 
 struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site, bool is_poisoned,
                                const struct frame_record *frame);
+
+/* Returns whether a live object is not of the class to which `site` casts it. */
+bool classify_is_wrong_downcast(uintptr_t object, const struct vptrsan_site *site);

@@ -191,6 +191,11 @@ static KEEPS_REGISTERS bool is_still_mapped(uintptr_t object) {
   return modules_find(object, &module) || protection_allows_write(object);
 }
 
+bool registry_is_still_mapped(uintptr_t object) {
+  return is_within(object, HEAP_BEGIN, HEAP_BYTES) || threads_known_stack_holds(object) ||
+         fake_stack_holds(object) || is_still_mapped(object);
+}
+
 uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_record *frame,
                           uint64_t callers) {
   if (threads_known_stack_holds(begin)) {
@@ -202,8 +207,7 @@ uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_recor
   const bool has_run_code = first & RECORD_DYING;
   if (record_is_live(first) && !has_run_code && record_end(first) == DEPOT_OVERLAPPED)
     return callers;
-  const bool is_ours = is_within(begin, HEAP_BEGIN, HEAP_BYTES) || fake_stack_holds(begin);
-  if (has_run_code && !is_ours && !is_still_mapped(begin)) {
+  if (has_run_code && !registry_is_still_mapped(begin)) {
     FOR_EACH_CANDIDATE(granule, begin, begin + size) {
       *registry_make(granule) = 0;
       clear_flag(granule);
@@ -262,7 +266,7 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
     const uintptr_t granule = shadow_address(flags);
     uint64_t *record = registry_find(granule);
     if (!record || !record_is_live(*record)) {
-      if (begin <= granule || *flags != SHADOW_OVERRUN)
+      if (begin <= granule || (*flags & VPTRSAN_SHADOW_FLAGS) != SHADOW_OVERRUN)
         clear_flag(granule);
       continue;
     }

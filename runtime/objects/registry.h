@@ -119,6 +119,9 @@ void registry_end(uintptr_t begin, size_t size, trace_id trace) CORE_API(registr
 uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_record *frame,
                           uint64_t callers);
 
+/* Returns whether an object's storage has survived its destructor. It may cost a system call. */
+bool registry_is_still_mapped(uintptr_t object);
+
 /* The shadow of a vptr that a write has run over or into, rather than replaced: a hook writes the
  * whole vptr and nothing before it. The next write to the start of the granule clears this. */
 enum { SHADOW_OVERRUN = VPTRSAN_SHADOW_DYING };

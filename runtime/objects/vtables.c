@@ -1,5 +1,6 @@
 /* objects/vtables.c: gives a row to each vptr that objects are seen to hold. */
 #include "objects/vtables.h"
+#include "objects/disputes.h"
 #include "objects/layout.h"
 #include "objects/type_cache.h"
 #include "os/modules.h"
@@ -26,6 +27,7 @@ static void resolve(struct vtable_record *vtable) {
   vtable->destructor_slot = facts.destructor_slot;
   vtable->offset = (int32_t)-word_at(vptr - 2 * sizeof vptr);
   vtable->unloaded = 0;
+  vtable->is_disputed = !vtable->offset && disputes_concern(vtable_class(vtable));
   type_cache_drop(vptr); /* This row's builder has yet to be heard. */
   __atomic_store_n(&vtable->is_stale, false, __ATOMIC_RELEASE);
 }
@@ -155,6 +157,18 @@ static void add_demangled(struct text *out, struct slice mangled) {
       text_add(out, "%s%.*s", out->size > start ? "::" : "", SLICE_ARGS(name));
     rest = (struct slice){name.data + length, rest.size - digits - length};
   }
+}
+
+bool vtables_is_mangled(const char *symbol) { return symbol[0] == '_' && symbol[1] == 'Z'; }
+
+bool vtables_shares_scope(const char *symbol, struct slice class_name) {
+  struct slice rest = slice_of(symbol), qualified = slice_next(&class_name, '<');
+  const struct slice scope = slice_next(&qualified, ':');
+  TEXT_ON_STACK(mangled, 128);
+  if (!slice_consume(&rest, "_ZNK") && !slice_consume(&rest, "_ZN"))
+    return false;
+  text_add(&mangled, "%zu%.*s", scope.size, SLICE_ARGS(scope));
+  return slice_consume(&rest, mangled.data);
 }
 
 void vtables_name(struct text *out, uintptr_t vptr) {

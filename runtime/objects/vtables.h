@@ -14,7 +14,8 @@ struct vtable_record {
   int32_t offset;                                /* Of the vptr, in the complete object. */
   int32_t destructor_slot;                       /* The first of two, or -1. */
   trace_id unloaded;
-  bool is_stale; /* A library that it points into has gone, or is about to. */
+  bool is_disputed; /* It is a primary vtable, and files disagree on the layout of its class. */
+  bool is_stale;    /* A library that it points into has gone, or is about to. */
 };
 
 struct vtables {
@@ -74,6 +75,10 @@ bool vtables_has_header(uintptr_t vptr);
 bool vtables_is_valid_vptr(uintptr_t vptr) CORE_API(vtables_is_valid_vptr);
 /* The name of the class whose address point this is, by its record or its RTTI; else empty. */
 void vtables_name(struct text *out, uintptr_t vptr);
+/* Returns whether a symbol is a mangled C++ name. */
+bool vtables_is_mangled(const char *symbol);
+/* Returns whether a symbol lies in the outermost namespace or class of a qualified class name. */
+bool vtables_shares_scope(const char *symbol, struct slice class_name);
 
 /* Completes the rows for a module's vtables, which a library that started earlier may have used. */
 void vtables_meet_module(uintptr_t begin, uintptr_t end);

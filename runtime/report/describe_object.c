@@ -12,18 +12,6 @@ static struct slice name_of(struct finding *f, const struct vtable_record *vtabl
   return finding_take_words(f);
 }
 
-/* Most classes that start with U are said like User and Unit. A lone capital is spelt out. */
-static void add_a(struct text *out, struct slice name) {
-  const bool is_spelt = name.size == 1 || (name.size && name.data[1] < 'a');
-  const bool is_vowel =
-      name.size && slice_contains(slice_of(is_spelt ? "AEFHILMNORSX" : "AEIOaeio"),
-                                  (const char[]){name.data[0], 0});
-  if (name.size)
-    text_add(out, "%s %.*s", is_vowel ? "an" : "a", SLICE_ARGS(name));
-  else
-    text_add(out, "an object");
-}
-
 /* The sentence's start, up to where the object is named. */
 static void add_use(struct text *out, const struct vptrsan_site *site, bool destroys) {
   static const char *const uses[] = {
@@ -93,7 +81,7 @@ static void diagnose_type_mismatch(struct finding *f) {
              SLICE_ARGS(expected));
   } else {
     text_add(&f->words, ", which is not ");
-    add_a(&f->words, expected);
+    finding_add_article(&f->words, expected);
     text_add(&f->words, ".");
   }
 }
@@ -190,7 +178,7 @@ static void describe_life(struct finding *f, uint64_t record, bool blames_previo
     const struct slice previous =
         is_destruction ? name_of(f, &vtables.records[end->tag]) : slice_of("");
     text_add(&f->words, "This address held ");
-    add_a(&f->words, previous);
+    finding_add_article(&f->words, previous);
     text_add(&f->words, " before, which was %s", is_destruction ? "destroyed" : "released");
     finding_add_event(f, "previous", record_end(record));
   }
@@ -221,7 +209,7 @@ static void describe_near_miss(struct finding *f, uintptr_t vptr_at) {
   f->class_name = name_of(f, vtable);
   text_add(&f->words, "The pointer is %zu bytes inside ",
            f->fault->address - vptr_at + (size_t)vtable->offset);
-  add_a(&f->words, f->class_name);
+  finding_add_article(&f->words, f->class_name);
   text_add(&f->words, ", as when an array is indexed or deleted through a pointer to a base.\n");
   finding_add_text(f);
   describe_life(f, record, false);
@@ -236,7 +224,7 @@ void describe_object(struct finding *f) {
   if (storage == KIND_HEAP_USE_AFTER_FREE && !record_construction(record))
     name_deleted_object(f);
   add_use(&f->words, fault->site, verdict->destroys);
-  add_a(&f->words, f->class_name);
+  finding_add_article(&f->words, f->class_name);
   diagnose(f, storage == KIND_NONE ? KIND_USE_AFTER_POISON : storage);
   f->sentence = finding_take_words(f);
 
@@ -309,7 +297,7 @@ void describe_address(struct finding *f, uintptr_t address) {
     const struct slice name = name_of(f, record_vtable_in_life(record));
     const bool is_overwritten = record_was_overwritten(record) && word_at(object) != TOMBSTONE;
     text_add(&f->words, "0x%zx is in ", address);
-    add_a(&f->words, name);
+    finding_add_article(&f->words, name);
     text_add(&f->words, " that %s.\n",
              record_is_live(record) ? "is alive"
              : is_overwritten       ? "is damaged"

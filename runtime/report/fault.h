@@ -1,6 +1,7 @@
 /* report/fault.h: how entry points report. They state the bare facts, on whatever little stack they
  * have; the diagnosis is made under the report lock, on a stack of the runtime's own. */
 #pragma once
+#include "members/member_use.h"
 #include "objects/classify.h"
 #include "shadow/place.h"
 
@@ -30,6 +31,8 @@ struct fault {
 
   const struct verdict *verdict;
   const struct vptrsan_site *site; /* Null if uninstrumented code used the object. */
+  const struct member_verdict
+      *member; /* It is set for the use of a member, in place of those two. */
 };
 
 /* Returns only if the fault is suppressed or its check is off, or if halt_on_error=0 and it is not

@@ -50,3 +50,15 @@ void finding_add_event(struct finding *f, const char *role, trace_id trace) {
   text_add(&f->words, " here:\n");
   add_section(f, role, depot_get(trace));
 }
+
+/* Most class names that start with U sound like "User", and a lone capital is spelt out. */
+void finding_add_article(struct text *out, struct slice name) {
+  const bool is_spelt = name.size == 1 || (name.size && name.data[1] < 'a');
+  const bool is_vowel =
+      name.size && slice_contains(slice_of(is_spelt ? "AEFHILMNORSX" : "AEIOaeio"),
+                                  (const char[]){name.data[0], 0});
+  if (name.size)
+    text_add(out, "%s %.*s", is_vowel ? "an" : "a", SLICE_ARGS(name));
+  else
+    text_add(out, "an object");
+}

@@ -40,3 +40,5 @@ void finding_add_text(struct finding *f);
 /* Ends the added text with "by thread ... here:", and makes a section of it and the event's stack.
  * If `trace` is 0, it drops the text. */
 void finding_add_event(struct finding *f, const char *role, trace_id trace);
+/* Appends "a Name" or "an Name", or "an object" if the name is empty. */
+void finding_add_article(struct text *out, struct slice name);

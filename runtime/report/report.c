@@ -9,6 +9,7 @@
 #include "os/output.h"
 #include "os/process.h"
 #include "os/signals.h"
+#include "report/describe_member.h"
 #include "report/describe_object.h"
 #include "report/handover.h"
 #include "report/json.h"
@@ -227,6 +228,8 @@ static void diagnose_and_print(void *context) {
   f->depth = find_stack(fault, f->frames, COUNT_OF(f->frames));
   if (fault->verdict)
     describe_object(f);
+  else if (fault->member)
+    describe_member(f);
   else
     describe_access(f);
   /* A signal or a pure virtual call cannot be suppressed, because the program has no way to

@@ -9,7 +9,10 @@
 #define ADDRESS_LIMIT ((uintptr_t)1 << 47)
 
 /* The shadow bits that stop an access. */
-enum { SHADOW_FOR_READ = 0xff & ~VPTRSAN_SHADOW_FLAGS, SHADOW_FOR_WRITE = 0xff };
+enum {
+  SHADOW_FOR_READ = 0xff & ~(VPTRSAN_SHADOW_FLAGS | VPTRSAN_SHADOW_MARKED),
+  SHADOW_FOR_WRITE = 0xff
+};
 
 extern bool shadow_is_mapped CORE_API(shadow_is_mapped);
 void shadow_map(void) CORE_API(shadow_map);

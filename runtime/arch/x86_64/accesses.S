@@ -5,7 +5,8 @@
 #include "vptrsan/abi.h"
 
 /* These are the shadow bits that stop a read and a write. */
-#define FOR_READ (0xff^VPTRSAN_SHADOW_FLAG_BITS)
+#define FOR_MEMBER_READ (0xff^VPTRSAN_SHADOW_FLAG_BITS)
+#define FOR_READ (FOR_MEMBER_READ^VPTRSAN_SHADOW_MARKED)
 #define FOR_WRITE 0xff
 
 /* Defines the slow path for an access that starts at rdi. `size` is an assembler operand whose
@@ -94,3 +95,6 @@ SLOW_PATH __vptrsan_copy, %rdx, FOR_WRITE, access_store_copy_trampoline
 TRAMPOLINE access_load
 TRAMPOLINE access_store, access_store_fast
 TRAMPOLINE access_store_copy, access_store_copy_fast
+SLOW_PATH __vptrsan_load_member, %rdx, FOR_MEMBER_READ, access_member_trampoline
+SLOW_PATH __vptrsan_store_member, %rdx, FOR_WRITE, access_member_trampoline
+TRAMPOLINE access_member, access_member_fast

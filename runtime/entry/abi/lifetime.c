@@ -1,4 +1,5 @@
 /* entry/abi/lifetime.c: constructors and destructors tell the registry what they do. */
+#include "members/suspects.h"
 #include "objects/registry.h"
 
 #define VTABLE_ID_MASK ((uint64_t)(MAX_VTABLES - 1) << RECORD_VTABLE_SHIFT)
@@ -7,6 +8,11 @@ enum { RECORDS_AHEAD = 24 };
 
 ALWAYS_INLINE uint64_t with_vtable(uint64_t record, vtable_id vtable) {
   return (record & ~VTABLE_ID_MASK) | record_make(vtable, 0, 0);
+}
+
+ALWAYS_INLINE void mark_if_disputed(uintptr_t object, vtable_id id) {
+  if (unlikely(vtables.records[id].is_disputed))
+    suspects_mark_disputed(object, vtable_class(&vtables.records[id]));
 }
 
 uint64_t __vptrsan_construct(void *object, const void *vptr,
@@ -24,6 +30,7 @@ uint64_t __vptrsan_construct(void *object, const void *vptr,
   /* The last object's destructor may have ended on another thread since the vptr was stored. */
   if (unlikely(word_at(at) == TOMBSTONE))
     *(loose_u64 *)at = (uintptr_t)vptr;
+  mark_if_disputed(at, vtable);
   return callers;
 }
 
@@ -34,8 +41,9 @@ uint64_t __vptrsan_construct_more(void *object, const void *vptr,
   uint64_t *record = registry_find(at);
   if (unlikely(!record || !record_construction(*record) || *record & (RECORD_ENDED | RECORD_DYING)))
     TAIL_CALL __vptrsan_construct(object, vptr, constructor_class, callers);
-  registry_set_live(record, at,
-                    with_vtable(*record, vtables_intern(at, (uintptr_t)vptr, constructor_class)));
+  const vtable_id vtable = vtables_intern(at, (uintptr_t)vptr, constructor_class);
+  registry_set_live(record, at, with_vtable(*record, vtable));
+  mark_if_disputed(at, vtable);
   return callers;
 }
 

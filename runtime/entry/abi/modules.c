@@ -2,6 +2,7 @@
  * unloaded. */
 #include "os/modules.h"
 #include "entry/linux/core_library.h"
+#include "objects/disputes.h"
 #include "objects/registry.h"
 #include "os/output.h"
 #include "os/process.h"
@@ -18,7 +19,12 @@ void __vptrsan_add_module(struct vptrsan_module *module) {
   }
   core_note_code(CODE_INSTRUMENTED);
   instrumented_add(module);
-  vtables_meet_module(file.begin, file.end);
+  bool is_outermost;
+  instrumented_lock(&is_outermost);
+  const bool has_new_dispute = disputes_add_module(module);
+  instrumented_unlock(is_outermost);
+  /* A dispute concerns the vtables of every module. */
+  vtables_meet_module(has_new_dispute ? 0 : file.begin, has_new_dispute ? UINTPTR_MAX : file.end);
   for (const vptrsan_offset *entry = module->static_objects.begin;
        (const void *)entry < module->static_objects.end; entry++) {
     const uintptr_t object = (uintptr_t)offset_target(entry);

@@ -1,0 +1,82 @@
+// Notes.cpp: adds notes to the AST.
+#include "frontend/Notes.h"
+#include "frontend/DescribeClass.h"
+
+using namespace clang;
+
+namespace vptrsan {
+namespace {
+
+// The name is mangled with the operand's type, so each class gets a declaration of its own.
+constexpr llvm::StringLiteral NoteName = "__vptrsan_note";
+
+// Its body serves only the compiler's own evaluation of constant expressions, and is never emitted.
+FunctionDecl *declareNote(ASTContext &Context, QualType Type) {
+  FunctionProtoType::ExtProtoInfo Info;
+  Info.ExceptionSpec.Type = EST_DynamicNone;
+  FunctionDecl *Function =
+      FunctionDecl::Create(Context, Context.getTranslationUnitDecl(), {}, SourceLocation(),
+                           &Context.Idents.get(NoteName),
+                           Context.getFunctionType(Type, {Type}, Info), nullptr, SC_Extern);
+  auto *Parameter =
+      ParmVarDecl::Create(Context, Function, {}, {}, nullptr, Type, nullptr, SC_None, nullptr);
+  Parameter->setScopeInfo(0, 0);
+  Function->setParams(Parameter);
+  Expr *Result = DeclRefExpr::Create(Context, {}, {}, Parameter, false, SourceLocation(),
+                                     Type.getNonReferenceType(), VK_LValue);
+  if (!Type->isReferenceType())
+    Result =
+        ImplicitCastExpr::Create(Context, Type, CK_LValueToRValue, Result, nullptr, VK_PRValue, {});
+  Stmt *Return = ReturnStmt::Create(Context, {}, Result, nullptr);
+  Function->setBody(CompoundStmt::Create(Context, Return, {}, {}, {}));
+  Function->setConstexprKind(ConstexprSpecKind::Constexpr);
+  Function->setImplicit();
+  return Function;
+}
+
+} // namespace
+
+bool isNote(const Stmt *S) {
+  const auto *Call = dyn_cast<CallExpr>(S);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->getIdentifier() && Callee->getName() == NoteName;
+}
+
+Expr *passThroughNote(ASTContext &Context, Expr *Operand, const Note &What, SourceLocation Where) {
+  if (isNote(Operand))
+    return Operand;
+  FunctionDecl *Function =
+      declareNote(Context, Operand->isGLValue() ? Context.getLValueReferenceType(Operand->getType())
+                                                : Operand->getType());
+  if (What.Tag)
+    Function->addAttr(What.Tag);
+  Function->addAttr(
+      makeTag(Context, tag::Method + Twine(static_cast<char>(What.Role)) + What.Detail));
+  Expr *Name =
+      DeclRefExpr::Create(Context, {}, {}, Function, false, Where, Function->getType(), VK_LValue);
+  Expr *Callee = ImplicitCastExpr::Create(Context, Context.getPointerType(Function->getType()),
+                                          CK_FunctionToPointerDecay, Name, nullptr, VK_PRValue, {});
+  return CallExpr::Create(Context, Callee, Operand, Operand->getType(), Operand->getValueKind(),
+                          Where, {});
+}
+
+void prependNotes(FunctionDecl *Function, ArrayRef<Note> Notes) {
+  auto *Body = dyn_cast_or_null<CompoundStmt>(Function->getBody());
+  if (Notes.empty() || !Body || (!Body->body_empty() && isNote(Body->body_front())))
+    return;
+  ASTContext &Context = Function->getASTContext();
+  const SourceLocation Where = Body->getLBracLoc();
+  SmallVector<Stmt *> Statements;
+  for (const Note &What : Notes) {
+    const llvm::APInt Zero(Context.getIntWidth(Context.IntTy), 0);
+    Statements.push_back(passThroughNote(
+        Context, IntegerLiteral::Create(Context, Zero, Context.IntTy, Where), What, Where));
+  }
+  llvm::append_range(Statements, Body->body());
+  Function->setBody(CompoundStmt::Create(Context, Statements,
+                                         Body->hasStoredFPFeatures() ? Body->getStoredFPFeatures()
+                                                                     : FPOptionsOverride(),
+                                         Where, Body->getRBracLoc()));
+}
+
+} // namespace vptrsan

@@ -1,0 +1,63 @@
+/* check/member_access.c: reports the use of a member that the object does not have. */
+#include "check/member_access.h"
+#include "check/access.h"
+#include "members/destroyed.h"
+#include "members/members.h"
+#include "members/suspects.h"
+#include "report/report.h"
+
+static void check_marks(struct member_use use, const struct frame_record *frame) {
+  static const enum kind kinds[] = {[MEMBER_DESTROYED] = KIND_USE_AFTER_DESTROY,
+                                    [MEMBER_DESTROYED_TWICE] = KIND_DOUBLE_DELETE,
+                                    [MEMBER_OF_OTHER_CLASS] = KIND_TYPE_CONFUSION,
+                                    [MEMBER_OF_OTHER_LAYOUT] = KIND_LAYOUT_MISMATCH};
+  if (report_is_running())
+    return;
+  struct member_verdict verdict = members_classify(use);
+  const bool is_error = verdict.state == MEMBER_OF_OTHER_LAYOUT
+                            ? suspects_confirm_layout(&verdict)
+                            : verdict.state == MEMBER_OF_OTHER_CLASS ||
+                                  (verdict.state != MEMBER_USABLE && destroyed_confirm(&verdict));
+  if (is_error)
+    access_report(&(struct fault){.kind = kinds[verdict.state],
+                                  .address = use.address,
+                                  .access = use.address,
+                                  .size = use.path->flags & VPTRSAN_PATH_CALLS ? 0 : use.size,
+                                  .is_write = use.path->flags & VPTRSAN_PATH_WRITES,
+                                  .frame = frame,
+                                  .member = &verdict});
+}
+
+void member_access_check(struct member_use use, const struct frame_record *frame) {
+  if (shadow_is_clean(use.address, use.size, SHADOW_FOR_READ))
+    check_marks(use, frame);
+  access_check_slow(use.address, use.size, use.path->flags & VPTRSAN_PATH_WRITES, 0,
+                    (struct caller){frame, NULL});
+}
+
+/* A function in another file may be uninstrumented, and then none of its accesses is checked. */
+static void check_storage(struct member_use use, const struct frame_record *frame) {
+  const uint8_t code = *shadow_of(use.address);
+  if (!(use.path->flags & VPTRSAN_PATH_CALLS_UNSEEN) || report_is_running() ||
+      (code != VPTRSAN_SHADOW_HEAP_FREED && code != VPTRSAN_SHADOW_POOL_RELEASED))
+    return;
+  const enum kind kind = access_classify(use.address, frame);
+  if (kind != KIND_HEAP_USE_AFTER_FREE && kind != KIND_POOL_USE_AFTER_RELEASE)
+    return;
+  TEXT_ON_STACK(sentence, 512);
+  text_add(&sentence, "Call to %s() on an object %s.",
+           (const char *)(vptrsan_path_steps(use.path) + use.path->steps),
+           kind == KIND_POOL_USE_AFTER_RELEASE ? "in a slot that its pool has taken back"
+                                               : "that was deleted");
+  access_report(&(struct fault){
+      .kind = kind, .sentence = sentence.data, .address = use.address, .frame = frame});
+}
+
+void member_access_check_call(struct member_use use, const struct frame_record *frame) {
+  if (use.address >= ADDRESS_LIMIT)
+    return;
+  if (shadow_is_poison(use.address))
+    check_storage(use, frame);
+  else
+    check_marks(use, frame);
+}

@@ -1,0 +1,53 @@
+/* entry/abi/destruction.c: what code in full mode calls to set and remove the marks on objects. */
+#include "members/destroyed.h"
+#include "members/suspects.h"
+#include "objects/classify.h"
+
+/* These two are declared in abi.h without their calling convention. */
+EXPORT KEEPS_REGISTERS void destruction_unmark(void *object,
+                                               size_t size) __asm__("__vptrsan_unmark");
+EXPORT KEEPS_REGISTERS void
+destruction_note_downcast(const void *object,
+                          const struct vptrsan_site *site) __asm__("__vptrsan_note_downcast");
+
+/* An operator new may return null, and may be asked for an absurd size. */
+static bool is_plausible(const void *object, size_t size) {
+  return object && (uintptr_t)object < ADDRESS_LIMIT && size < ADDRESS_LIMIT - (uintptr_t)object;
+}
+
+uint64_t __vptrsan_place(void *object, size_t size, uint64_t callers) {
+  if (likely(is_plausible(object, size)))
+    destroyed_note_placement((uintptr_t)object, size,
+                             depot_capture_sharing(THIS_FRAME(), &callers, EVENT_PLACE, 0));
+  return callers;
+}
+
+KEEPS_REGISTERS void destruction_unmark(void *object, size_t size) {
+  if (likely(is_plausible(object, size)))
+    marks_clear((uintptr_t)object, size);
+}
+
+void __vptrsan_destruction_begins(void *object) { destroyed_note_beginning((uintptr_t)object); }
+
+uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, unsigned how,
+                                  uint64_t callers) {
+  if (!c)
+    destroyed_mark_polymorphic((uintptr_t)object, how);
+  else if (likely(object))
+    destroyed_mark((uintptr_t)object, c, how,
+                   depot_capture_sharing(THIS_FRAME(), &callers, EVENT_MARK, classes_number(c)));
+  return callers;
+}
+
+void __vptrsan_amend_mark(void *object, unsigned how) {
+  struct mark mark;
+  if (object && marks_find((uintptr_t)object, &mark) && !(mark.flags & MARK_IS_LIVE))
+    marks_change_flags(&mark, how, VPTRSAN_DESTRUCTION_IS_OPEN);
+}
+
+KEEPS_REGISTERS void destruction_note_downcast(const void *object,
+                                               const struct vptrsan_site *site) {
+  if (classify_is_wrong_downcast((uintptr_t)object, site))
+    suspects_mark_downcast((uintptr_t)object, site_expected(site), (size_t)site->slot,
+                           THIS_FRAME());
+}
