@@ -1,12 +1,14 @@
-/* vptrsan/abi.h: all that instrumented code knows of the runtime. Valid as C17 and as C++17.
- * Internal: it may change in any release, together with VPTRSAN_ABI_VERSION. */
+/* vptrsan/abi.h: everything that instrumented code knows of the runtime. The pass and the runtime
+ * both compile it, so it is valid as C17 and as C++17. Programs must not include it: it may change
+ * in any release, together with VPTRSAN_ABI_VERSION. */
 #pragma once
 
 /* The runtime's assembly includes this header too, and sees only these macros. */
 #define VPTRSAN_SHADOW_OFFSET 0x7fff8000
 #define VPTRSAN_SHADOW_FLAG_BITS 0x60 /* The value of VPTRSAN_SHADOW_FLAGS. */
-/* A flag in a shadow byte: the granule belongs to a destroyed object, or to a live one that some
- * code takes for another class. Stores and accesses to members stop at it; other loads do not. */
+/* This flag in a shadow byte, the mark, says that the granule belongs to a destroyed object, or to
+ * a live one that some code takes for another class. A store or an access to a member that meets
+ * the mark takes the slow path. Other loads ignore it. */
 #define VPTRSAN_SHADOW_MARKED 0x08
 
 #ifndef __ASSEMBLER__
@@ -26,10 +28,11 @@ extern "C" {
 
 enum { VPTRSAN_SHADOW_SCALE = 3, VPTRSAN_GRANULE = 8 };
 
-/* 0 means that all 8 bytes may be used, 1 to 7 that only so many leading bytes may. */
+/* These are the values of a shadow byte. Besides them, 0 means that all 8 bytes may be used, and 1
+ * to 7 mean that only so many leading bytes may. docs/internals.md has the legend. */
 enum vptrsan_shadow {
-  VPTRSAN_SHADOW_VPTR = 0x40,  /* A flag: a live vptr starts here. */
-  VPTRSAN_SHADOW_DYING = 0x20, /* With it: the object's destructor has begun. */
+  VPTRSAN_SHADOW_VPTR = 0x40,  /* This flag says that a live vptr starts in the granule. */
+  VPTRSAN_SHADOW_DYING = 0x20, /* This flag joins it once the destructor has begun. */
   VPTRSAN_SHADOW_FLAGS = VPTRSAN_SHADOW_VPTR | VPTRSAN_SHADOW_DYING, /* Load checks ignore them. */
   VPTRSAN_SHADOW_POISON = 0x80,
   VPTRSAN_SHADOW_HEAP_REDZONE = 0x81,
@@ -43,14 +46,14 @@ enum vptrsan_shadow {
   VPTRSAN_SHADOW_FRAME_RETURNED = 0x94,
 };
 
-/* ---- The inline check of an object at `a`, holding `vptr`, is:
- *
- *   flags = (&__vptrsan_checks.flags)[(a / 8 & __vptrsan_checks.mask) + __vptrsan_checks.offset];
- *   flags & VPTRSAN_SHADOW_VPTR && __vptrsan_checks.fits[column][vptr / 8 % ROWS] == vptr + key
- *
- * A use that destroys the object needs that flag and no other. `column` and `key` stand for the
- * class that the site expects; the slow path fills `fits`. Full mode reads the shadow directly.
- * Beside another sanitizer there is none, and `mask` and `offset` stay 0. ---- */
+/* ---- The inline check. An object at `a` that holds `vptr` passes if both tests hold:
+ *   (&__vptrsan_checks.flags)[(a / 8 & mask) + offset] & VPTRSAN_SHADOW_VPTR
+ *   type_cache[column][vptr / 8 % VPTRSAN_TYPE_CACHE_ROWS] == vptr + key
+ * The first test reads the object's shadow byte. For a use that destroys the object, that byte must
+ * have no other bit. Code in full mode reads the shadow directly. Beside another sanitizer there is
+ * no shadow, so `mask` and `offset` stay 0 and the test reads `flags` itself.
+ * The second test asks the type-check cache, which the slow path fills. The site's `column` and
+ * `key` stand for the class that it expects. ---- */
 
 enum { VPTRSAN_TYPE_CACHE_ROWS = 1 << 19, VPTRSAN_TYPE_CACHE_COLUMNS = 16 };
 
@@ -63,7 +66,7 @@ extern struct vptrsan_checks __vptrsan_checks;
 
 /* ---- Class records. A record holds no pointer, so tools can read it from any ELF file. ---- */
 
-/* Says which class this is, and how one source file defines it. */
+/* An identity says which class this is, and how one source file defines it. */
 struct vptrsan_identity {
   uint64_t id; /* A hash of the mangled name. */
   uint32_t
@@ -73,7 +76,8 @@ struct vptrsan_identity {
   int32_t offset; /* The offset of this subobject in a complete object. */
 };
 
-/* Two definitions agree if a member was only renamed, but not if two members trade places. */
+/* Returns whether two definitions of a class have the same layout. They do if a member was only
+ * renamed, but not if two members have traded places. */
 static inline int vptrsan_layouts_agree(const struct vptrsan_identity *a,
                                         const struct vptrsan_identity *b) {
   return a->shape == b->shape && (a->order == b->order || a->names != b->names);
@@ -93,7 +97,8 @@ enum vptrsan_member_flag {
   VPTRSAN_MEMBER_IS_STORAGE = 2,
 };
 
-/* One part of a class. The parts of its bases are listed too, in the order of their offsets. */
+/* A member record describes one part of a class. The parts of its bases are listed too, and all are
+ * in the order of their offsets. */
 struct vptrsan_member {
   uint32_t offset, size;
   uint32_t name; /* A string: Class::field, a base's name, or a virtual function's signature. */
@@ -109,10 +114,11 @@ enum vptrsan_class_flag {
    * or it is a standard class with public fields. */
   VPTRSAN_CLASS_IS_AGGREGATE = 4,
   VPTRSAN_CLASS_IS_STANDARD = 8, /* It belongs to the standard library. */
-  /* It, or one of its template arguments, is known to one source file alone. */
+  /* The class, or one of its template arguments, is known to one source file alone. */
   VPTRSAN_CLASS_IS_PRIVATE = 16,
   VPTRSAN_CLASS_IS_SYSTEM = 32, /* It and all its template arguments come from system headers. */
-  /* Its destructor may give the storage away, so __vptrsan_destruction_begins precedes that. */
+  /* The class's destructor may give the storage away, so __vptrsan_destruction_begins is called
+   * before it. */
   VPTRSAN_CLASS_MAY_RELEASE_ITSELF = 64,
 };
 
@@ -134,7 +140,7 @@ struct vptrsan_class {
   uint32_t definition; /* A string: where the class is defined, as FILE:LINE. */
   uint32_t hash;       /* The vptrsan_hash of the class's unqualified name. */
 };
-/* This number is apart from the ABI's, because `vptrsan layouts` also reads older records. */
+/* The records have a version of their own, because `vptrsan layouts` also reads older ones. */
 #define VPTRSAN_CLASS_VERSION 2
 #define VPTRSAN_CLASS_SECTION "vptrsan_classes"
 
@@ -149,7 +155,8 @@ static inline const char *vptrsan_class_string(const struct vptrsan_class *c, ui
   return string ? (const char *)c + string : "";
 }
 
-/* The 32-bit FNV-1a hash of a name without its trailing digits, to which LLVM may have added. */
+/* Returns the 32-bit FNV-1a hash of a name. Trailing digits are left out, because LLVM appends a
+ * number to a repeated name. */
 static inline uint32_t vptrsan_hash(const char *name, size_t size) {
   while (size && name[size - 1] >= '0' && name[size - 1] <= '9')
     size--;
@@ -164,27 +171,30 @@ static inline uint32_t vptrsan_hash(const char *name, size_t size) {
 
 typedef int64_t vptrsan_offset;
 
-/* One table of a vtable group. It shares the vtable's COMDAT group, so it describes the copy that
- * the linker kept. */
+/* An entry describes one vtable of a vtable group. It is in the vtable's COMDAT group, so it
+ * describes the copy that the linker kept. */
 struct vptrsan_vtable {
   vptrsan_offset begin;
-  vptrsan_offset definition; /* struct vptrsan_class */
+  vptrsan_offset definition; /* The struct vptrsan_class of the vtable's class. */
   uint32_t size;
-  int32_t destructor; /* Bytes from `begin` to the first of its two slots, or -1. */
+  int32_t destructor; /* The offset from `begin` of the first destructor slot, or -1. */
 };
 #define VPTRSAN_VTABLE_SECTION "vptrsan_vtables"
 
-/* Entries are the vptrsan_offset of a vptr that static data holds, with no constructor run. */
+/* Each entry of this section is the vptrsan_offset of a vptr in static data. No constructor runs
+ * for such an object, so the runtime would not hear of it otherwise. */
 #define VPTRSAN_STATIC_OBJECT_SECTION "vptrsan_static_objects"
 
 struct vptrsan_global {
   vptrsan_offset address;
-  vptrsan_offset description; /* Text: the name and where it is defined. */
+  vptrsan_offset description; /* A string: the variable's name and where it is defined. */
   uint64_t size, size_with_redzone;
 };
 #define VPTRSAN_GLOBAL_SECTION "vptrsan_globals"
 
-/* A function that lends out no memory of its frame but guarded locals, whose shadow it writes. */
+/* An entry lists a function that hands out no address in its frame except those of guarded locals.
+ * Such a function writes the shadow of all that it hands out, so the runtime can trust that
+ * shadow. */
 struct vptrsan_function {
   int32_t begin; /* The distance from this field to the function. */
   uint32_t size;
@@ -213,15 +223,17 @@ struct vptrsan_span {
   const void *begin, *end;
 };
 
-/* One for each executable or shared library. `abi_version` stays first in every version. */
+/* Each executable or shared library has one of these, which locates its tables. `abi_version` stays
+ * first in every version, so that the runtime can refuse a stale module. */
 struct vptrsan_module {
   uint64_t abi_version;
   struct vptrsan_span classes, vtables, static_objects, globals, functions, symbols;
-  struct vptrsan_module *next; /* For the runtime. */
+  struct vptrsan_module *next; /* The runtime links the modules through this field. */
 };
 void __vptrsan_add_module(struct vptrsan_module *module);
 void __vptrsan_remove_module(struct vptrsan_module *module);
-/* Called once for each module that has such files. */
+/* A module calls the first two once if any of its files is in full mode, and the third once if any
+ * was compiled without optimisation. */
 void __vptrsan_add_full_mode(struct vptrsan_module *module);
 void __vptrsan_remove_full_mode(struct vptrsan_module *module);
 void __vptrsan_add_unoptimized(struct vptrsan_module *module);
@@ -238,7 +250,9 @@ enum vptrsan_use {
   VPTRSAN_USE_MEMBER, /* A call of a function that is not virtual. */
   VPTRSAN_USE_DESTRUCTOR,
   VPTRSAN_USE_DELETE,
-  VPTRSAN_USE_DELETE_EXACT, /* No virtual destructor takes part: the class must be the very one. */
+  /* A delete with no virtual destructor, which needs the object to be exactly of the expected
+   * class. */
+  VPTRSAN_USE_DELETE_EXACT,
   VPTRSAN_USE_DYNAMIC_CAST,
   VPTRSAN_USE_TYPEID,
   VPTRSAN_USE_VIRTUAL_BASE,
@@ -249,41 +263,49 @@ static inline int vptrsan_use_destroys(unsigned use) {
   return use >= VPTRSAN_USE_DESTRUCTOR && use <= VPTRSAN_USE_DELETE_EXACT;
 }
 
-/* What a check is for. The function's name follows, and may be empty. */
+/* A site describes one checked use of an object. The called function's name follows the structure,
+ * and may be empty. */
 struct vptrsan_site {
-  int32_t expected; /* Distance from this field to a struct vptrsan_class, or 0 for any class. */
+  /* The distance from this field to the expected struct vptrsan_class, or 0 if any class will
+   * do. */
+  int32_t expected;
   int32_t key;
-  int32_t slot; /* In the vtable, or -1. For a downcast, the base's offset in `expected`. */
+  /* The index of the vtable slot, or -1. For a downcast, it is the base's offset in `expected`. */
+  int32_t slot;
   uint16_t use, column;
 };
 
-/* `builder` is the class of the calling constructor or destructor, or null if the vtable is not
- * that class's own. Each is called just after its vptr is stored. `callers` is 0, or what one of
- * these four returned earlier in the same call of the same function; it saves a walk of the stack.
- */
+/* The next four functions follow an object's life. The first three are called just after a
+ * constructor or destructor has stored `vptr`.
+ * `constructor_class` is the class of that constructor or destructor, or null if the vtable is not
+ * that class's own. `callers` is 0, or what one of the four returned earlier in the same call of
+ * the same function; it saves a walk of the stack. */
 uint64_t __vptrsan_construct(void *object, const void *vptr,
                              const struct vptrsan_class *constructor_class, uint64_t callers);
-/* The same, where a base's constructor has probably begun the object. */
+/* This form is used where a base's constructor has probably recorded the object already. */
 uint64_t __vptrsan_construct_more(void *object, const void *vptr,
                                   const struct vptrsan_class *constructor_class, uint64_t callers);
-/* With a null `vptr`, the destructor has stored none, and the object keeps its class. */
+/* If `vptr` is null, the destructor has stored none, and the object keeps its class. */
 uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
                                  const struct vptrsan_class *constructor_class, uint64_t callers);
 uint64_t __vptrsan_destroy_end(void *object, size_t size, uint64_t callers);
-/* Before a class's own operator delete: ends an object that no destructor has ended. */
+/* This is called before a class's own operator delete, to end an object whose destructor is
+ * trivial. */
 void __vptrsan_release(void *object);
 
-/* Before a memcpy or memmove whose destination has the type of a polymorphic class. */
+/* This is called before a memcpy or memmove whose destination has the type of a polymorphic
+ * class. */
 void __vptrsan_copy_over_object(void *to, const void *from, size_t size);
 
-/* -fvptrsan-bypass-pools. The first returns null, and the second 0, to leave it to the pool. */
+/* With -fvptrsan-bypass-pools, these are called before a class's own operator new and operator
+ * delete. The first returns null, and the second 0, if the class's operator is to do the work. */
 void *__vptrsan_bypass_new(size_t size, size_t alignment);
 int __vptrsan_bypass_delete(void *block);
 
 /* ---- Members. In full mode, an access to a member carries the path by which the source named it.
  * The runtime looks at that only if the access meets VPTRSAN_SHADOW_MARKED. ---- */
 
-/* One step of a path such as `monster->position.x`. The sizes stop at UINT16_MAX. */
+/* A step is one member in a path such as `monster->position.x`. The sizes stop at UINT16_MAX. */
 struct vptrsan_step {
   uint32_t class_hash; /* The vptrsan_hash of the name of the class that declares the member. */
   uint16_t class_size;
@@ -301,7 +323,8 @@ enum vptrsan_path_flag {
   VPTRSAN_PATH_CALLS_UNSEEN = 64,   /* Another file defines the function. */
 };
 
-/* The steps follow, outermost first. For a call, the function's name follows those. */
+/* A path is this header and then its steps, outermost first. For a call, the function's name
+ * follows the steps. */
 struct vptrsan_path {
   uint16_t flags, steps;
 };
@@ -310,7 +333,7 @@ static inline const struct vptrsan_step *vptrsan_path_steps(const struct vptrsan
   return (const struct vptrsan_step *)(path + 1);
 }
 
-/* How an object came to be destroyed. */
+/* These flags say how an object came to be destroyed. */
 enum vptrsan_destruction {
   VPTRSAN_DESTRUCTION_RELEASES = 1,  /* The destroying function hands the storage on. */
   VPTRSAN_DESTRUCTION_DELETES = 2,   /* The class's operator delete is about to get the storage. */
@@ -318,8 +341,10 @@ enum vptrsan_destruction {
   VPTRSAN_DESTRUCTION_OF_MEMBER = 8, /* The destructor of the enclosing object has destroyed it. */
 };
 
-/* The first two precede a construction, and the first also records it. The second follows LLVM's
- * preserve_most convention, and is also called as a destructor that has marked members ends. */
+/* The first two are called before a construction, and remove the marks from its storage. The first
+ * also records the construction. The second follows LLVM's preserve_most convention, and is also
+ * called at the end of a destructor that has marked its members. The third is called before a
+ * destructor that may give its storage away. */
 uint64_t __vptrsan_place(void *object, size_t size, uint64_t callers);
 void __vptrsan_unmark(void *object, size_t size);
 void __vptrsan_destruction_begins(void *object);
@@ -330,12 +355,14 @@ uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, u
 /* Adds VPTRSAN_DESTRUCTION_RELEASES to a mark if `how` has it, and sets or clears
  * VPTRSAN_DESTRUCTION_IS_OPEN. `object` may be null. */
 void __vptrsan_amend_mark(void *object, unsigned how);
-/* The slow paths of a member call and of a downcast. They follow the preserve_most convention. */
+/* These are the slow paths of a member call and of a downcast. They follow the preserve_most
+ * convention. */
 void __vptrsan_check_call(const void *object, const struct vptrsan_path *path, size_t size);
 void __vptrsan_note_downcast(const void *object, const struct vptrsan_site *site);
 
-/* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks, and
- * the runtime has one function for each size: __vptrsan_load1 to __vptrsan_store16. ---- */
+/* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks. The
+ * runtime also has one function for each common size, from __vptrsan_load1 to __vptrsan_store16.
+ * ---- */
 
 void __vptrsan_check_object(const void *object, const struct vptrsan_site *site);
 void __vptrsan_load(const void *address, size_t size);
@@ -344,7 +371,7 @@ void __vptrsan_load_member(const void *address, const struct vptrsan_path *path,
 void __vptrsan_store_member(void *address, const struct vptrsan_path *path, size_t size);
 void __vptrsan_copy(void *to, const void *from, size_t size);
 
-/* Checked forms of the memory intrinsics. */
+/* These check their ranges, and then do the work of the memory intrinsic that they replace. */
 void *__vptrsan_memcpy(void *to, const void *from, size_t size);
 void *__vptrsan_memmove(void *to, const void *from, size_t size);
 void *__vptrsan_memset(void *to, int byte, size_t size);
@@ -355,33 +382,35 @@ enum {
   VPTRSAN_FRAME_HEADER_SIZE = 32,
   VPTRSAN_FRAME_UNIT = 64,         /* A block's size is a multiple of this. */
   VPTRSAN_FRAME_OWNER_OFFSET = 24, /* The function clears this word of the header as it returns. */
-  VPTRSAN_MAX_SIZED_FRAME =
-      256, /* Each size so far has a faster __vptrsan_enter_escaping_frameSIZE. */
+  /* Each block size up to this has a faster function, __vptrsan_enter_escaping_frameSIZE. */
+  VPTRSAN_MAX_SIZED_FRAME = 256,
 };
 
 struct vptrsan_variable {
   uint32_t offset, size;
-  uint32_t line; /* Of the declaration, or 0. */
+  uint32_t line; /* The line of the declaration, or 0. */
 };
 
-/* Followed by the variables, and then by two strings for each: its name, and its file or, if that
- * is the same as the last one's, nothing. */
+/* A frame's description is this header, then its variables, and then two strings for each variable:
+ * its name and its file. The file is empty if it is the same as the previous variable's. */
 struct vptrsan_frame {
   uint32_t size, variables;
 };
 
-/* Each returns the block to use, and leaves that address in the first word of `block`; the caller
- * writes the shadow. The later two are for blocks that may be pointed to after the return; with
- * detect_stack_use_after_return=1, they move the block to the fake stack. All follow LLVM's
- * preserve_most convention. */
+/* Each of these returns the block to use, and leaves that address in the first word of `block`. The
+ * caller then writes the shadow. The last two are for blocks that may be pointed to after the
+ * return; with detect_stack_use_after_return=1, they move the block to the fake stack. All follow
+ * LLVM's preserve_most convention. */
 void *__vptrsan_enter_frame(const struct vptrsan_frame *frame, void *block);
 void *__vptrsan_enter_escaping_frame(const struct vptrsan_frame *frame, void *block);
 void *__vptrsan_enter_aligned_escaping_frame(const struct vptrsan_frame *frame, void *block,
                                              size_t alignment);
-/* An exception or a longjmp is about to leave frames without a return, or has just done so. */
+/* This is called when an exception or a longjmp is about to leave frames without a return, or has
+ * just done so. */
 void __vptrsan_abandon_frames(void);
 void __vptrsan_fill_shadow(void *shadow, int byte, size_t count);
-/* `variable` has a header before it, and after it a redzone to the second next multiple of 32. */
+/* Guards a dynamic alloca. The caller has left room for a header before `variable`, and after it
+ * for a redzone that ends at the second multiple of 32 past its end. */
 void __vptrsan_enter_alloca(const struct vptrsan_frame *frame, void *variable, size_t size);
 void __vptrsan_leave_allocas(void *low, void *high, int shadow_code);
 

@@ -13,7 +13,8 @@ namespace vptrsan {
 // The two forms differ in layout, so they must not share symbols.
 inline namespace checked {
 
-// Gives each block a redzone, and delays its return to `upstream`. Threads may share it.
+// This resource gives each block a redzone, and delays the block's return to `upstream`. Threads
+// may share it.
 class checking_resource : public std::pmr::memory_resource {
 public:
   explicit checking_resource(std::pmr::memory_resource *upstream, const char *name = "pmr",
@@ -23,7 +24,8 @@ public:
   checking_resource &operator=(const checking_resource &) = delete;
   ~checking_resource() override { release(); }
 
-  // Returns the delayed blocks, and stops checking the rest. Call it before upstream's release().
+  // Returns the delayed blocks to upstream, and stops checking the others. Call it before
+  // upstream's release().
   void release() {
     const std::lock_guard<std::mutex> guard(mutex_);
     while (void *block = vptrsan_pool_reclaim(&pool_))
@@ -54,7 +56,7 @@ private:
   void *do_allocate(std::size_t size, std::size_t alignment) override {
     const std::lock_guard<std::mutex> guard(mutex_);
     alignment = alignment < granule ? granule : alignment;
-    // Upstream refuses a size that padding would wrap.
+    // If the padding makes the size wrap, upstream gets the original size, which it will refuse.
     void *block = upstream_->allocate(padded(size) < size ? size : padded(size), alignment);
     blocks_[block] = {size, alignment};
     vptrsan_pool_reset(&pool_, block, padded(size));
@@ -64,7 +66,7 @@ private:
 
   void do_deallocate(void *block, std::size_t size, std::size_t alignment) override {
     const std::lock_guard<std::mutex> guard(mutex_);
-    if (!blocks_.count(block)) // From before release().
+    if (!blocks_.count(block)) // The block was allocated before release().
       upstream_->deallocate(block, padded(size), alignment < granule ? granule : alignment);
     else if (void *older = vptrsan_pool_quarantine(&pool_, block, size ? size : 1))
       give_back(older);
@@ -77,7 +79,7 @@ private:
   std::pmr::memory_resource *upstream_;
   vptrsan_pool pool_;
   std::mutex mutex_;
-  std::unordered_map<void *, request> blocks_; // Live and delayed.
+  std::unordered_map<void *, request> blocks_; // The live blocks and the delayed ones.
 };
 
 } // namespace checked

@@ -1,4 +1,5 @@
-/* check/access.c: the slow path of a load or a store: is the poison real, and of what kind? */
+/* check/access.c: the slow path of a load or a store. It decides whether poison is real or stale,
+ * and which error an access to it is. */
 #include "check/access.h"
 #include "base/options.h"
 #include "heap/heap.h"
@@ -17,7 +18,7 @@ static enum kind classify_heap(uintptr_t address) {
     return !*block.state && is_within(address, block.begin, max_size(block.size, 1))
                ? KIND_HEAP_USE_AFTER_FREE
                : KIND_HEAP_BUFFER_OVERFLOW;
-  /* A slab that was given up has lost its records, but not its poison. */
+  /* A slab that the heap has given up has lost its blocks' metadata, but not its poison. */
   const bool was_given_up = slab_zone_holds(address) && !slab_of(address)->slots &&
                             *shadow_of(address) == VPTRSAN_SHADOW_HEAP_FREED;
   return was_given_up ? KIND_HEAP_USE_AFTER_FREE : KIND_HEAP_BUFFER_OVERFLOW;
@@ -37,9 +38,10 @@ enum kind access_classify(uintptr_t address, const struct frame_record *frame) {
   struct place place;
   if (code < GRANULE && pools_locate(address, &place) && (place.has_ended || heap_owns(address)))
     code = place.kind == PLACE_POISONED ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED;
-  else if (code < GRANULE) /* What hides the end of a granule goes on into the next. */
+  else if (code < GRANULE) /* The next granule says why this one's end is forbidden. */
     code = *shadow_of(address + GRANULE);
-  /* An exception or a longjmp may have left the program's own poison behind, like a frame's. */
+  /* The program's own poison on the stack is stale if no frame owns it. An exception or a longjmp
+   * has then skipped the code that would have lifted it. */
   if (shadow_is_programs_poison(code) && threads_stack_holds(address) &&
       !frames_locate(address, frame, &place)) {
     *shadow_of(address) = 0;
@@ -98,7 +100,8 @@ void access_report(struct fault *fault) {
 
 static void report_access(enum kind kind, uintptr_t bad, uintptr_t address, size_t size,
                           bool is_write, struct caller caller) {
-  /* The heap's metadata is out of reach, so only a wild length makes it unsafe to carry on. */
+  /* An overflow cannot reach the heap's metadata, so only an absurd length makes it unsafe to carry
+   * on. */
   access_report(&(struct fault){.kind = kind,
                                 .address = bad,
                                 .access = address,
@@ -118,11 +121,12 @@ void access_note_write(uintptr_t address, size_t size, uintptr_t source,
 KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,
                                        uintptr_t source, struct caller caller) {
   if (report_is_running())
-    return; /* The unwinder uses libc. */
+    return; /* The report's own unwinder calls libc, which is not checked. */
   for (uintptr_t bad = address; (bad = shadow_first_bad(bad, size - (bad - address)));) {
     if (frames_is_raw_access(address, size, is_write, bad, caller.frame))
       break;
-    /* A pointer to a dead variable starts in it, so poison that a range runs into is stale. */
+    /* An access through a pointer to a returned local starts inside that local. So if a range only
+     * runs into such poison, the poison is stale. */
     if (bad != address && *shadow_of(bad) == VPTRSAN_SHADOW_FRAME_RETURNED &&
         !fake_stack_holds(bad)) {
       frames_clear_stale_poison(bad);

@@ -1,18 +1,22 @@
-/* check/access.h: checks a range of memory on an entry point's behalf. */
+/* check/access.h: checks a range of memory for an entry point, and reports an error in it.
+ * Any thread may call in, once the shadow is mapped. A function that reports returns only if
+ * report_fault does. */
 #pragma once
 #include "report/fault.h"
 
-/* Who is touching memory. */
+/* A caller says who is accessing the memory. */
 struct caller {
   const struct frame_record *frame;
-  const char *function; /* Null for the program's own instruction. */
+  const char *function; /* The libc function's name, or null for the program's own instruction. */
 };
 
-/* While all instrumented code is in objects mode, libc's loads go unchecked like the program's own.
- * Its stores may damage an object, so they never do. */
+/* This is set while all instrumented code is in objects mode. The reads of libc's functions then go
+ * unchecked, like the program's own. Their writes are always checked, because they may damage an
+ * object. */
 extern __attribute__((visibility("hidden"))) bool access_skips_reads;
 
-/* `source` is 0 unless the write is a copy. */
+/* Reports the first bad byte of a range, if there is one, and records a write on the vptrs that it
+ * touches. `source` is 0 unless the write is a copy. */
 KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,
                                        uintptr_t source, struct caller caller);
 KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, size_t size,
@@ -21,11 +25,13 @@ KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, siz
 /* Returns the kind of error that an access to `address` is, or KIND_NONE. It clears stale poison.
  */
 enum kind access_classify(uintptr_t address, const struct frame_record *frame);
+/* Finds the local, heap block or global nearest to `address`. `*place` must start as all zeroes.
+ * Returns false if there is none. */
 bool access_locate(uintptr_t address, const struct frame_record *frame, struct place *place);
 /* Records a write that is no error on the vptrs and marks that it meets. It does not call libc. */
 void access_note_write(uintptr_t address, size_t size, uintptr_t source,
                        const struct frame_record *frame);
-/* Fills in the fault's place, and reports it. */
+/* Fills in the fault's place, and reports the fault. */
 void access_report(struct fault *fault);
 
 ALWAYS_INLINE void access_read(const void *from, size_t size, struct caller caller) {
@@ -44,7 +50,8 @@ ALWAYS_INLINE void access_move(void *to, const void *from, size_t size, struct c
   access_write(to, size, from, caller);
 }
 
-/* Compilers copy a struct onto itself with memcpy, so that is let pass. */
+/* Checks a copy whose ranges must not overlap. Equal addresses are allowed, because compilers use
+ * memcpy to assign a struct to itself. */
 ALWAYS_INLINE void access_copy(void *to, const void *from, size_t size, struct caller caller) {
   access_move(to, from, size, caller);
   const size_t distance = to > from ? (size_t)((char *)to - (const char *)from)

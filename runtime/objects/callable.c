@@ -1,11 +1,11 @@
-/* objects/callable.c: judges a table that does not look like a C++ vtable. */
+/* objects/callable.c: decides whether a call may go through a table that is no C++ vtable. */
 #include "objects/callable.h"
 #include "os/modules.h"
 #include "os/pages.h"
 #include "shadow/shadow.h"
 
-/* Asking the kernel takes microseconds, so the slots that were readable, and the targets that were
- * code, are remembered. Each word stands alone, so there is no lock. */
+/* Asking the kernel takes microseconds, so these sets remember the slots that were readable and the
+ * targets that were code. Each entry is a single word, so they need no lock. */
 enum { SET_BITS = 10 };
 typedef uintptr_t address_set[1 << SET_BITS];
 static address_set readable_slots, code_targets;
@@ -41,7 +41,8 @@ bool callable_is_usable(uintptr_t vptr, const struct vptrsan_site *site) {
   const uintptr_t target = word_at(slot);
   if (!modules_is_code(target))
     return false;
-  /* A slot in a module may also be one of a genuine vtable, whose objects need their checks. */
+  /* A slot inside a module is not remembered. It may also belong to a real vtable, whose objects
+   * must keep their checks. */
   if (!modules_segment_flags(slot)) {
     *place_in(readable_slots, slot) = slot;
     *place_in(code_targets, target) = target;

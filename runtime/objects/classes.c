@@ -8,7 +8,8 @@
 enum { COPY_SLOTS = 1 << 20 };
 #define COPY_BYTES (4 * GB)
 
-/* The lock of the instrumented modules guards these. */
+/* This table holds the copies that classes_keep makes. The lock of the instrumented modules guards
+ * it and the two counts. */
 static struct copies {
   const struct vptrsan_class *by_hash[COPY_SLOTS];
   _Alignas(uint64_t) char bytes[COPY_BYTES];
@@ -49,7 +50,8 @@ static const struct vptrsan_vtable *find_table(const struct vptrsan_module *modu
   for (; module; module = module->next)
     for (const struct vptrsan_vtable *table = module->vtables.begin;
          (const void *)table < module->vtables.end; table++)
-      /* An address point follows the offsets and the type_info, and may be the table's end. */
+      /* An address point is never the table's start, since the offsets and the type_info precede
+       * it. But it may be the table's end. */
       if (is_within(vptr - 1, (uintptr_t)offset_target(&table->begin), table->size))
         return table;
   return NULL;

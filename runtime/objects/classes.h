@@ -1,18 +1,21 @@
-/* objects/classes.h: finds class records, and compares the classes that they describe. Another
- * thread may unload a record's library at any time, so the records that it returns are copies. */
+/* objects/classes.h: finds class records, and compares the classes that they describe.
+ * Any thread may call in; the searches take the lock of the instrumented modules. Another thread
+ * may unload a record's library at any time, so the records that they return are copies. */
 #pragma once
 #include "shadow/globals.h"
 
-/* Returns a copy that lasts for good; equal records share one. Null stays null. The caller holds
- * the lock of the instrumented modules. */
+/* Returns a copy of `c` that is never freed; equal records share one. Returns null if `c` is null
+ * or the table is full. The caller holds the lock of the instrumented modules. */
 const struct vptrsan_class *classes_keep(const struct vptrsan_class *c);
 
 struct vtable_facts {
   const struct vptrsan_class *definition; /* Null if no instrumented file defined the vtable. */
-  int32_t destructor_slot;                /* The first of two, or -1. */
+  /* The index of the first of the two destructor slots, or -1. */
+  int32_t destructor_slot;
 };
+/* Returns what the instrumented modules' tables say of the vtable that `vptr` points into. */
 struct vtable_facts classes_find_vtable(uintptr_t vptr);
-/* A record of exactly this definition, or null. */
+/* Returns a record of exactly this definition, or null. */
 const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity);
 /* Returns the first record of any module for which `is_wanted` returns true, or null. */
 const struct vptrsan_class *classes_find_if(bool (*is_wanted)(const struct vptrsan_class *c,
@@ -37,11 +40,12 @@ enum type_match {
   MATCH_OTHER_CLASS,
   MATCH_OTHER_OFFSET, /* The object is of that class, but not at this address. */
   MATCH_OTHER_LAYOUT,
-  MATCH_OTHER_VTABLE, /* The object's constructor and its vtable disagree on its layout. */
+  MATCH_OTHER_VTABLE, /* The constructor and the vtable disagree on the object's layout. */
 };
 
-/* Whether `expected` lies at `offset` in an object of class `actual`; with `exactly`, whether it is
- * the whole object. A class without a layout fits anything. `*found` is the nearest miss. */
+/* Returns whether an object of class `actual` has `expected` at `offset`. With `exactly`,
+ * `expected` must be the class of the complete object. A class with no recorded layout matches
+ * anything. If a subobject has the expected class's name, `*found` receives its identity. */
 enum type_match classes_match(const struct vptrsan_class *actual,
                               const struct vptrsan_class *expected, int64_t offset, bool exactly,
                               const struct vptrsan_identity **found);

@@ -18,7 +18,8 @@ bool classify_may_be_deleted_by_base(uintptr_t block, size_t size) {
   return vtable->definition->subobjects && vtable->definition->size != size;
 }
 
-/* The bare plugin cannot tell a destructor's call from another, but the vtable can. */
+/* Returns whether the use destroys the object. Without the clang plugin, the pass cannot tell a
+ * destructor's call from another virtual call, but the slot that is called shows it. */
 static bool destroys(const struct vptrsan_site *site, uint64_t record) {
   const int32_t first = record ? record_vtable(record)->destructor_slot : -1;
   return vptrsan_use_destroys(site->use) ||
@@ -43,7 +44,8 @@ static void check_class(struct verdict *verdict, const struct vptrsan_site *site
   verdict->state = verdict->match == MATCH_YES ? OBJECT_USABLE : OBJECT_TYPE_MISMATCH;
 }
 
-/* The inline check sees only the vptr, so every constructor that stores it must agree. */
+/* Inserts a match into the type-check cache. The inline check sees only the vptr, so the match must
+ * hold for every constructor that has stored this vptr. */
 static void cache_match(uintptr_t vptr, const struct vptrsan_site *site) {
   struct verdict other = {.state = OBJECT_USABLE};
   for (const vtable_id *id = &vtables.index[vtable_position(vptr)];
@@ -57,8 +59,9 @@ static void cache_match(uintptr_t vptr, const struct vptrsan_site *site) {
     type_cache_insert(vptr, site);
 }
 
-/* A cell stays dying if uninstrumented code finishes the job, so the stack must show the
- * destructor: its function, and the call that it came from. */
+/* Returns whether the object's destructor is on the stack. The record alone proves nothing, since
+ * it stays dying if uninstrumented code finishes the destruction. So a frame must match both the
+ * destructor's function and the call that it came from. */
 static bool is_destructor_running(uint64_t record, const struct frame_record *link) {
   const struct trace *start = depot_get(record_end(record));
   for (const struct frame_record *outer; start && start->depth > 1 && (outer = unwind_step(link));
@@ -95,7 +98,8 @@ static void classify_unregistered(struct verdict *verdict, uintptr_t object,
              !callable_is_usable(verdict->vptr, site)) {
     verdict->state = cause_of_failure(found, object, verdict->vptr);
   } else {
-    /* A table in a module stays where it is, so the next call need not come here. */
+    /* The table is no vtable, but it can be called. If it lies in a module, it stays where it is,
+     * so the object is adopted and its next use passes the inline check. */
     const bool is_fixed = modules_segment_flags(verdict->vptr - 2 * sizeof object) &&
                           modules_segment_flags(verdict->vptr) &&
                           !classes_find_vtable(verdict->vptr).definition;

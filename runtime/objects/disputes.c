@@ -5,7 +5,7 @@
 
 enum { FIRST_CAPACITY = 1 << 10 };
 
-/* The first definition of each class, in a hash table by its id. */
+/* This hash table holds the first definition that was seen of each class, by the class's id. */
 static struct definition {
   struct vptrsan_identity identity;
   bool is_disputed;

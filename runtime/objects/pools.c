@@ -1,14 +1,15 @@
-/* objects/pools.c: the history of the slots that a program's own allocators tell of. */
+/* objects/pools.c: records the history of the slots of a program's own allocators. */
 #include "objects/pools.h"
 #include "objects/registry.h"
 #include "os/output.h"
 
 enum { MAX_POOLS = 4096, POOL_NAME_BYTES = 64, SIZE_SHIFT = 2 * TRACE_ID_BITS };
-#define MAX_RECORDED_SIZE (MB - 1) /* A larger slot has a record for each part of this size. */
+#define MAX_RECORDED_SIZE (MB - 1) /* A larger slot has one record for each RECORD_STEP bytes. */
 #define RECORD_STEP (MB / 2)
 #define RESET_STEP (4 * KB)
 
-/* The cell at a slot's start holds, from the top: its size, who allocated it, who released it. */
+/* This table has a record at the start of each slot. From the top bit down, it holds the slot's
+ * size, the event that allocated it and the event that released it. */
 static word_table slots;
 static char names[MAX_POOLS][POOL_NAME_BYTES] = {"", ""};
 static uint32_t pool_count = POOL_POISON + 1;
@@ -36,7 +37,8 @@ static size_t size_of(uint64_t record) { return record >> SIZE_SHIFT; }
 static trace_id allocation_of(uint64_t record) { return record >> TRACE_ID_BITS & TRACE_ID_MASK; }
 static trace_id release_of(uint64_t record) { return record & TRACE_ID_MASK; }
 
-/* A cell has no room to say where in its granule the slot starts, so the event's tag does. */
+/* Records an event on a slot. A slot's record has no room to say where in its granule the slot
+ * starts, so the event's tag holds that beside the pool's number. */
 static trace_id capture(uint32_t pool, uintptr_t slot, const struct frame_record *frame) {
   return depot_capture(frame, EVENT_POOL, pool + slot % GRANULE * MAX_POOLS);
 }
@@ -47,7 +49,7 @@ static void set_record(uintptr_t slot, size_t size, trace_id allocation, trace_i
                                            (uint64_t)allocation << TRACE_ID_BITS | release;
 }
 
-/* Loops over the cell of each slot that starts in the range. */
+/* Loops over the record of each slot that starts in the range. */
 #define FOR_EACH_RECORD(record, begin, size)                                                       \
   for (uintptr_t at = round_up(begin, GRANULE); at + GRANULE <= (begin) + (size); at += GRANULE)   \
     for (uint64_t *record = word_table_find(slots, at); (record) && *(record); (record) = NULL)
@@ -66,9 +68,10 @@ void pools_allocate(uint32_t pool, uintptr_t slot, size_t size, const struct fra
 void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct frame_record *frame) {
   const trace_id trace = capture(pool, slot, frame);
   if (pool == POOL_POISON) {
-    /* Earlier poison inside the range is no longer the latest. */
+    /* Drop the records of earlier poison in the range, so that a report names the latest. */
     FOR_EACH_RECORD(older, slot, min_size(size, RECORD_STEP)) { *older = 0; }
-    /* This sends an object's next use to the slow path, which takes it in again if it is clean. */
+    /* Treat the vptrs as overwritten. An object's next use then takes the slow path, which adopts
+     * it again if the poison has been lifted. */
     if (size)
       registry_overwrite(slot, size, 0, frame);
   } else {
@@ -81,7 +84,8 @@ void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct fram
                   pool == POOL_POISON ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED);
 }
 
-/* Most of a large arena is unused between two resets. */
+/* Returns whether a whole step of an arena still has the poison of the last reset. Most of a large
+ * arena is unused between two resets, so skipping such steps saves time. */
 static bool is_untouched(uintptr_t begin, size_t size) {
   if (!shadow_is_mapped || size != RESET_STEP)
     return false;
@@ -113,8 +117,8 @@ void pools_forget(uintptr_t begin, size_t size) {
   word_table_clear(slots, round_down(begin, GRANULE), round_up(size, GRANULE));
 }
 
-/* The poison is the evidence: a record may outlast the memory's time as a pool. But a slot may
- * start with one of an inner pool's. */
+/* The poison decides, because a record may remain after the memory has left the pool. The record is
+ * asked only whose poison it is, since a slot may start with a released slot of an inner pool. */
 bool pools_is_released(uint32_t pool, uintptr_t slot) {
   const struct trace *release = depot_get(release_of(word_table_get(slots, slot)));
   return shadow_is_mapped && slot % GRANULE == 0 &&
@@ -135,7 +139,9 @@ static struct place describe(uintptr_t granule, uint64_t found) {
                         .name = names[pool]};
 }
 
-/* Poison just after a live slot is an overflow of it. Clean memory was never poisoned. */
+/* Returns whether this slot accounts for the state of `address`. Poison just after a live slot
+ * means an overflow of that slot. A released slot does not account for memory that is
+ * addressable. */
 static bool explains(const struct place *slot, uintptr_t address, bool is_poisoned) {
   enum { OVERFLOW_REACH = 32 };
   if (!is_within(address, slot->begin, slot->size))

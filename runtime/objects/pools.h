@@ -1,23 +1,29 @@
-/* objects/pools.h: the history of the slots that a program's own allocators tell of, and of the
- * memory that it poisons. A slot belongs to its caller, so there are no locks. */
+/* objects/pools.h: records the history of the slots of a program's own allocators, and of the
+ * memory that the program poisons.
+ * Any thread may call in. A slot belongs to its caller, so there are no locks. */
 #pragma once
 #include "shadow/place.h"
 
-enum { POOL_NONE, POOL_POISON }; /* Pools are numbered after these. */
+enum { POOL_NONE, POOL_POISON }; /* The program's pools are numbered after these. */
 
-/* The same name gives the same number. Past 4096 names, pools share one. */
+/* Returns the number of the pool with this name. After about 4096 names, further pools share
+ * one. */
 uint32_t pools_number(const char *name);
 
+/* Unpoisons a slot, and starts a new history for it. */
 void pools_allocate(uint32_t pool, uintptr_t slot, size_t size, const struct frame_record *frame);
-/* Lifts the poison, and keeps the history. */
+/* Unpoisons a slot, and keeps its history. */
 void pools_reopen(uintptr_t slot, size_t size);
-/* Ends the objects in the slot and poisons it. With POOL_POISON, objects live on. */
+/* Ends the objects in the slot and poisons it. With POOL_POISON, the objects stay alive. */
 void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct frame_record *frame)
     CORE_API(pools_release);
-/* The same for every slot in an arena. */
+/* Releases every slot in an arena, and poisons the whole arena. */
 void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_record *frame);
-/* Makes the memory ordinary again. */
+/* Unpoisons the memory and drops its history. */
 void pools_forget(uintptr_t begin, size_t size);
+/* Returns whether this pool has already released the slot. Without a shadow, it returns false. */
 bool pools_is_released(uint32_t pool, uintptr_t slot);
 
+/* Describes the slot or poisoned range that `address` belongs to. Returns false if there is
+ * none. */
 bool pools_locate(uintptr_t address, struct place *place) CORE_API(pools_locate);

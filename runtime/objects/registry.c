@@ -1,4 +1,4 @@
-/* objects/registry.c: the state and history of every vptr. */
+/* objects/registry.c: keeps the state and history of every vptr. */
 #include "objects/registry.h"
 #include "base/options.h"
 #include "objects/layout.h"
@@ -50,7 +50,8 @@ KEEPS_REGISTERS uint64_t *registry_make_crowded(uintptr_t object, uint64_t *dens
 
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
   uint64_t *record = registry_make(object);
-  /* A write that left the vptr as it was has changed nothing. */
+  /* If a write has left the vptr as it was, this is still the same object, and it keeps its
+   * history. */
   const bool is_same = vtable_vptr(record_vtable(*record)) == vptr &&
                        (record_is_live(*record) || end_event(*record) == EVENT_OVERWRITE);
   const bool had_previous = end_event(*record) == EVENT_DESTROY && *record & RECORD_ENDED;
@@ -75,7 +76,8 @@ bool registry_adopt_fast(uintptr_t object, uintptr_t vptr, bool destroys) {
   return true;
 }
 
-/* The first granule in [granule, end) that may hold a live vptr, or `end`. */
+/* Returns the first granule from `granule` on that may hold a live vptr. A result of `end` or more
+ * means that the range has none. */
 ALWAYS_INLINE uintptr_t next_candidate(uintptr_t granule, uintptr_t end) {
   if (unlikely(!shadow_is_mapped))
     return granule;
@@ -87,7 +89,8 @@ ALWAYS_INLINE uintptr_t next_candidate(uintptr_t granule, uintptr_t end) {
   return end;
 }
 
-/* A range mostly starts with a vptr, and a branch lets the processor guess so. */
+/* Does the same for the start of a range. Most ranges start with a vptr, and a separate branch lets
+ * the processor predict that. */
 ALWAYS_INLINE uintptr_t first_candidate(uintptr_t granule, uintptr_t end) {
   if (likely(shadow_is_mapped && granule < end && *shadow_of(granule) & VPTRSAN_SHADOW_VPTR))
     return granule;
@@ -117,8 +120,8 @@ uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {
   return 0;
 }
 
-/* A destructor that has given its storage to another thread races with that thread's first writes.
- */
+/* Replaces `vptr` with the tombstone. With `may_be_shared`, the destructor may have given its
+ * storage to another thread, and this write must not undo that thread's first writes. */
 ALWAYS_INLINE void write_tombstone(uintptr_t object, uintptr_t vptr, const uint64_t *record,
                                    bool may_be_shared) {
   if (likely(!may_be_shared) || object % sizeof object) {
@@ -126,7 +129,8 @@ ALWAYS_INLINE void write_tombstone(uintptr_t object, uintptr_t vptr, const uint6
     return;
   }
   uintptr_t *const word = (uintptr_t *)object, tombstone = TOMBSTONE;
-  /* An object of the same class may have been built since the cell was ended. */
+  /* The other thread may have constructed an object of the same class, with the same vptr, since
+   * the record was ended. In that case, put the vptr back. */
   if (__atomic_compare_exchange_n(word, &vptr, tombstone, false, __ATOMIC_SEQ_CST,
                                   __ATOMIC_RELAXED) &&
       record_is_live(__atomic_load_n(record, __ATOMIC_RELAXED)))
@@ -158,8 +162,9 @@ ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
       continue;
     if (frame && object != begin && !(*record & RECORD_DYING) && lies_in_storage(object, begin))
       continue;
-    /* Uninstrumented code may have built another object here, or run a base's destructor. Any
-     * other change means that the place now holds data. */
+    /* The vptr may have changed because uninstrumented code constructed another object here, or ran
+     * a base's destructor. Any other change means that the place now holds data, which the
+     * tombstone must not overwrite. */
     const uintptr_t vptr = word_at(object);
     const bool is_intact = likely(vptr == vtable_vptr(vtable)) ||
                            ((*record & RECORD_DYING || object == begin) &&
@@ -178,14 +183,15 @@ ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
 }
 
 void registry_end(uintptr_t begin, size_t size, trace_id trace) {
-  /* Most large blocks hold no object, and this scan is the faster one. */
+  /* Most large blocks hold no object, and shadow_scan finds that out faster than end_objects. */
   if (size > KB && shadow_is_mapped &&
       !shadow_scan(shadow_of(begin), size / GRANULE + 1, VPTRSAN_SHADOW_VPTR))
     return;
   end_objects(begin, size, trace, NULL, NULL, false);
 }
 
-/* Memory that the program has mapped itself can go by a system call that nothing intercepts. */
+/* Checks an address outside the heap and the stacks. The program may have unmapped such memory with
+ * a system call that nothing intercepts. */
 static KEEPS_REGISTERS bool is_still_mapped(uintptr_t object) {
   struct module module;
   return modules_find(object, &module) || protection_allows_write(object);
@@ -218,7 +224,8 @@ uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_recor
   return callers;
 }
 
-/* The row of the live object that a copy takes `vptr_source` from, if it takes only part of it. */
+/* If a copy of `size` bytes from `source` takes the vptr at `vptr_source` but only part of that
+ * vptr's live object, returns the object's vtable record. Otherwise returns 0. */
 static vtable_id partly_copied_vtable(uintptr_t vptr_source, uintptr_t source, size_t size) {
   const uint64_t record = registry_get(vptr_source);
   const struct vtable_record *vtable = record_vtable(record);
@@ -231,7 +238,8 @@ static vtable_id partly_copied_vtable(uintptr_t vptr_source, uintptr_t source, s
 
 void registry_copy_over_object(uintptr_t to, uintptr_t from, size_t size,
                                const struct frame_record *frame) {
-  /* A copy of one vptr and nothing else is a hook. A wild size is for the range check to report. */
+  /* A copy of one vptr and nothing else is deliberate hooking. An absurd size is left for the range
+   * check to report. */
   if (size <= sizeof to || size >= TB)
     return;
   FOR_EACH_CANDIDATE(granule, to, to + size) {
@@ -271,15 +279,17 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
       continue;
     }
     const uintptr_t object = granule + vtable_misalignment(record_vtable(*record));
-    if (object >= begin + size) /* A packed neighbour. */
+    if (object >= begin + size) /* The write ends before a misaligned vptr. */
       continue;
-    /* A write that starts before the vptr has run on from something else. */
+    /* A write that starts before the vptr has overflowed from something else. The event's tag
+     * records how far before it started. */
     if (!trace)
       trace = depot_capture(frame, EVENT_OVERWRITE,
                             begin < object ? (uint32_t)min_size(object - begin, UINT16_MAX) : 0);
     *record = ended_by(*record, trace);
     clear_flag(granule);
-    /* A long write with no source that has yet to happen is a memset, which leaves no table. */
+    /* A long write that has no source and has yet to happen is a memset. It cannot leave a pointer
+     * to a callable table, so it needs no SHADOW_OVERRUN. */
     const bool is_fill =
         !source && size > LONGEST_STORE && word_at(object) == vtable_vptr(record_vtable(*record));
     if ((begin != object || size < sizeof object) && !is_fill && !*flags)
@@ -298,7 +308,7 @@ void registry_forget_dense(uintptr_t begin, uintptr_t end) {
   uint64_t *words = word_table_find(registry.dense, first * GRANULE);
   if (!words || last <= first)
     return;
-  /* A write to a page of the table that is all zeroes would take memory. */
+  /* Clear only the pages that hold a record, because a write to an untouched page takes memory. */
   const uint8_t *at = (const uint8_t *)words, *const stop =
                                                   (const uint8_t *)(words + (last - first));
   while ((at = shadow_scan(at, (size_t)(stop - at), UINT8_MAX))) {

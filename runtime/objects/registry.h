@@ -1,15 +1,17 @@
-/* objects/registry.h: the state and history of every vptr. A cell belongs to whoever owns the
- * object, so there are no locks. From the top, its bits are:
+/* objects/registry.h: keeps the state and history of every vptr, in one 64-bit object record.
+ * Any thread may call in. A record belongs to whoever owns the object, so there are no locks.
  *
- *   ended (1) | dying (1) | vtable row (16) | granule (2) | construction (22) | end (22)
+ * From the top bit down, a record holds:
+ *   ended (1) | dying (1) | vtable record (16) | granule (2) | construction (22) | end (22)
+ * `end` is the event that ended or is ending the object: its destructor, a free or an overwrite. In
+ * a live record, it is the event that ended the previous object at that address. The granule of a
+ * live record has the shadow flag VPTRSAN_SHADOW_VPTR.
  *
- * `end` is the event that ended or is ending the object: its destructor, a free, an overwrite. In a
- * live cell, it is the previous tenant's. A live cell's granule has VPTRSAN_SHADOW_VPTR.
- *
- * Vptrs are seldom close together, so four granules share a cell of the dense table: it goes to the
- * first that needs one, and says which that is. The others use the sparse table. If two threads
- * claim a cell at once, one object is forgotten, and is taken in again when it is used. On a stack,
- * where each call has another layout, a dead object moves to the sparse table to make room. */
+ * Vptrs are seldom close together, so four granules share one entry of the dense table. The first
+ * that needs the entry gets it, and `granule` says which that is. The others use the sparse table.
+ * If two threads claim an entry at once, one object is forgotten, and is adopted again at its next
+ * use. On a stack, each call has another layout, so there the record of an ended object moves to
+ * the sparse table to make room. */
 #pragma once
 #include "objects/vtables.h"
 #include "objects/word_table.h"
@@ -27,7 +29,8 @@ static_assert(RECORD_GRANULES == 1 << (RECORD_VTABLE_SHIFT - RECORD_GRANULE_SHIF
 
 struct registry {
   word_table dense, sparse;
-  /* Told of an object whose dense cell is held by the history of another. May be null. */
+  /* This is called for an object whose dense entry holds the record of another, ended object. It
+   * may be null. */
   void (*on_crowding)(uintptr_t object);
 };
 extern struct registry registry CORE_API(registry);
@@ -53,19 +56,22 @@ ALWAYS_INLINE bool record_is_current(uint64_t record, uintptr_t object, uintptr_
 const struct vtable_record *record_vtable_in_life(uint64_t record) CORE_API(record_vtable_in_life);
 
 bool record_was_overwritten(uint64_t record);
-/* Whether the vptr, although genuine, is known to have come by a write that is no move. */
+/* Returns whether the record shows that `vptr`, even if it is a valid vptr, came from a write that
+ * did not move a whole object. */
 bool record_proves_damage(uint64_t record, uintptr_t vptr);
 
 ALWAYS_INLINE uint64_t record_make(vtable_id vtable, trace_id construction, trace_id end) {
   return (uint64_t)vtable << RECORD_VTABLE_SHIFT | (uint64_t)construction << TRACE_ID_BITS | end;
 }
 
+/* Returns whether this entry of the dense table is empty or belongs to the object's granule. */
 ALWAYS_INLINE bool record_serves(uint64_t record, uintptr_t object) {
   return likely((record >> RECORD_GRANULE_SHIFT ^ object / GRANULE) % RECORD_GRANULES == 0) ||
          !record;
 }
 
-/* Null if the object's cell has never been written. */
+/* Returns the place of the object's record, or null if that part of the table does not exist
+ * yet. */
 ALWAYS_INLINE uint64_t *registry_find(uintptr_t object) {
   uint64_t *record = word_table_find(registry.dense, object / RECORD_GRANULES);
   return !record || likely(record_serves(*record, object))
@@ -75,12 +81,13 @@ ALWAYS_INLINE uint64_t *registry_find(uintptr_t object) {
 
 KEEPS_REGISTERS uint64_t *registry_make_crowded(uintptr_t object, uint64_t *dense);
 
+/* Returns the place of the object's record, and creates that part of the table if need be. */
 ALWAYS_INLINE uint64_t *registry_make(uintptr_t object) {
   uint64_t *record = word_table_make(registry.dense, object / RECORD_GRANULES);
   return likely(record_serves(*record, object)) ? record : registry_make_crowded(object, record);
 }
 
-/* The vptr of every destroyed object. Each of its slots reports. */
+/* The tombstone is the vtable of every destroyed object. Each of its slots makes a report. */
 extern const void *const tombstone_vtable[] CORE_API(tombstone_vtable);
 #define TOMBSTONE ((uintptr_t)tombstone_vtable)
 
@@ -89,32 +96,34 @@ static inline uint64_t registry_get(uintptr_t object) {
   return record ? *record : 0;
 }
 
-/* A store that the shadow stops must still be stopped, so other codes stay. */
+/* Sets the shadow flags of a live object. A poisoned or partly addressable granule is left as it
+ * is, so that a bad access to it is still caught. */
 ALWAYS_INLINE void registry_flag(uintptr_t object, uint64_t record) {
   if (likely(shadow_is_mapped && !(*shadow_of(object) & SHADOW_FOR_READ)))
     *shadow_of(object) = record & RECORD_DYING ? VPTRSAN_SHADOW_FLAGS : VPTRSAN_SHADOW_VPTR;
 }
 
-/* Without a row the object cannot be followed, and the cell is emptied. */
+/* Stores a live record and sets its shadow flags. If `contents` has no vtable record, the object
+ * cannot be tracked, and its record is cleared instead. */
 ALWAYS_INLINE void registry_set_live(uint64_t *record, uintptr_t object, uint64_t contents) {
   const uint64_t granule = object / GRANULE % RECORD_GRANULES << RECORD_GRANULE_SHIFT;
   *record = likely(record_vtable_id(contents)) ? contents | granule : 0;
   registry_flag(object, contents);
 }
 
-/* Takes in an object that uninstrumented code built, or that the program moved. Returns its cell.
- */
+/* Adopts an object that uninstrumented code constructed, or that the program moved, by giving it a
+ * live record. Returns that record. */
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr);
 
-/* The same for a vptr that is known to be genuine, unless the cell gives cause for a closer look.
- * It calls nothing outside the runtime. */
+/* Does the same for a vptr that is known to be valid. Returns false, and does nothing, if the
+ * record calls for the slow path. It calls nothing outside the runtime. */
 bool registry_adopt_fast(uintptr_t object, uintptr_t vptr, bool destroys);
 
-/* Ends each live object whose vptr lies wholly in the range, and puts the tombstone over it. One
- * that no destructor has begun to end is blamed on `trace`. */
+/* Ends each live object whose vptr lies wholly in the range, and writes the tombstone over that
+ * vptr. `trace` is recorded as the end of each object whose destructor has not begun. */
 void registry_end(uintptr_t begin, size_t size, trace_id trace) CORE_API(registry_end);
-/* The same at the end of a destructor, blaming `frame`'s caller. The destructor may have given its
- * storage away, to another object or back to the kernel, and then nothing is written. It returns
+/* Does the same at the end of a destructor, and records the stack of `frame`'s caller. Nothing is
+ * written to storage that the destructor has given to another object or back to the kernel. Returns
  * `callers`, as depot_capture_sharing leaves it. */
 uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_record *frame,
                           uint64_t callers);
@@ -122,26 +131,28 @@ uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_recor
 /* Returns whether an object's storage has survived its destructor. It may cost a system call. */
 bool registry_is_still_mapped(uintptr_t object);
 
-/* The shadow of a vptr that a write has run over or into, rather than replaced: a hook writes the
- * whole vptr and nothing before it. The next write to the start of the granule clears this. */
+/* This is the shadow of a vptr that a write has run over or into, rather than replaced. It tells an
+ * overflow from deliberate hooking, which writes the whole vptr and nothing before it. The next
+ * write to the start of the granule clears it. */
 enum { SHADOW_OVERRUN = VPTRSAN_SHADOW_DYING };
-/* Whether `vptr`, which the object now holds, was left there by such a write. */
+/* Returns whether `vptr`, which the object now holds, was left there by such a write. */
 bool registry_was_overrun(uintptr_t object, uint64_t record, uintptr_t vptr);
 
-/* Before a copy to an object of a polymorphic class: notes the live vptrs that it replaces with
- * those of an object that it takes only in part. */
+/* Call this before a copy to an object of a polymorphic class. It records as damaged each live vptr
+ * that the copy replaces with the vptr of an object that is copied only in part. */
 void registry_copy_over_object(uintptr_t to, uintptr_t from, size_t size,
                                const struct frame_record *frame);
 
-/* Notes a write on the live vptrs that it touches; `source` is 0 unless it is a copy. */
+/* Records a write on the live vptrs that it touches. `source` is 0 unless the write is a copy. */
 void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
                         const struct frame_record *frame) CORE_API(registry_overwrite);
 
-/* For memory that is being unmapped or divided anew; both ends are multiples of 32. */
+/* Drops all records of memory that is being unmapped or divided anew. Both ends of the range are
+ * multiples of 32. */
 void registry_forget(uintptr_t begin, size_t size) CORE_API(registry_forget);
-/* For memory with no live object that is about to be reused: frees the dense cells that lie wholly
- * in the range. */
+/* Clears the dense entries that lie wholly in a range, which holds no live object and is about to
+ * be reused. */
 void registry_forget_dense(uintptr_t begin, uintptr_t end) CORE_API(registry_forget_dense);
 void registry_prefer_huge_pages(uintptr_t begin, size_t size) CORE_API(registry_prefer_huge_pages);
-/* The first live vptr in a range, or 0. */
+/* Returns the address of the first live vptr in a range, or 0. */
 uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) CORE_API(registry_next_live);

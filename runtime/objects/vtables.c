@@ -1,4 +1,4 @@
-/* objects/vtables.c: gives a row to each vptr that objects are seen to hold. */
+/* objects/vtables.c: keeps a vtable record for each vptr that objects are seen to hold. */
 #include "objects/vtables.h"
 #include "objects/disputes.h"
 #include "objects/layout.h"
@@ -17,7 +17,8 @@ static size_t vtable_count;
 static void resolve(struct vtable_record *vtable) {
   const uintptr_t vptr = vtable_vptr(vtable);
   struct vtable_facts facts = classes_find_vtable(vptr);
-  /* A linker that folds identical data may leave two classes one vtable. */
+  /* A linker that folds identical data may give two classes one vtable. The vtable's class record
+   * then says nothing about this object. */
   if (facts.definition && facts.definition->subobjects && vtable->constructor_class &&
       vtable->constructor_class->subobjects &&
       vptrsan_class_subobjects(facts.definition)->id !=
@@ -28,14 +29,16 @@ static void resolve(struct vtable_record *vtable) {
   vtable->offset = (int32_t)-word_at(vptr - 2 * sizeof vptr);
   vtable->unloaded = 0;
   vtable->is_disputed = !vtable->offset && disputes_concern(vtable_class(vtable));
-  type_cache_drop(vptr); /* This row's builder has yet to be heard. */
+  /* Drop the cached results for this vptr: they were not checked against this constructor's
+   * class. */
+  type_cache_drop(vptr);
   __atomic_store_n(&vtable->is_stale, false, __ATOMIC_RELEASE);
 }
 
 static vtable_id id_at(const vtable_id *entry) { return __atomic_load_n(entry, __ATOMIC_ACQUIRE); }
 
-/* Returns the entry of the index for the current row, or else the empty one that ends the search.
- */
+/* Returns the index entry of the matching vtable record that is not stale, or else the empty entry
+ * that ends the search. `*found` receives the entry's contents. */
 static vtable_id *find_entry(uintptr_t key, const struct vptrsan_class *constructor_class,
                              vtable_id *found) {
   vtable_id *entry = &vtables.index[vtable_position(key)];
@@ -59,7 +62,7 @@ static vtable_id add_vtable(uintptr_t key, const struct vptrsan_class *construct
   vtable_id *const end = find_entry(key, constructor_class, &id);
   if (id)
     return id;
-  /* A library that is loaded over and over reuses its rows. */
+  /* Reuse a stale record, so that loading one library over and over does not fill the table. */
   for (const vtable_id *entry = &vtables.index[vtable_position(key)]; entry < end; entry++)
     if (vtables.records[*entry].key == key && vtables.records[*entry].is_stale) {
       set_constructor_class(&vtables.records[*entry], constructor_class);
@@ -77,7 +80,7 @@ static vtable_id add_vtable(uintptr_t key, const struct vptrsan_class *construct
   vtables.records[id].key = key;
   set_constructor_class(&vtables.records[id], constructor_class);
   vtable_id *entry = end;
-  while (*entry) /* A signal handler may have added a row meanwhile. */
+  while (*entry) /* A signal handler may have added a record meanwhile. */
     entry++;
   __atomic_store_n(entry, id, __ATOMIC_RELEASE); /* Pairs with id_at and vtables_intern. */
   return id;
@@ -127,13 +130,15 @@ bool vtables_is_valid_vptr(uintptr_t vptr) {
     return true;
   if (!vtables_has_header(vptr))
     return false;
-  /* Without RTTI, any two small numbers look like a header. So does what precedes a C table. */
+  /* Without RTTI, any two small numbers look like a header, and so may the words before a C table.
+   * So in that case, the first slot must also point to code. */
   return word_at(vptr - sizeof vptr) ||
          ((int64_t)word_at(vptr - 2 * sizeof vptr) <= 0 && pages_are_readable(vptr) &&
           modules_segment_flags(word_at(vptr)) & SEGMENT_EXECUTABLE);
 }
 
-/* Enough of the mangling for a class that is no template: 3Foo, N2ns3FooE, St9exception. */
+/* Appends the plain form of a type_info's name. It understands enough for a class that is no
+ * template, such as 3Foo, N2ns3FooE or St9exception, and appends other names as they are. */
 static void add_demangled(struct text *out, struct slice mangled) {
   const size_t start = out->size;
   struct slice rest = mangled;
@@ -188,7 +193,7 @@ static void make_stale(struct vtable_record *vtable) {
 }
 
 struct change {
-  uintptr_t begin, size; /* Of a module. */
+  uintptr_t begin, size; /* The address range of a module. */
   trace_id trace;
 };
 

@@ -1,5 +1,7 @@
 /* objects/word_table.h: a sparse table with one word for each 8 bytes of the address space. It
- * needs no fixed address, so it can live beside another sanitizer. */
+ * needs no fixed address, so it works beside another sanitizer.
+ * All zeroes is an empty table. Any thread may call in, and the caller decides who owns each
+ * word. */
 #pragma once
 #include "os/pages.h"
 
@@ -8,7 +10,7 @@ enum { REGIONS = 1 << 15 };
 
 typedef uint64_t *word_table[REGIONS];
 
-/* Null if no cell in the region has ever been written. */
+/* Returns the word for `address`, or null if no word of its region has ever been written. */
 ALWAYS_INLINE uint64_t *word_table_find(word_table table, uintptr_t address) {
   uint64_t *region = table[address / REGION_BYTES % REGIONS];
   return region ? &region[address % REGION_BYTES / sizeof *region] : NULL;

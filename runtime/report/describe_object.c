@@ -1,4 +1,4 @@
-/* report/describe_object.c: says what is wrong with an object, and who is to blame. */
+/* report/describe_object.c: says what is wrong with an object, and which events led to that. */
 #include "report/describe_object.h"
 #include "objects/layout.h"
 #include "report/describe_place.h"
@@ -12,7 +12,7 @@ static struct slice name_of(struct finding *f, const struct vtable_record *vtabl
   return finding_take_words(f);
 }
 
-/* The sentence's start, up to where the object is named. */
+/* Appends the start of the report's sentence, up to where the object is named. */
 static void add_use(struct text *out, const struct vptrsan_site *site, bool destroys) {
   static const char *const uses[] = {
       [VPTRSAN_USE_CALL] = "Virtual call on ",
@@ -86,7 +86,8 @@ static void diagnose_type_mismatch(struct finding *f) {
   }
 }
 
-/* The kind, and the sentence's end. `storage` is what is wrong with the memory, if anything. */
+/* Sets the finding's kind, and appends the end of its sentence. `storage` is what is wrong with the
+ * object's memory. */
 static void diagnose(struct finding *f, enum kind storage) {
   const struct verdict *verdict = f->fault->verdict;
   const bool is_freed = storage == KIND_HEAP_USE_AFTER_FREE;
@@ -186,8 +187,9 @@ static void describe_life(struct finding *f, uint64_t record, bool blames_previo
   finding_add_event(f, "constructed", record_construction(record));
 }
 
-/* Uninstrumented destructors leave a base's vptr, but the deleting one is named in the free's
- * stack. */
+/* Finds the class of a deleted object that has no recorded construction. Uninstrumented destructors
+ * leave a base's vptr behind, so the deleting destructor in the stack of the free is the better
+ * source. */
 static void name_deleted_object(struct finding *f) {
   const struct trace *freed = depot_get(f->place.ended);
   struct slice function =
@@ -200,7 +202,8 @@ static void name_deleted_object(struct finding *f) {
   }
 }
 
-/* The pointer has missed the vptr of a live object, as when an array is indexed through a base. */
+/* Describes a pointer that has missed the vptr of a live object, as when an array is indexed
+ * through a pointer to a base. */
 static void describe_near_miss(struct finding *f, uintptr_t vptr_at) {
   const uint64_t record = registry_get(vptr_at);
   if (!record_is_live(record))

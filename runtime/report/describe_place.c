@@ -13,7 +13,8 @@ static void add_position(struct text *out, uintptr_t address, const struct place
                                   : "after");
 }
 
-/* The pending words name the place; its end comes first, being the likelier cause. */
+/* Completes the pending words, which name the place, with its history. The end of its life comes
+ * first, because that is the likelier cause. */
 static void add_history(struct finding *f, const struct place *place, const char *end_verb) {
   const bool has_end = place->has_ended && place->ended;
   if (has_end) {
@@ -23,7 +24,7 @@ static void add_history(struct finding *f, const struct place *place, const char
     text_add(&f->words, ".\n");
     return finding_add_text(f);
   }
-  /* Crash triage tools stop collecting frames at these words. */
+  /* These are AddressSanitizer's words, at which crash triage tools stop collecting frames. */
   text_add(&f->words, has_end ? "It was previously allocated" : ", allocated");
   finding_add_event(f, "allocated", place->began);
   if (has_end && place->was_reused) {

@@ -14,7 +14,8 @@ static size_t size_of(uint64_t record) {
   return max_size(c ? c->size : 0, sizeof(void *));
 }
 
-/* Also finds the objects whose vptrs were overwritten by `write`, unless that is 0. */
+/* Returns the address of a vptr of the object that covers `address`, or 0. Unless `write` is 0, it
+ * also finds an object whose vptr that event has overwritten. */
 static uintptr_t find_object(const struct finding *f, uintptr_t address, trace_id write) {
   uintptr_t floor = address - min_size(address, MAX_SEARCH);
   if (address >= ADDRESS_LIMIT)
@@ -27,7 +28,7 @@ static uintptr_t find_object(const struct finding *f, uintptr_t address, trace_i
     const uintptr_t vptr_at = granule + vtable_misalignment(record_vtable(record));
     if (!record || !is_within(address, start_of(vptr_at, record), size_of(record)))
       continue;
-    /* Cells outlast their objects, so the memory must bear the cell out. */
+    /* A record outlasts its object, so the memory must still agree with the record. */
     const uintptr_t vptr = pages_are_readable(vptr_at) ? word_at(vptr_at) : TOMBSTONE;
     if (vptr == TOMBSTONE || vptr == vtable_vptr(record_vtable(record)) ||
         granule == round_down(address, GRANULE) || (write && record_end(record) == write))
@@ -95,8 +96,8 @@ static bool is_zeroed(uintptr_t begin, size_t size) {
   return true;
 }
 
-/* A write that starts right at a vptr may be one step of a loop over the member before it, or may
- * have been aimed at the object. Only what it left behind can tell. */
+/* Guesses whether a write that starts exactly at a vptr was one step of a loop over the member
+ * before it, rather than aimed at the object. The only evidence is the bytes that it left. */
 static bool seems_to_run_on(const struct vptrsan_member *member, uintptr_t vptr_at) {
   enum { WIPE_EVIDENCE = 64 };
   const uint64_t record = registry_get(vptr_at);
@@ -112,7 +113,8 @@ void draw_overflow_source(struct finding *f, uintptr_t vptr_at, uint64_t record)
   const struct trace *write = record & RECORD_ENDED ? depot_get(record_end(record)) : NULL;
   if (!write || write->event != EVENT_OVERWRITE)
     return;
-  /* One write may have run over several objects. Its tag counts from the first one's vptr. */
+  /* One write may have run over several objects. Its tag is the distance from its start to the
+   * first one's vptr, so find that object. */
   uintptr_t first = vptr_at, before;
   while ((before = find_object(f, first - 1, record_end(record))) && before < first &&
          registry_get(before) & RECORD_ENDED &&

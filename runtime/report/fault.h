@@ -1,5 +1,7 @@
-/* report/fault.h: how entry points report. They state the bare facts, on whatever little stack they
- * have; the diagnosis is made under the report lock, on a stack of the runtime's own. */
+/* report/fault.h: the interface through which an error is reported. Any thread or signal handler
+ * may call it.
+ * The caller states only the facts, because it may have little stack left. The report is worded
+ * under the report lock, on a stack of the runtime's own. */
 #pragma once
 #include "members/member_use.h"
 #include "objects/classify.h"
@@ -15,31 +17,33 @@ enum kind {
 };
 
 struct fault {
-  enum kind kind;       /* Not for an object, whose verdict decides. */
-  const char *sentence; /* Without one, it is made from the rest. */
+  /* For the use of an object, this is only what is wrong with the storage. The verdict decides the
+   * kind that is reported. */
+  enum kind kind;
+  const char *sentence; /* If this is null, the sentence is made from the other fields. */
   uintptr_t address;    /* The first bad byte. */
   uintptr_t access;     /* Where the access starts. */
-  size_t size;          /* Of the access; 0 if there is none, or it is unknown. */
+  size_t size;          /* The size of the access, or 0 if there is none or it is unknown. */
   bool is_write;
   const char *function; /* The libc function that made the access. */
   struct place place;   /* The block or variable nearest to `address`, if there is one. */
 
-  const struct frame_record *frame; /* The entry point's. */
-  uintptr_t interrupted_pc;         /* For a signal. */
+  const struct frame_record *frame; /* The frame of the runtime's entry point. */
+  uintptr_t interrupted_pc;         /* This field and the next are set for a signal. */
   int signal_number;
   bool is_fatal; /* There is no safe way to carry on. */
 
   const struct verdict *verdict;
   const struct vptrsan_site *site; /* Null if uninstrumented code used the object. */
-  const struct member_verdict
-      *member; /* It is set for the use of a member, in place of those two. */
+  /* For the use of a member, this is set in place of `verdict` and `site`. */
+  const struct member_verdict *member;
 };
 
-/* Returns only if the fault is suppressed or its check is off, or if halt_on_error=0 and it is not
- * fatal. */
+/* Reports an error and ends the process. It returns only if the fault is suppressed, if its check
+ * is off, or if halt_on_error=0 and the fault is not fatal. */
 void report_fault(const struct fault *fault) CORE_API(report_fault);
 
-/* For a handler of SIGSEGV: if the report path itself has faulted, this does not return. */
+/* A SIGSEGV handler calls this first. If the report code itself has faulted, it does not return. */
 void report_check_for_own_fault(void) CORE_API(report_check_for_own_fault);
 
 /* Runs `work` under the report lock, on the report stack. */

@@ -1,4 +1,4 @@
-/* shadow/globals.c: the redzones of global variables. */
+/* shadow/globals.c: poisons the redzones of global variables, and finds a variable by address. */
 #include "shadow/globals.h"
 #include "shadow/shadow.h"
 
@@ -16,7 +16,7 @@ void globals_poison(const struct vptrsan_module *module) {
   }
 }
 
-/* The variable's own bytes too, which a pool may have poisoned. */
+/* This clears the variable's own bytes too, because a pool may have poisoned them. */
 void globals_unpoison(const struct vptrsan_module *module) {
   FOR_EACH_GLOBAL(global, module) {
     shadow_fill((uintptr_t)offset_target(&global->address), global->size_with_redzone, 0);

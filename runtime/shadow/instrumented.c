@@ -7,7 +7,8 @@ enum { ANSWER_BITS = 12 };
 
 static struct lock lock;
 static struct vptrsan_module *modules;
-/* Each entry is a return address, shifted left, above the answer for it. Readers take no lock. */
+/* This is the cache of instrumented_guards_all_locals. An entry holds a return address, shifted
+ * left by one, and the answer in its lowest bit. Readers take no lock. */
 static uintptr_t answers[1 << ANSWER_BITS];
 
 const struct vptrsan_module *instrumented_lock(bool *is_outermost) {

@@ -15,6 +15,6 @@ void instrumented_after_fork(void);
 void instrumented_add(struct vptrsan_module *module);
 void instrumented_remove(struct vptrsan_module *module);
 
-/* Whether `return_address` is in a function that has a struct vptrsan_function. */
+/* Returns whether `return_address` is in a function that has a struct vptrsan_function. */
 bool instrumented_guards_all_locals(uintptr_t return_address)
     CORE_API(instrumented_guards_all_locals);

@@ -1,4 +1,5 @@
-/* shadow/place.h: what an address belongs to. Lower layers fill one in, and reports print it. */
+/* shadow/place.h: describes what an address belongs to. The lower layers fill in the description,
+ * and reports print it. */
 #pragma once
 #include "trace/depot.h"
 
@@ -11,15 +12,17 @@ enum place_kind {
   PLACE_POISONED
 };
 
-/* The nearest block or variable: the address may lie before or after it. */
+/* A place is the block or variable nearest to an address, which may lie before or after it. */
 struct place {
   enum place_kind kind;
   uintptr_t begin;
   size_t size;
-  bool has_ended;  /* It was freed or released, or its function has returned. */
-  bool was_reused; /* An earlier one had the address too, and a stale pointer may mean that. */
+  bool has_ended; /* It was freed or released, or its function has returned. */
+  /* An earlier block or variable had this address too, and a stale pointer may be meant for that
+   * one. */
+  bool was_reused;
   trace_id began, ended;
-  const char *name; /* Of the variable or the pool. */
+  const char *name; /* The name of the variable or the pool. */
   const char *file;
   unsigned line;
   uintptr_t function; /* An address in the function that declares it. */

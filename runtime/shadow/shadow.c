@@ -2,7 +2,7 @@
 #include "shadow/shadow.h"
 #include "os/pages.h"
 
-/* Past this many shadow bytes, giving pages back beats writing zeroes. */
+/* From this many shadow bytes on, giving pages back to the kernel is faster than writing zeroes. */
 #define CLEAR_BY_PAGES (64 * KB)
 
 #define VECTOR_BYTES ((ptrdiff_t)sizeof(loose_u128))
@@ -40,10 +40,11 @@ KEEPS_REGISTERS bool shadow_is_clean_at_length(uintptr_t address, size_t size, u
   if (size >= TB || last >= ADDRESS_LIMIT)
     return false;
   const uint8_t *first = shadow_of(address), *tail = shadow_of(last);
-  /* There are 7 whole granules at least. The last load overlaps those before it. */
+  /* The range has at least 7 whole granules, so these loads stay inside its shadow. They may
+   * overlap each other. */
   uint64_t any = *(const loose_u32 *)first | *(const loose_u32 *)(tail - 4);
   if (tail - first >= 4 * VECTOR_BYTES) {
-    for (; tail - first >= 2 * (ptrdiff_t)KB; first += KB) /* A wild length must not run on. */
+    for (; tail - first >= 2 * (ptrdiff_t)KB; first += KB) /* Stop early if the length is absurd. */
       if (bytes_have_any(first, KB, mask))
         return false;
     if (bytes_have_any(first, (size_t)(tail - first), mask))
@@ -65,7 +66,8 @@ KEEPS_REGISTERS bool shadow_is_clean_at_length(uintptr_t address, size_t size, u
 uintptr_t shadow_first_bad(uintptr_t address, size_t size) {
   if (!size || address >= ADDRESS_LIMIT)
     return 0;
-  /* A negative length meets poison or a hole long before a terabyte is scanned. */
+  /* A negative length looks like a terabyte or more. Only its first gigabyte is scanned, since it
+   * meets poison or unmapped memory long before that. */
   const uintptr_t end = min_size(address + (size >= TB ? GB : size), ADDRESS_LIMIT);
   const uint8_t *first = shadow_of(address);
   const uint8_t *hit =
@@ -96,7 +98,8 @@ static size_t usable_bytes(uint8_t code) {
   return code & VPTRSAN_SHADOW_POISON ? 0 : code ? code : GRANULE;
 }
 
-/* What a granule's code becomes when its bytes [from, to) get `poison`, or with 0 lose it. */
+/* Returns the shadow value of a granule after its bytes [from, to) get `poison`. If `poison` is 0,
+ * those bytes are unpoisoned instead. */
 static uint8_t changed_code(uint8_t code, size_t from, size_t to, uint8_t poison) {
   const size_t usable = usable_bytes(code);
   if (!usable && !shadow_is_programs_poison(code))

@@ -1,5 +1,7 @@
-/* shadow/shadow.h: one byte that says how each 8 bytes may be used; abi.h has the codes.
- * The heap library maps it. The core library asks shadow_is_mapped first. */
+/* shadow/shadow.h: reads and writes the shadow, in which one byte says how 8 bytes of memory may be
+ * used. abi.h defines the values.
+ * Only the heap library maps the shadow, so the core library must test shadow_is_mapped first.
+ * There are no locks: a shadow byte belongs to whoever owns the memory that it describes. */
 #pragma once
 #include "arch/bytes.h"
 #include "base/bits.h"
@@ -8,7 +10,7 @@
 #define GRANULE ((size_t)VPTRSAN_GRANULE)
 #define ADDRESS_LIMIT ((uintptr_t)1 << 47)
 
-/* The shadow bits that stop an access. */
+/* These masks select the shadow bits that send a read, or a write, to the slow path. */
 enum {
   SHADOW_FOR_READ = 0xff & ~(VPTRSAN_SHADOW_FLAGS | VPTRSAN_SHADOW_MARKED),
   SHADOW_FOR_WRITE = 0xff
@@ -29,17 +31,18 @@ ALWAYS_INLINE bool shadow_is_poison(uintptr_t address) {
   return shadow_is_mapped && *shadow_of(address) & VPTRSAN_SHADOW_POISON;
 }
 
-/* The first of `count` shadow bytes that has a bit of `mask`, or null. */
+/* Returns the first of `count` shadow bytes that has a bit of `mask`, or null. */
 const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) CORE_API(shadow_scan);
 
 KEEPS_REGISTERS bool shadow_is_clean_at_length(uintptr_t address, size_t size, uint8_t mask)
     CORE_API(shadow_is_clean_at_length);
 
-/* How to test the 8 shadow bytes of a range, by how far its last byte is from its first granule. */
+/* A span holds the masks with which one 8-byte load tests the shadow of a short range. There is one
+ * span for each distance from the start of the range's first granule to its last byte. */
 struct shadow_span {
   uint64_t for_read, for_write; /* The bits that must be clear. */
-  uint64_t count;               /* The bits of the last granule's count of usable bytes. */
-  uint64_t last;                /* In their place, the last byte's offset in that granule. */
+  uint64_t count;               /* The bits that count the last granule's addressable bytes. */
+  uint64_t last;                /* The last byte's offset in that granule, shifted to those bits. */
 };
 #define STOPS(whole) ((UINT64_MAX >> 8 * (7 - (whole))) & ~((uint64_t)7 << 8 * (whole)))
 #define SPAN(whole, last)                                                                          \
@@ -48,8 +51,9 @@ struct shadow_span {
 #define SPANS(w)                                                                                   \
   SPAN(w, 0), SPAN(w, 1), SPAN(w, 2), SPAN(w, 3), SPAN(w, 4), SPAN(w, 5), SPAN(w, 6), SPAN(w, 7)
 
-/* Whether no byte of a range has a reason to stop an access. Strings end in partial granules at
- * random, so the test of the last has no branch for them: less one, a count of 0 becomes 7. */
+/* Returns whether the whole range is addressable and its shadow has no bit of `mask`. Whether a
+ * string ends in a partial granule is unpredictable, so the last granule is tested without a
+ * branch: subtracting one from its count turns 0 into 7, and gives the last addressable offset. */
 ALWAYS_INLINE bool shadow_is_clean(uintptr_t address, size_t size, uint8_t mask) {
   static const struct shadow_span spans[] CACHE_ALIGNED = {SPANS(0), SPANS(1), SPANS(2), SPANS(3),
                                                            SPANS(4), SPANS(5), SPANS(6), SPANS(7)};
@@ -64,10 +68,11 @@ ALWAYS_INLINE bool shadow_is_clean(uintptr_t address, size_t size, uint8_t mask)
 #undef SPAN
 #undef STOPS
 
-/* The first byte of a range that may not be read, or 0. */
+/* Returns the first byte of a range that may not be read, or 0. */
 uintptr_t shadow_first_bad(uintptr_t address, size_t size) CORE_API(shadow_first_bad);
 
-/* These start on a granule. The first rounds its size up; the second leaves a partial granule. */
+/* For both of these, `address` must start a granule. shadow_fill rounds the size up to whole
+ * granules. shadow_allow makes exactly `size` bytes addressable. */
 void shadow_fill(uintptr_t address, size_t size, uint8_t code) CORE_API(shadow_fill);
 void shadow_allow(uintptr_t address, size_t size) CORE_API(shadow_allow);
 
@@ -75,7 +80,8 @@ static inline bool shadow_is_programs_poison(uint8_t code) {
   return code == VPTRSAN_SHADOW_POOL_RELEASED || code == VPTRSAN_SHADOW_USER_POISON;
 }
 
-/* For the program's own poison, on any bytes. A granule can only hide its end, so the first may
- * cover less than it is asked to, and the second more. Neither disturbs the runtime's poison. */
+/* These set and lift the program's own poison, on a range with any alignment. A shadow byte can
+ * forbid only the end of its granule, so the first may cover fewer bytes than it is asked to, and
+ * the second more. Neither changes the runtime's own poison. */
 void shadow_poison(uintptr_t address, size_t size, uint8_t code) CORE_API(shadow_poison);
 void shadow_unpoison(uintptr_t address, size_t size) CORE_API(shadow_unpoison);

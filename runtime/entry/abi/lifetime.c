@@ -3,7 +3,8 @@
 #include "objects/registry.h"
 
 #define VTABLE_ID_MASK ((uint64_t)(MAX_VTABLES - 1) << RECORD_VTABLE_SHIFT)
-/* Pools and slabs hand out neighbours in turn. */
+/* Pools and slabs hand out neighbouring slots in turn, so the record this far ahead is
+ * prefetched. */
 enum { RECORDS_AHEAD = 24 };
 
 ALWAYS_INLINE uint64_t with_vtable(uint64_t record, vtable_id vtable) {
@@ -22,19 +23,22 @@ uint64_t __vptrsan_construct(void *object, const void *vptr,
   const vtable_id vtable = vtables_intern(at, (uintptr_t)vptr, constructor_class);
   uint64_t *record = registry_make(at);
   __builtin_prefetch(record + RECORDS_AHEAD, 1);
-  /* A vptr from a VTT may follow that of a virtual base, which has noted the last tenant. */
+  /* Keep the event that ended the previous object. A vptr from a VTT may replace that of a virtual
+   * base, whose record is live and already holds that event. */
   trace_id previous = *record & RECORD_ENDED || !constructor_class ? record_end(*record) : 0;
   if (unlikely(*record & RECORD_DYING))
     previous = DEPOT_OVERLAPPED;
   registry_set_live(record, at, record_make(vtable, construction, previous));
-  /* The last object's destructor may have ended on another thread since the vptr was stored. */
+  /* Another thread may have finished the previous object's destructor, and written the tombstone,
+   * since this vptr was stored. */
   if (unlikely(word_at(at) == TOMBSTONE))
     *(loose_u64 *)at = (uintptr_t)vptr;
   mark_if_disputed(at, vtable);
   return callers;
 }
 
-/* The base's stack already holds the derived constructor, and whoever called that. */
+/* This keeps the stack that the base's constructor recorded, because that stack already shows the
+ * derived constructor and its callers. */
 uint64_t __vptrsan_construct_more(void *object, const void *vptr,
                                   const struct vptrsan_class *constructor_class, uint64_t callers) {
   const uintptr_t at = (uintptr_t)object;

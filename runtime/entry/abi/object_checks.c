@@ -1,5 +1,6 @@
-/* entry/abi/object_checks.c: the slow path of an object check, and calls that land on the
- * tombstone. object_checks.S enters both with every register kept. */
+/* entry/abi/object_checks.c: handles the slow path of an object check, and the calls that land on
+ * the tombstone. The trampolines in object_checks.S save the program's registers and call these
+ * functions. */
 #include "entry/abi/faults.h"
 #include "objects/callable.h"
 #include "objects/type_cache.h"
@@ -10,7 +11,7 @@ void object_checks_classify(uintptr_t object, const struct vptrsan_site *site, u
 uintptr_t object_checks_on_tombstone(uintptr_t first, uintptr_t second, uintptr_t slot,
                                      const struct frame_record *frame);
 
-/* Whether the tombstone's slot will get the call, and can pass it on. */
+/* Returns whether the use goes on to call a slot of the tombstone, which can forward the call. */
 static bool reaches_tombstone(const struct verdict *verdict, const struct vptrsan_site *site) {
   return verdict->vptr == TOMBSTONE && site->use != VPTRSAN_USE_DOWNCAST &&
          (site->slot >= 0 || site->use == VPTRSAN_USE_MEMBER_POINTER);
@@ -27,7 +28,7 @@ static bool can_carry_on(const struct verdict *verdict, const struct vptrsan_sit
           vtables_is_valid_vptr(verdict->vptr));
 }
 
-/* `storage` is what is wrong with the object's memory, or KIND_NONE. */
+/* Reports a bad use of an object. `storage` is what is wrong with its memory, or KIND_NONE. */
 static void report_object(uintptr_t object, enum kind storage, const struct verdict *verdict,
                           const struct vptrsan_site *site, bool is_fatal,
                           const struct frame_record *frame) {
@@ -41,8 +42,9 @@ static void report_object(uintptr_t object, enum kind storage, const struct verd
                                 .site = site});
 }
 
-/* Mostly, uninstrumented code has built, or the program has moved, one more object of a class that
- * is known to fit. */
+/* Handles the common reason for a failed inline check, and returns whether it did. Uninstrumented
+ * code has constructed, or the program has moved, one more object whose vptr is in the type-check
+ * cache. */
 bool object_checks_fast(uintptr_t object, const struct vptrsan_site *site) {
   if (shadow_is_poison(object))
     return false;
@@ -54,7 +56,8 @@ bool object_checks_fast(uintptr_t object, const struct vptrsan_site *site) {
              : callable_is_known(vptr, site);
 }
 
-/* A table that the program made may have been freed. The slot's load has no check of its own. */
+/* Checks the slot of a table that the program made itself. Such a table may have been freed, and
+ * the load of the slot has no check of its own. */
 static void check_slot(uintptr_t slot, const struct frame_record *frame) {
   const enum kind kind = faults_classify(slot, frame);
   if (kind != KIND_NONE)
@@ -79,7 +82,9 @@ void object_checks_classify(uintptr_t object, const struct vptrsan_site *site, u
 
 static void do_nothing(void) {}
 
-/* `this` comes first, or after the address of a result. Returns the function to go on to. */
+/* Reports a call that has landed on the tombstone, and returns the function to continue in. `first`
+ * and `second` are the call's first two arguments. `this` is the first, unless the address of a
+ * result precedes it. */
 uintptr_t object_checks_on_tombstone(uintptr_t first, uintptr_t second, uintptr_t slot,
                                      const struct frame_record *frame) {
   const bool is_first = pages_are_readable(first) && word_at(first) == TOMBSTONE;
