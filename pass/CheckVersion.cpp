@@ -4,11 +4,12 @@
 #include <cstdlib>
 #include <dlfcn.h>
 
-// The priority puts it ahead of the constructors of options, which already depend on the version.
+// The priority runs this before the constructors of the command-line options, which would already
+// crash in another version of LLVM.
 [[gnu::constructor(101)]] static void checkVersion() {
   using GetVersion = void (*)(unsigned *Major, unsigned *Minor, unsigned *Patch);
   unsigned Major = 0;
-  // LLVM 16 was the first to have it.
+  // LLVM 16 was the first version to have LLVMGetVersion.
   if (const auto Get = reinterpret_cast<GetVersion>(dlsym(RTLD_DEFAULT, "LLVMGetVersion")))
     Get(&Major, nullptr, nullptr);
   if (Major == LLVM_VERSION_MAJOR)

@@ -7,15 +7,15 @@
 
 namespace vptrsan {
 
-// A record that is being put together. Its strings are numbered by addString, and finish turns
-// those numbers into offsets.
+// RecordBuilder assembles a class record. addString gives each string a number, and finish turns
+// those numbers into offsets in the record.
 class RecordBuilder {
 public:
   vptrsan_class Header{};
   llvm::SmallVector<vptrsan_identity, 2> Subobjects;
   llvm::SmallVector<vptrsan_member, 0> Members;
 
-  // Equal strings are stored once.
+  // Returns the string's number. Equal strings are stored once.
   uint32_t addString(llvm::StringRef Text) {
     const auto [Entry, IsNew] = Offsets.try_emplace(Text, Strings.size());
     if (IsNew)
@@ -53,7 +53,7 @@ private:
     Bytes.append(reinterpret_cast<const char *>(&Object), sizeof Object);
   }
 
-  std::string Strings = std::string(1, '\0'); // No string has the number 0.
+  std::string Strings = std::string(1, '\0'); // The number 0 stands for no string.
   llvm::StringMap<uint32_t> Offsets;
 };
 

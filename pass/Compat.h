@@ -1,5 +1,5 @@
-// Compat.h: the LLVM headers that the pass uses throughout, with every difference between 19
-// and 22.
+// Compat.h: includes the LLVM headers that the whole pass uses, and hides every difference between
+// LLVM 19 and LLVM 22.
 #pragma once
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/IRBuilder.h"
@@ -19,7 +19,7 @@ inline void setDoesNotCapture(Function &F, unsigned Argument) {
 #endif
 }
 
-// LLVM 19 passes a size before the pointer.
+// Returns the pointer that a lifetime intrinsic names. LLVM 19 passes a size before it.
 inline Value *lifetimePointer(const IntrinsicInst &Marker) {
   return Marker.getArgOperand(Marker.arg_size() - 1);
 }

@@ -1,4 +1,4 @@
-// Options.cpp: what the user asked of this compilation.
+// Options.cpp: defines the pass's command-line options, and reads the ignore lists.
 #include "Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -23,11 +23,13 @@ cl::list<std::string> IgnoreListFiles("vptrsan-ignorelist", cl::desc("What not t
 
 std::vector<std::unique_ptr<SpecialCaseList>> IgnoreLists;
 
-// LLVM's parser would make the blanks around a colon part of the prefix or the pattern.
+// Removes a byte order mark and the blanks around each line and its colon. LLVM's parser would make
+// those blanks part of the prefix or the pattern.
 std::string withoutStrayBlanks(StringRef Text) {
   Text.consume_front("\xEF\xBB\xBF");
   std::string Clean;
-  // A file whose lines end in CR alone would be one line, and often a comment.
+  // Accept lines that end in CR alone. Such a file would otherwise be read as one line, which is
+  // often a comment.
   for (const StringRef Line : split(Text, Text.contains('\n') ? '\n' : '\r')) {
     const auto [Prefix, Pattern] = Line.split(':');
     Clean += Prefix.trim();
@@ -38,7 +40,8 @@ std::string withoutStrayBlanks(StringRef Text) {
   return Clean;
 }
 
-// LLVM's parser takes any word for a kind, and a misspelt one would silently match nothing.
+// Returns an error message for the first line of an unknown kind, or an empty string. LLVM's parser
+// accepts any word as a kind, so a misspelt one would silently match nothing.
 std::string findUnknownKind(StringRef Text) {
   unsigned Number = 0;
   for (const StringRef Line : split(Text, '\n')) {
@@ -69,7 +72,8 @@ std::string loadIgnoreList(const std::string &Path) {
   return findUnknownKind(Text->getBuffer());
 }
 
-// Without a return type or parameters. Empty for what is no C++ function.
+// Returns a function's qualified name, without its return type or parameters. The result is empty
+// if the symbol is no C++ function.
 std::string qualifiedName(StringRef Symbol) {
   const std::string Mangled = Symbol.str();
   ItaniumPartialDemangler Demangler;
@@ -98,7 +102,7 @@ bool loadIgnoreLists(LLVMContext &Context) {
 }
 
 bool isIgnored(StringRef Kind, StringRef Name) {
-  // Clang calls a header beside its source ./name.
+  // Clang gives a header beside its source file the path ./name, so try it without the ./ too.
   const StringRef Short = sys::path::remove_leading_dotslash(Name);
   return any_of(IgnoreLists, [&](const auto &List) {
     return List->inSection("vptrsan", Kind, Name) ||

@@ -1,20 +1,21 @@
-// Options.h: what the user asked of this compilation.
+// Options.h: answers questions about the pass's command-line options and the ignore lists.
 #pragma once
 #include "Compat.h"
 
 namespace vptrsan {
 
-// Loads, stores, locals and globals are checked, besides objects.
+// Returns whether loads, stores, locals and globals are checked, besides objects.
 bool isFullMode();
 bool checksMembers();
 bool bypassesPools();
 bool imitatesAsan();
 
-// Reads the ignore lists. On failure, it has given the context an error.
+// Reads the ignore lists. On failure, it reports an error to the context and returns false.
 bool loadIgnoreLists(LLVMContext &Context);
-// `Kind` is a prefix of clang's special-case lists: fun, src, type or global.
+// Returns whether an ignore list names `Name`. `Kind` is a prefix of clang's special-case lists:
+// fun, src, type or global.
 bool isIgnored(StringRef Kind, StringRef Name);
-// The same for a symbol, which may be listed mangled or not, or by its main file.
+// Does the same for a symbol. A list may give its mangled name, its plain name or its main file.
 bool isIgnored(StringRef Kind, const GlobalValue &Symbol);
 
 } // namespace vptrsan

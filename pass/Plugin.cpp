@@ -55,7 +55,7 @@ template <void (*Run)(Function &)> void onEachFunction(Module &M, ClassInfo & /*
     Run(*F);
 }
 
-// These steps run before the optimiser, while clang's shapes are intact.
+// These steps run before the optimiser, while the IR still has the shapes that clang gave it.
 constexpr Step<void(Module &, ClassInfo &)> EarlySteps[] = {
     {"connect-interface", onEachFunction<connectSanitizerInterface>},
     {"prepare", onEachFunction<prepareFunction>},
@@ -72,13 +72,14 @@ constexpr Step<void(Module &, ClassInfo &)> EarlySteps[] = {
     {"excuse-getters", excuseSerialGetters},
 };
 
-// What the steps after the optimiser share while they work on one function.
+// This holds what the steps after the optimiser share while they work on one function.
 struct LateContext {
   Function &F;
   const TargetLibraryInfo &Library;
   std::optional<Locals> Variables = std::nullopt;
 
-  // Runs a step that only a checked function in full mode gets.
+  // Runs a step that needs the function's locals. It does nothing in objects mode, or if the
+  // function opts out of checks.
   void runWithLocals(void (*Run)(Function &, const Locals &)) {
     if (!isFullMode() || !isChecked(F))
       return;
@@ -169,7 +170,7 @@ struct PruneMarkers : PassInfoMixin<PruneMarkers> {
   }
 };
 
-// Runs ahead of AddressSanitizer's pass, which -fvptrsan-asan-compat leaves in the pipeline.
+// This pass runs before AddressSanitizer's, which -fvptrsan-asan-compat leaves in the pipeline.
 struct FinishFunctions : PassInfoMixin<FinishFunctions> {
   static bool isRequired() { return true; }
 
@@ -193,7 +194,8 @@ struct EmitChecks : PassInfoMixin<EmitChecks> {
       LateContext Context{*F, OfFunctions.getResult<TargetLibraryAnalysis>(*F)};
       runSteps(LateSteps, Only, Context);
     }
-    // Link-time optimisation must not act on what was inferred before the checks.
+    // The memory effects were inferred before the checks were added, so link-time optimisation must
+    // not rely on them.
     for (Function *F : definitionsOf(M))
       F->removeFnAttr(Attribute::Memory);
     TableWriter Tables(M);
@@ -241,7 +243,8 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback(
       [&Builder](ModulePassManager &Passes, OptimizationLevel /*Level*/) {
         Passes.addPass(MarkObjects());
-        // Registered this late, the checks follow coverage instrumentation, and add no edges to it.
+        // A callback that is registered this late runs after the coverage instrumentation. The
+        // branches of the checks therefore get no coverage counters.
         Builder.registerOptimizerLastEPCallback(
             [](ModulePassManager &Last, OptimizationLevel Level, auto... /*Phase*/) {
               Last.addPass(EmitChecks(Level != OptimizationLevel::O0));

@@ -10,21 +10,23 @@ namespace vptrsan::tag {
 
 constexpr llvm::StringLiteral Attribute = "llvm.assume";
 constexpr llvm::StringLiteral Prefix = "vptrsan.";
-constexpr char Comma = '\1'; // Stands for a comma inside a tag.
+constexpr char Comma = '\1'; // This character stands for a comma inside a tag.
 
-// The class of a member function. The value is the symbol of its vtable, a newline, and then its
-// struct vptrsan_class in base64.
+// This tag gives the class of a member function. Its value is the symbol of the vtable, a newline,
+// and then the struct vptrsan_class in base64.
 constexpr llvm::StringLiteral Class = "vptrsan.class=";
-// A Role, then the function's name or, for a downcast, the base's offset.
+// This tag's value is a Role, and then the function's name or a note's detail.
 constexpr llvm::StringLiteral Method = "vptrsan.method=";
-// The same as Class, for a class without a vptr. The symbol is empty.
+// This tag is like Class, for a class without a vptr. The symbol is empty.
 constexpr llvm::StringLiteral PlainClass = "vptrsan.plain_class=";
-// A member function that is not virtual. The value is its enum vptrsan_path_flag, the hash and the
-// size of its class, and its qualified name, separated by spaces.
+// This tag describes a member function that is not virtual. Its value is its enum
+// vptrsan_path_flag, the hash and the size of its class, and its qualified name, separated by
+// spaces.
 constexpr llvm::StringLiteral Callee = "vptrsan.callee=";
-// The program's own headers declare the function, and this file does not define it.
+// This tag says that the program's own headers declare the function, and that this file does not
+// define it.
 constexpr llvm::StringLiteral Own = "vptrsan.own";
-// The class is exempt from -fvptrsan-bypass-pools.
+// This tag exempts the class from -fvptrsan-bypass-pools.
 constexpr llvm::StringLiteral KeepPool = "vptrsan.keep_pool";
 
 enum class Role : char {

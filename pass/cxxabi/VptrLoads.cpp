@@ -32,7 +32,8 @@ bool isUsedAsTypeInfo(const LoadInst &Entry) {
   });
 }
 
-// Says what the load of `Entry` from the vtable is for. Returns false if its shape proves nothing.
+// Sets `Use` to what the load of `Entry` from the vtable is for. Returns whether the shape of the
+// code proves that this is a vtable.
 bool classifyEntry(VptrLoad &Use, const Value *Object, const GetElementPtrInst &Address,
                    LoadInst &Entry) {
   const auto *Index = dyn_cast<ConstantInt>(Address.getOperand(1));
@@ -44,7 +45,7 @@ bool classifyEntry(VptrLoad &Use, const Value *Object, const GetElementPtrInst &
                     any_of(Join->users(), [&](const User *U) { return isCallOn(U, Join, Object); });
            });
   }
-  if (isNamed(Address, "complete-offset.ptr")) { // `::delete` looks for the block's start.
+  if (isNamed(Address, "complete-offset.ptr")) { // `::delete` seeks the block's start.
     Use.Kind = VPTRSAN_USE_DELETE;
     return true;
   }
@@ -70,7 +71,7 @@ std::optional<VptrLoad> recognizeVptrLoad(LoadInst &Load) {
   if (!Load.getType()->isPointerTy() || Load.hasMetadata(LLVMContext::MD_nosanitize) ||
       Load.getPointerAddressSpace() != 0)
     return std::nullopt;
-  // A dynamic_cast to a final class reads no entry, and only compares the vptr.
+  // Assume a dynamic_cast to a final class, the one use that compares the vptr and reads no entry.
   VptrLoad Use{VPTRSAN_USE_DYNAMIC_CAST};
   bool IsProved = false;
   for (User *U : Load.users())
@@ -78,7 +79,8 @@ std::optional<VptrLoad> recognizeVptrLoad(LoadInst &Load) {
       for (User *Reader : Address->users())
         if (auto *Entry = dyn_cast<LoadInst>(Reader))
           IsProved |= classifyEntry(Use, Load.getPointerOperand(), *Address, *Entry);
-  // -fstrict-vtable-pointers loads the vptr for an assumption, even before the object is complete.
+  // -fstrict-vtable-pointers loads the vptr only to make an assumption about it, and may do so
+  // before the object is complete. That is no use of the object.
   const bool IsAssumption =
       any_of(Load.users(), [](const User *U) { return isNamed(*U, "cmp.vtables"); });
   if (IsProved || (isNamed(Load, "vtable") && !IsAssumption))

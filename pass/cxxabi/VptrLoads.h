@@ -15,7 +15,8 @@ struct VptrLoad {
   int Slot = -1;
 };
 
-// The function must be as clang emitted it.
+// Returns what the load is for, or nothing if it loads no vptr. The function must be as clang
+// emitted it.
 std::optional<VptrLoad> recognizeVptrLoad(LoadInst &Load);
 
 } // namespace vptrsan

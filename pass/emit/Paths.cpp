@@ -9,7 +9,7 @@ namespace {
 
 constexpr StringLiteral DomainName = "vptrsan.paths";
 
-// Returns the bytes that a scope stands for. They are empty if it is none of ours.
+// Returns the path's bytes that an alias scope carries. They are empty if the scope is not a path.
 StringRef bytesOfScope(const MDOperand &Operand) {
   const auto *Scope = cast<MDNode>(Operand);
   const auto *Bytes = dyn_cast<MDString>(Scope->getOperand(0));
@@ -60,7 +60,8 @@ StringRef pathOf(const Instruction &Access, bool IsWrite) {
         continue;
       return "";
     }
-    // Neighbouring members of one class may have become one vector.
+    // The optimiser may have merged the accesses to neighbouring members of one class into a vector
+    // access. The path of the first member then stands for all.
     if (!First.empty() && (readAt<vptrsan_path>(First, 0).flags != Flags ||
                            innermostOf(First).class_hash != innermostOf(Bytes).class_hash))
       return "";

@@ -17,6 +17,7 @@ struct Path {
   [[nodiscard]] std::string bytes() const;
 };
 
+// Adds a path to a load, a store or a memory intrinsic. A copy may have one for each side.
 void attachPath(Instruction &Access, const Path &Named);
 void removePaths(Instruction &Access);
 // Returns the bytes of the path of the instruction's read or write. They are empty if it has none,

@@ -49,7 +49,9 @@ Function *declareByKind(Module &M, Marker Kind) {
   }
 }
 
-// The large code model ignores NonLazyBind, but a pointer in writable data never names a PLT entry.
+// Returns the value through which to call `Callee` so that the call avoids the PLT. The large code
+// model ignores NonLazyBind, so there the address is loaded from writable data, which never points
+// to a PLT entry.
 Value *boundAtLoad(IRBuilder<> &B, Function &Callee) {
   Module &M = *Callee.getParent();
   if (M.getCodeModel() != CodeModel::Large)
@@ -59,7 +61,8 @@ Value *boundAtLoad(IRBuilder<> &B, Function &Callee) {
   if (!Address) {
     Address = new GlobalVariable(M, B.getPtrTy(), /*isConstant=*/false, GlobalValue::PrivateLinkage,
                                  &Callee, Name);
-    Address->setExternallyInitialized(true); // Or link-time optimisation would fold it.
+    // This keeps link-time optimisation from folding the load into a direct call.
+    Address->setExternallyInitialized(true);
   }
   return B.CreateLoad(B.getPtrTy(), Address);
 }
@@ -69,7 +72,8 @@ Value *boundAtLoad(IRBuilder<> &B, Function &Callee) {
 Function *declareRuntime(Module &M, const Twine &Name, FunctionType *Type) {
   auto *F = cast<Function>(M.getOrInsertFunction(Name.str(), Type).getCallee());
   F->setDoesNotThrow();
-  // The lazy binder would clobber registers, and cannot serve an ifunc resolver.
+  // Avoid the dynamic linker's lazy binding. It would clobber registers that the slow paths must
+  // keep, and it does not work yet while an ifunc resolver runs.
   F->addFnAttr(Attribute::NonLazyBind);
   return F;
 }
@@ -97,7 +101,7 @@ CallInst *callByConvention(IRBuilder<> &B, CallingConv::ID Convention, Function 
 }
 
 void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments) {
-  // Merged calls lose their lines.
+  // The calls must not be merged, because a merged call loses its source line.
   callByConvention(B, CallingConv::PreserveAll, Callee, Arguments)->setCannotMerge();
 }
 
@@ -143,7 +147,8 @@ void locateAt(IRBuilder<> &B, const Instruction &I) {
 
 Function *declareMarker(Module &M, Marker Kind) {
   Function *F = declareByKind(M, Kind);
-  // No access may move across a change of a mark, or be replaced with a value from before it.
+  // These markers are declared to write the object. That keeps the optimiser from moving an access
+  // across them, or from replacing a load with a value from before them.
   const bool Writes = is_contained(
       {Marker::DestroyEnd, Marker::Release, Marker::MarkDestroyed, Marker::AmendMark}, Kind);
   F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() |

@@ -26,23 +26,27 @@ bool isRuntimeFunction(const Function &F);
 #define RUNTIME_FUNCTION(M, NAME)                                                                  \
   declareRuntime(M, #NAME, irType((M).getContext(), static_cast<decltype(&(NAME))>(nullptr)))
 
-// Spares the calls of the runtime's busiest replacements a jump through the PLT.
+// Makes calls to the most used functions that the runtime replaces, such as malloc, go through the
+// GOT. That saves a jump through the PLT.
 void bindReplacementsEagerly(Module &M);
 
-// Calls a function that keeps more registers than the lazy binder would.
+// Calls a function whose calling convention keeps extra registers. The call avoids lazy binding,
+// which would clobber them.
 CallInst *callByConvention(IRBuilder<> &B, CallingConv::ID Convention, Function *Callee,
                            ArrayRef<Value *> Arguments);
 
-// Calls a function that keeps every register.
+// Calls a slow path, which follows the preserve_all convention.
 void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments);
 
-// Branches on `Condition` at B's position, to a cold block that rejoins there. Returns its end.
+// Inserts a cold block at B's position, which runs if `Condition` holds. It moves B into that
+// block, and returns the block's terminator.
 Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition);
 
-// Where the shadow of `Address` (an integer) is, `Granules` further on.
+// Returns a pointer to the shadow byte of `Address`, which is an integer, plus `Granules`.
 Value *shadowOf(IRBuilder<> &B, Value *Address, int64_t Granules = 0);
 
-// The same for a pointer that the program need never follow, and that may therefore have any value.
+// Does the same for a pointer that the program may never dereference. Such a pointer can have any
+// value, so it is first masked to the range that has a shadow.
 Value *shadowOfAny(IRBuilder<> &B, Value *Pointer);
 
 // Returns the place for code that is to run only once the call has returned, or null if a
@@ -52,8 +56,8 @@ Instruction *instructionAfter(CallBase &Call);
 // Gives the builder the location of `I` or, where the optimiser dropped that, of a neighbour.
 void locateAt(IRBuilder<> &B, const Instruction &I);
 
-// Markers are calls that stand for object events from before the optimiser until after it. They
-// touch only the object and the runtime's state, so they hinder it little.
+// A marker is a call that stands for an event on an object while the optimiser runs. Markers are
+// declared to touch only the object and the runtime's state, so they hinder optimisation little.
 enum class Marker : uint8_t {
   None,
   Check,
@@ -71,31 +75,34 @@ enum class Marker : uint8_t {
   Downcast,
 };
 
-// These take `callers` last, which emitMarker leaves at 0.
+// Returns whether the marker records a stack. Such a marker's last operand is `callers`, which
+// emitMarker sets to 0.
 inline bool walksStack(Marker Kind) {
   return Kind >= Marker::Construct && Kind <= Marker::MarkDestroyed;
 }
-// These set, remove or test the marks on destroyed objects.
+// Returns whether the marker sets, removes or tests the shadow marks of destroyed objects.
 inline bool concernsMarks(Marker Kind) {
   return Kind >= Marker::Place && Kind <= Marker::CheckCall && Kind != Marker::Release;
 }
 
-// The operands of a Check and of a Downcast. Those two, like Unmark and CheckCall, are no functions
-// of the runtime: each becomes an inline test.
+// These are the operands of a Check and of a Downcast. The runtime has no function for those two
+// markers, nor for Unmark and CheckCall: each becomes an inline test.
 enum CheckOperand : uint8_t { CheckedObject, CheckedVptr, CheckedSite, CheckedClassId };
 
-// The fields of struct vptrsan_site.
+// These are the indices of the fields of struct vptrsan_site.
 enum SiteField : uint8_t { SiteExpected, SiteKey, SiteSlot, SiteUse, SiteColumn };
 
 Function *declareMarker(Module &M, Marker Kind);
 CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments);
+// Returns the kind of marker that `V` is, or Marker::None.
 Marker markerOf(const Value *V);
 
 // A function is checked unless it opts out. Lifetimes are tracked in every function.
 void markChecked(Function &F);
 bool isChecked(const Function &F);
 
-// An access that needs no shadow check: a marker covers it, or it reads a vtable.
+// An exempt access gets no shadow check, because a marker covers it, it reads a vtable, or its
+// function opts out.
 void exemptAccess(Instruction &I);
 bool isExemptAccess(const Instruction &I);
 

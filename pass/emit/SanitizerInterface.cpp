@@ -9,7 +9,7 @@
 namespace vptrsan {
 namespace {
 
-// The runtime calls these functions if the program defines them.
+// Returns whether the runtime calls a function of this name if the program defines one.
 bool isHook(StringRef Name) {
   return is_contained({"__asan_default_options", "__asan_default_suppressions", "__asan_on_error",
                        "__lsan_default_options", "__lsan_default_suppressions",
@@ -18,7 +18,8 @@ bool isHook(StringRef Name) {
                       Name);
 }
 
-// Programs define such stubs so that they also link without a sanitizer.
+// Returns whether this is a weak stand-in for a sanitizer function. Programs define such stubs so
+// that they also link without a sanitizer.
 bool isWeakStub(const Function &F) {
   const StringRef Name = F.getName();
   return F.hasWeakLinkage() && !F.isVarArg() &&
@@ -27,7 +28,8 @@ bool isWeakStub(const Function &F) {
          !Name.starts_with("__sanitizer_cov_") && !Name.starts_with("__sanitizer_weak_hook_");
 }
 
-// The linker prefers a weak definition to a shared library's, so the stub passes the call on.
+// Makes the stub call the runtime's function of the same name, if there is one. The stub would hide
+// that function otherwise, because the linker prefers a weak definition to a shared library's.
 void forwardToRuntime(Function &Stub) {
   Module &M = *Stub.getParent();
   IRBuilder<> B(&*Stub.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());

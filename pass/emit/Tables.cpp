@@ -8,7 +8,8 @@ namespace vptrsan {
 namespace {
 
 constexpr StringLiteral RecordPrefix = "__vptrsan_";
-constexpr int HookPriority = 1; // Before the program's constructors, and after its destructors.
+// The hooks run before the program's constructors, and after its destructors.
+constexpr int HookPriority = 1;
 
 Constant *byteOf(Constant *Base, uint64_t Offset) {
   LLVMContext &Context = Base->getContext();
@@ -16,8 +17,8 @@ Constant *byteOf(Constant *Base, uint64_t Offset) {
                                         ConstantInt::get(Type::getInt64Ty(Context), Offset));
 }
 
-// One copy for each executable or library. The name holds the ABI version, so that the copy of a
-// stale object survives to be refused.
+// Makes the linker keep one copy of `G` for each executable or library. The name includes the ABI
+// version, so that a stale object file keeps its own copy and the runtime can refuse it.
 void shareInModule(GlobalObject &G) {
   G.setName(G.getName() + ".v" + Twine(VPTRSAN_ABI_VERSION));
   G.setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -25,8 +26,9 @@ void shareInModule(GlobalObject &G) {
   G.setComdat(G.getParent()->getOrInsertComdat(G.getName()));
 }
 
-// GNU ld lists a library's section bounds among its dynamic symbols, hidden as they are, and may
-// then insist that the library's user has the section too.
+// Adds an empty entry, so that the section exists in every module. GNU ld lists a library's section
+// bounds among its dynamic symbols even though they are hidden, and may then insist that the
+// library's user has the section too.
 void ensureSection(Module &M, StringRef Section) {
   ArrayType *Nothing = ArrayType::get(Type::getInt64Ty(M.getContext()), 0);
   GlobalVariable *Empty = makeRecord(M, Nothing, "empty");
@@ -58,7 +60,8 @@ bool isRecord(const GlobalVariable &G) { return G.getName().starts_with(RecordPr
 
 void TableWriter::add(StringRef Section, GlobalVariable &Owner, uint64_t Offset,
                       ArrayRef<Constant *> Targets, ArrayRef<Constant *> Numbers) {
-  // The public name may bind to another module's copy.
+  // Refer to the owner through a private alias, because its public name may bind to another
+  // module's copy.
   Constant *&OwnCopy = OwnCopies[&Owner];
   if (!OwnCopy)
     OwnCopy = Owner.hasLocalLinkage()

@@ -4,10 +4,10 @@
 
 namespace vptrsan {
 
-// The distance from byte `At` of `From` to `Target`, as an integer of `Bits` bits.
+// Returns the distance from byte `At` of `From` to `Target`, as an integer of `Bits` bits.
 Constant *distance(GlobalVariable *From, uint64_t At, Constant *Target, unsigned Bits);
 
-// Read-only data for the runtime, which the pass never guards. Its initializer is yet to be set.
+// Creates a constant for the runtime, which gets no redzone. The caller must set its initializer.
 GlobalVariable *makeRecord(Module &M, Type *Contents, const Twine &Name);
 bool isRecord(const GlobalVariable &G);
 
@@ -15,12 +15,14 @@ class TableWriter {
 public:
   explicit TableWriter(Module &M) : M(M) {}
 
-  // Adds an entry that the linker keeps just as long as `Owner`. It holds the distances to byte
-  // `Offset` of this file's own copy of `Owner` and to each of `Targets`, and then `Numbers`.
+  // Adds an entry to `Section`, which the linker keeps only if it keeps `Owner`. The entry holds
+  // the distance to byte `Offset` of this file's own copy of `Owner`, the distance to each of
+  // `Targets`, and then `Numbers`.
   void add(StringRef Section, GlobalVariable &Owner, uint64_t Offset, ArrayRef<Constant *> Targets,
            ArrayRef<Constant *> Numbers);
 
-  // Adds the constructors and destructors, of which the linker keeps one set for each module.
+  // Adds the constructors and destructors that register the tables with the runtime. The linker
+  // keeps one set for each executable or library. Call this once, after the last `add`.
   void finish(bool Optimized);
 
 private:

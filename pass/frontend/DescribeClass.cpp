@@ -98,7 +98,8 @@ Attr *makeTag(ASTContext &Context, const Twine &Text) {
   return OMPAssumeAttr::CreateImplicit(Context, Escaped, SourceRange());
 }
 
-// A definition that is being described: its record, and the texts that its identity hashes.
+// A draft is a definition that is being described. It holds the record, and the texts from which
+// the identity's hashes are made.
 struct ClassDescriber::Draft {
   RecordBuilder &Record;
   std::string Shape, Order;
@@ -239,7 +240,7 @@ ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
     addSubobject(D, Class, 0);
     for (const CXXBaseSpecifier &Base : Class->vbases())
       addBase(D, classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity());
-    // The names are numbered in the order of declaration.
+    // Strings are numbered in the order of declaration, so `name` breaks ties in that order.
     llvm::sort(Record.Members, [](const vptrsan_member &A, const vptrsan_member &B) {
       return std::tie(A.offset, A.kind, A.name, A.hash) <
              std::tie(B.offset, B.kind, B.name, B.hash);

@@ -1,7 +1,7 @@
 // OptOut.cpp: a clang plugin that leaves no_sanitize("address") functions unchecked.
 //
-// Such a function strays out of bounds on purpose. Clang keeps no trace of the attribute unless
-// AddressSanitizer is on, so it is turned into the one that VPTRSAN_NO_CHECK stands for.
+// Such a function goes out of bounds on purpose. Clang keeps no trace of the attribute in the IR
+// unless AddressSanitizer is on, so the plugin adds the attribute that VPTRSAN_NO_CHECK stands for.
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
@@ -35,7 +35,7 @@ class Translator : public ASTConsumer {
 class OptOutAction : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef /*File*/) override {
-    // These would obey the new attribute too.
+    // Do nothing beside these sanitizers, because the added attribute would turn them off too.
     if (CI.getLangOpts().Sanitize.hasOneOf(SanitizerKind::Address | SanitizerKind::HWAddress |
                                            SanitizerKind::Memory | SanitizerKind::Thread))
       return std::make_unique<ASTConsumer>();

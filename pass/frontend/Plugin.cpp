@@ -38,7 +38,8 @@ bool isTagged(const Decl *D) {
   });
 }
 
-// Naming a class, or laying out its vtable, too early fixes answers that may yet change.
+// Returns whether the class and all that enclose it are complete. To name a class or lay out its
+// vtable before then would make clang cache answers that may yet change.
 bool isSettled(const CXXRecordDecl *Class) {
   for (const DeclContext *DC = Class; DC; DC = DC->getParent())
     if (const auto *Outer = dyn_cast<CXXRecordDecl>(DC); Outer && Outer->isBeingDefined())
@@ -46,8 +47,8 @@ bool isSettled(const CXXRecordDecl *Class) {
   return true;
 }
 
-// Clang replaces a destructor that has an empty body with its one base's, which would end only that
-// base's vptrs. An empty statement keeps it, in a class that may have others.
+// Adds an empty statement to an empty destructor whose class may have vptrs that its base lacks.
+// Clang would otherwise replace that destructor with the base's, which ends only the base's vptrs.
 void keepDestructors(const Decl *D) {
   if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl>(D))
     for (const Decl *Inner : cast<DeclContext>(D)->noload_decls())
@@ -96,7 +97,8 @@ public:
   }
   void HandleInlineFunctionDefinition(FunctionDecl *D) override { keepDestructors(D); }
 
-  // Each of these may make the code generator, which hears of it next, emit a call.
+  // The code generator receives each of these events next, and may then emit a call. So the pending
+  // functions must be tagged first.
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     tagPending();
     llvm::for_each(Group, keepDestructors);
@@ -121,7 +123,7 @@ private:
       Methods.push_back(Method);
   }
 
-  // Returns false if it is too early.
+  // Tags a member function. Returns false if its class is not settled yet.
   bool tagMethod(FunctionDecl *Function) {
     auto *Method = dyn_cast<CXXMethodDecl>(Function);
     if (!Method)
@@ -157,7 +159,8 @@ private:
   void tagPending() {
     if (Context->getDiagnostics().hasErrorOccurred())
       return;
-    // Laying out a class can deserialize others, which comes back here.
+    // Laying out a class can deserialize others, which adds to these lists. So each loop takes its
+    // list over first.
     for (CXXMethodDecl *Method : std::exchange(Methods, {}))
       if (!tagMethod(Method))
         Methods.push_back(Method);

@@ -24,7 +24,8 @@ Value *loadMasked(IRBuilder<> &B, Value *Shadow, unsigned Granules, uint64_t Mas
   return B.CreateAnd(B.CreateAlignedLoad(Word, Shadow, Align(1)), ConstantInt::get(Word, Mask));
 }
 
-// Returns whether any granule that the group touches is not clean.
+// Emits the inline test. The result is true if the shadow of any granule that the group touches
+// sends an access to the slow path.
 Value *emitTest(IRBuilder<> &B, const AccessGroup &Group) {
   const Access *Aligned = Group.begin();
   int64_t Begin = INT64_MAX, End = INT64_MIN;
@@ -35,7 +36,7 @@ Value *emitTest(IRBuilder<> &B, const AccessGroup &Group) {
     AnyMask |= maskOf(A);
     Aligned = A.Alignment > Aligned->Alignment ? &A : Aligned;
   }
-  // Start where the address is as aligned as any access promises.
+  // Round the start down to the best alignment that is known of the group's addresses.
   const std::optional<int64_t> Anchor = Group.back().Anchor;
   const int64_t Alignment = Anchor ? Granule : static_cast<int64_t>(Aligned->Alignment.value());
   Begin -= (Begin - Anchor.value_or(Aligned->Offset)) & (Alignment - 1);
@@ -72,8 +73,8 @@ void emitSlowPath(IRBuilder<> &B, const Access &A) {
   if (A.CopiedFrom && A.Path.empty())
     return callSlowPath(B, RUNTIME_FUNCTION(M, __vptrsan_copy),
                         {Pointer, A.CopiedFrom, B.getInt64(A.Size)});
-  // The runtime takes one store of a whole vptr for a hook. The source of a vector's store wrote
-  // the elements one by one, so the runtime must hear of it in parts.
+  // The runtime takes one store of a whole vptr for deliberate hooking. A vector store stands for
+  // source code that wrote the elements one by one, so it is reported to the runtime in halves.
   if (const auto *Store = dyn_cast<StoreInst>(A.I);
       Store && Store->getValueOperand()->getType()->isVectorTy() && A.Size == sizeof(void *)) {
     Access Half = A;
@@ -118,7 +119,7 @@ void checkRange(MemIntrinsic &Call) {
   Call.eraseFromParent();
 }
 
-// The runtime's form reports it.
+// Tests inline whether a short copy's ranges overlap. If they do, __vptrsan_memcpy reports it.
 void checkOverlap(MemCpyInst &Copy) {
   IRBuilder<> B(&Copy);
   locateAt(B, Copy);
@@ -138,7 +139,8 @@ void checkAccesses(Function &F, const Locals &Variables) {
       Ranges.push_back(Call);
     else if (auto *Copy = dyn_cast<MemCpyInst>(&I); Copy && needsOverlapCheck(*Copy))
       ShortCopies.push_back(Copy);
-  // A split moves all that follows it, so splitting from the back keeps a long block linear.
+  // Splitting a block moves all that follows the split. Working from the back keeps the time linear
+  // in the length of the block.
   const SmallVector<AccessGroup, 0> Groups = mergeAccesses(F, Variables);
   Instruction *Previous = nullptr, *Position = nullptr;
   for (const AccessGroup &Group : reverse(Groups)) {

@@ -4,7 +4,7 @@
 
 namespace vptrsan {
 
-// Runs after the optimiser, and before guardStack.
+// Runs after the optimiser, and before guardStack replaces the locals.
 void checkAccesses(Function &F, const Locals &Variables);
 
 } // namespace vptrsan

@@ -35,7 +35,8 @@ bool isSafe(const Access &A, const Locals &Variables) {
   const auto *Global = dyn_cast<GlobalVariable>(Base);
   if (!Global || !Global->getValueType()->isSized())
     return false;
-  // A writable aggregate may be a pool, with vptrs and poison inside. Sections hold counters.
+  // A writable aggregate is never safe, because it may be a pool with vptrs and poison inside. A
+  // variable in a named section is always safe: such sections hold coverage counters and the like.
   return Global->hasSection() || Global->getName().starts_with("__llvm") ||
          ((Global->isConstant() || !Global->getValueType()->isAggregateType()) &&
           isWithin(A, DL.getTypeAllocSize(Global->getValueType())));
@@ -50,7 +51,8 @@ Access makeAccess(Instruction &I, Value *Pointer, uint64_t Size, MaybeAlign Alig
   return {&I, Base, Offset.getSExtValue(), Size, Alignment.valueOrOne(), IsWrite};
 }
 
-// The access widened to all that it can reach, if the bits of its indices bound that: Table[Byte].
+// Widens an access into a global to all the bytes that its indices can reach, as for Table[Byte].
+// Returns nothing if the known bits of the indices give no small bound.
 std::optional<Access> widenedOverIndices(const Access &A) {
   constexpr unsigned MaxBits = 20;
   const DataLayout &DL = A.I->getDataLayout();
@@ -80,7 +82,9 @@ std::optional<uint64_t> constantUpTo(const Value *Length, uint64_t Limit) {
 
 bool isFlat(const Value *Pointer) { return Pointer->getType()->getPointerAddressSpace() == 0; }
 
-// Whether a marker has this for its vptr. Metadata would not survive the merging of instructions.
+// Returns whether `V` is a load that a marker has as its vptr operand. `OfCheck` selects Check
+// markers, or else all others. Metadata on the load would not do, because it is lost when
+// instructions are merged.
 bool isMarkedVptr(const Value &V, bool OfCheck) {
   return isa<LoadInst>(V) && V.getType()->isPointerTy() && any_of(V.uses(), [&](const Use &U) {
            const Marker Kind = markerOf(U.getUser());
@@ -141,8 +145,9 @@ private:
     add(Call.getRawDest(), *Size, Call.getDestAlign(), true, false, Source);
   }
 
-  // Each lane is checked at its own address or, when it is off, at address 0, which is never
-  // poison. Packed lanes lie side by side in memory, wherever they are in the vector.
+  // Finds the accesses of a masked vector operation. Each lane is checked at its own address or, if
+  // it is off, at address 0, which is never poisoned. With `IsPacked`, the lanes that are on lie
+  // side by side in memory, wherever they are in the vector.
   void findInLanes(CallBase &Call, bool IsWrite, bool IsPacked = false) {
     const auto *Data =
         dyn_cast<FixedVectorType>(IsWrite ? Call.getArgOperand(0)->getType() : Call.getType());
@@ -219,7 +224,7 @@ bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables) {
   const auto MayBeWrong = [&](Value *Pointer, bool IsWrite) {
     return !isSafe(makeAccess(Call, Pointer, Length->getZExtValue(), {}, IsWrite), Variables);
   };
-  // Only the runtime looks for an overlap.
+  // A memcpy whose ranges are known to overlap goes to the runtime, which reports that.
   if (isa<MemCpyInst>(Call)) {
     const Access To = makeAccess(Call, Call.getRawDest(), Length->getZExtValue(), {}, true),
                  From = makeAccess(Call, Copy->getRawSource(), To.Size, {}, false);
@@ -234,7 +239,8 @@ bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables) {
 bool needsOverlapCheck(const MemCpyInst &Copy) {
   const Value *To = Copy.getRawDest(), *From = Copy.getRawSource();
   const auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
-  // A short one may as well be a load and a store. An assignment has a type, and so an alignment.
+  // A copy of up to 8 bytes is as harmless as a load and a store. A copy with an alignment or with
+  // type metadata comes from an assignment rather than from a call of memcpy.
   if (isExemptAccess(Copy) || !isFlat(To) || !isFlat(From) || !Length ||
       Length->getZExtValue() <= sizeof(uint64_t) || Copy.hasMetadata(LLVMContext::MD_tbaa_struct) ||
       std::min(Copy.getDestAlign().valueOrOne(), Copy.getSourceAlign().valueOrOne()) > 1 ||

@@ -4,18 +4,20 @@
 
 namespace vptrsan {
 
-// The widest span that one inline check covers.
+// One inline check covers at most this many bytes.
 constexpr uint64_t MaxInlineSpan = 64;
 
 struct Access {
   Instruction *I;
   Value *Base;
-  int64_t Offset; // From Base.
+  int64_t Offset; // The distance in bytes from Base.
   uint64_t Size;
   Align Alignment;
-  bool IsWrite;                                 // A write that lands on a live vptr is recorded.
-  bool SetsVptr = false;                        // Unless it is a constructor's.
-  Value *CopiedFrom = nullptr;                  // For the destination of a copy.
+  bool IsWrite; // A write that lands on a live vptr is recorded.
+  // This is a constructor's or destructor's own store of the vptr, which is not recorded as an
+  // overwrite.
+  bool SetsVptr = false;
+  Value *CopiedFrom = nullptr;                  // The source, if this is the write of a copy.
   std::optional<int64_t> Anchor = std::nullopt; // An offset from Base that starts a granule.
   StringRef Path = ""; // The bytes of a struct vptrsan_path, if the access is to a member.
 
@@ -28,13 +30,15 @@ struct Access {
 // and that may be wrong. It may emit address computations before I.
 void findAccesses(Instruction &I, const Locals &Variables, SmallVectorImpl<Access> &Found);
 
-// The size of a memcmp or bcmp that the code generator may expand, out of the runtime's sight.
-// findAccesses checks it in place.
+// Returns the size of a memcmp or bcmp that the code generator may expand inline, or nothing for
+// any other call. No interceptor would see such a comparison, so findAccesses includes its reads.
 std::optional<uint64_t> sizeOfExpandedComparison(const CallBase &Call);
 
-// Whether a memory intrinsic is too large for findAccesses, and may be wrong.
+// Returns whether a memory intrinsic must be replaced with the runtime's checked form. That is so
+// if it may be wrong and is too large for findAccesses, or if it is known to overlap.
 bool needsRangeCheck(MemIntrinsic &Call, const Locals &Variables);
-// For any other copy: whether it is one of plain bytes, between ranges that may overlap.
+// Returns whether a copy that needs no range check still needs a test for overlap. That is so for a
+// copy of untyped bytes between ranges that may overlap.
 bool needsOverlapCheck(const MemCpyInst &Copy);
 
 } // namespace vptrsan

@@ -1,4 +1,4 @@
-// GuardGlobals.cpp: follows each global variable and string literal with a redzone.
+// GuardGlobals.cpp: puts a redzone after each global variable and string literal.
 #include "memory/GuardGlobals.h"
 #include "Options.h"
 #include "cxxabi/Itanium.h"
@@ -18,22 +18,23 @@ bool isLiteral(const GlobalVariable &G) {
                 [&](StringRef Prefix) { return G.getName().starts_with(Prefix); });
 }
 
-// The optimiser lets this stand in for a local array that is never written.
+// Returns whether this is a local array's initializer. The optimiser uses it in place of the local
+// if that is never written.
 bool isLocalConstant(const GlobalVariable &G) {
   return G.hasPrivateLinkage() && G.getName().starts_with("__const.");
 }
 
 bool isCompilersOwn(const GlobalVariable &G) {
   const StringRef Name = G.getName();
-  // Other private data is tables that no pointer of the program's reaches.
+  // Any other private variable is a compiler's table, which no pointer of the program reaches.
   return (G.hasPrivateLinkage() && !isLiteral(G) && !isLocalConstant(G)) || isRecord(G) ||
          Name.starts_with("llvm.") || Name.starts_with("__llvm") || Name.starts_with("__prof") ||
          Name.starts_with("__sancov") || Name.starts_with("__afl") || isAbiData(G);
 }
 
 bool canGuard(const GlobalVariable &G) {
-  // Another file's copy, of the plain size, may stand in for a weak or COMDAT variable, and
-  // programs walk a named section as an array.
+  // The linker may replace a weak or COMDAT variable with another file's copy, which has no
+  // redzone. A named section must have no gaps, because programs walk it as an array.
   return !G.isDeclaration() && (G.hasLocalLinkage() || G.hasExternalLinkage()) && !G.hasComdat() &&
          !G.hasSection() && !G.hasImplicitSection() && !G.isThreadLocal() &&
          G.getAddressSpace() == 0 && G.getValueType()->isSized() && !isCompilersOwn(G) &&
@@ -41,7 +42,8 @@ bool canGuard(const GlobalVariable &G) {
          !isIgnored("global", G) && !isIgnored("src", G.getParent()->getSourceFileName());
 }
 
-// A file's literals are many, so they share one description.
+// Returns the text by which a report names the variable. A file has many literals, so they all
+// share one text.
 std::string describe(const GlobalVariable &G) {
   const std::string &File = G.getParent()->getSourceFileName();
   if (isLiteral(G))

@@ -1,4 +1,4 @@
-// GuardGlobals.h: follows each global variable and string literal with a redzone.
+// GuardGlobals.h: puts a redzone after each global variable and string literal.
 #pragma once
 #include "emit/Tables.h"
 

@@ -11,7 +11,8 @@ namespace {
 
 constexpr size_t MaxRemembered = 48, MaxOpenGroups = 16;
 
-// The accesses that every path to a point has checked since the shadow could last change.
+// This lists the accesses that every path to some point has checked since the shadow could last
+// have changed.
 using Checked = SmallVector<Access, 0>;
 
 bool covers(const Checked &Known, const Access &A) {
@@ -22,16 +23,17 @@ bool covers(const Checked &Known, const Access &A) {
   });
 }
 
-// What an instruction does to the checks around it.
+// An effect says how much an instruction invalidates of the checks before it. A barrier invalidates
+// them all.
 enum class Effect : uint8_t {
   None,
-  MayBuild, // It poisons nothing. But it may construct or destroy an object, or not return.
+  MayBuild, // It poisons nothing, but it may construct or destroy an object, or fail to return.
   Barrier,
 };
 
 Effect effectOf(const Instruction &I, const Locals &Variables) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call) // Another thread's free may become visible.
+  if (!Call) // After a synchronisation, another thread's free may be visible.
     return I.isAtomic() || I.isVolatile() ? Effect::Barrier : Effect::None;
   if (Call->isLifetimeStartOrEnd())
     return Variables.find(lifetimePointer(cast<IntrinsicInst>(I))) ? Effect::Barrier : Effect::None;
@@ -79,7 +81,8 @@ private:
     for (const BasicBlock *Before : predecessors(&Block)) {
       const auto Entry = CheckedOnExit.find(Before);
       if (Entry == CheckedOnExit.end()) {
-        // A back edge brings all that entered the loop, less what the loop may undo.
+        // This is a back edge. It brings every check that held on entry to the loop, except those
+        // that the loop's body may invalidate.
         const Loop *L = Loops.getLoopFor(&Block);
         if (!L || L->getHeader() != &Block || !L->contains(Before))
           return {};
@@ -95,7 +98,8 @@ private:
     return Known;
   }
 
-  // One aligned access shows where the granules lie, for all later ones off the same base.
+  // Sets the access's Anchor. One aligned access shows where the granules start, for all later
+  // accesses from the same base.
   void findAnchor(Access &A) {
     const Align Granule(VPTRSAN_GRANULE);
     const auto Entry = Anchors.find(A.Base);
@@ -114,7 +118,8 @@ private:
   void addToGroup(const Access &A) {
     for (const size_t Index : reverse(Open)) {
       AccessGroup &Group = Groups[Index];
-      // An unaligned span takes one more granule. A copy's source may not be computed yet.
+      // One granule is kept spare, because an unaligned span touches one more. The write of a copy
+      // joins no earlier group, because its source may not be computed at that group's check.
       const bool Fits = !A.CopiedFrom && all_of(Group, [&](const Access &Other) {
         return Other.Base == A.Base &&
                std::max(Other.end(), A.end()) - std::min(Other.Offset, A.Offset) <=
@@ -129,7 +134,8 @@ private:
     Groups.push_back({A});
   }
 
-  // Unoptimised code reloads a pointer from its variable for every access.
+  // Notes which loads of a local pointer variable give the same value. Unoptimised code reloads the
+  // pointer for every access, so its accesses would otherwise never share a base.
   void trackReloads(Instruction &I) {
     if (const auto *Store = dyn_cast<StoreInst>(&I))
       FirstLoad.erase(Store->getPointerOperand()->stripInBoundsOffsets());
@@ -166,7 +172,8 @@ private:
       apply(What, Known);
       if (What == Effect::Barrier)
         FirstLoad.clear();
-      // A memory intrinsic's own check must come first.
+      // No later access may be checked ahead of this instruction. That includes a memory intrinsic
+      // that the runtime checks, whose error must be reported first.
       if (What != Effect::None || (isa<MemIntrinsic>(I) && Found.empty()))
         Open.clear();
     }

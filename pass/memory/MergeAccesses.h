@@ -4,7 +4,8 @@
 
 namespace vptrsan {
 
-// Accesses from one base pointer that are sure to run together, in order. One check covers them.
+// A group holds accesses from one base pointer that are sure to run together, in their order. One
+// inline check covers them all.
 using AccessGroup = SmallVector<Access, 2>;
 
 // Returns the function's accesses, without those that repeat a check whose answer cannot have

@@ -18,7 +18,8 @@ bool optsOut(const Function &F) {
          (Source && isIgnored("src", Source->getFilename()));
 }
 
-// The wrappers see to this themselves, but the CMake package may not see every flag.
+// Returns whether another sanitizer with its own heap instruments the function. The wrappers avoid
+// that combination themselves, but the CMake package may not see every flag.
 bool hasOtherHeap(const Function &F) {
   return (F.hasFnAttribute(Attribute::SanitizeAddress) && !imitatesAsan()) ||
          F.hasFnAttribute(Attribute::SanitizeThread) ||
@@ -34,7 +35,8 @@ bool allocatesMemory(const Function &F) {
   return F.hasFnAttribute(Attribute::AllocKind) || isGlobalOperatorNew(F);
 }
 
-// On a constant array with no terminator, LLVM folds these into a read of one byte too many.
+// Returns whether LLVM may fold the call wrongly. On a constant array with no terminator, it turns
+// these functions into a read of one byte too many.
 bool isFoldedUnsafely(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   return Callee && is_contained({"strndup", "strncat", "__strncat_chk"}, Callee->getName());
@@ -46,15 +48,17 @@ void prepareCall(CallBase &Call) {
     Call.setCannotMerge();
   if (auto *Plain = dyn_cast<CallInst>(&Call); Releases && Plain && !Plain->isMustTailCall())
     Plain->setTailCallKind(CallInst::TCK_NoTail);
-  // A builtin release lets a block's last writes, and often the block itself, be optimised away.
+  // If a free or a delete is a builtin, the optimiser may remove the block's last writes, and often
+  // the block itself, together with any error in them.
   if (isFullMode() && (Releases || isFoldedUnsafely(Call))) {
     Call.removeFnAttr(Attribute::Builtin);
     Call.addFnAttr(Attribute::NoBuiltin);
   }
 }
 
-// The runtime checks a library call's pointers only if the call is made. Link-time optimisation
-// comes after the checks, and would expand some calls into plain accesses.
+// Returns whether a library call must not be expanded, because only its interceptor checks its
+// pointers. Link-time optimisation runs after the checks are added, and would turn some such calls
+// into unchecked accesses.
 bool mustStayACall(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic() ||
@@ -75,25 +79,26 @@ void prepareFunction(Function &F) {
   const bool IsChecked = !optsOut(F);
   for (Instruction &I : instructions(F)) {
     if (!IsChecked && I.mayReadOrWriteMemory())
-      exemptAccess(I); // Even where it is inlined.
+      exemptAccess(I); // This lasts even if the function is inlined.
     if (auto *Call = dyn_cast<CallBase>(&I))
       prepareCall(*Call);
   }
   if (IsChecked) {
     markChecked(F);
-    // This forbids speculative loads, which may touch memory that the source never does.
+    // This attribute forbids speculative loads, which may touch memory that the source never does.
     if (isFullMode())
       F.addFnAttr(Attribute::SanitizeAddress);
   }
 }
 
 void hideAllocator(Function &F) {
-  // LLVM 22 goes by this even where the call is not a builtin.
+  // LLVM 22 recognizes a free by this attribute even where the call is not a builtin.
   if (releasesMemory(F))
     F.removeFnAttr(Attribute::AllocKind);
   if (!allocatesMemory(F))
     return;
-  // A read outside a block that is known to be fresh would be folded to what a new block holds.
+  // With `noalias`, the optimiser knows that the block is new. It would then fold a read outside
+  // the block to the value that a new block holds.
   F.removeRetAttr(Attribute::NoAlias);
   for (User *U : F.users())
     if (auto *Call = dyn_cast<CallBase>(U); Call && Call->getCalledOperand() == &F)

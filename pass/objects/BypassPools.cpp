@@ -1,4 +1,4 @@
-// BypassPools.cpp: offers the heap each call of a class's own operator new and operator delete.
+// BypassPools.cpp: lets the heap serve the calls of a class's own operator new and operator delete.
 #include "objects/BypassPools.h"
 #include "Options.h"
 #include "emit/RuntimeCalls.h"
@@ -16,7 +16,8 @@ Operator operatorOf(const Function *F) {
   return IsNew && isIgnored("type", Found.ClassName) ? Operator::None : Found.Form;
 }
 
-// An array's elements are constructed past its cookie, in a loop.
+// Returns whether an object of a VPTRSAN_KEEP_POOL class is constructed in `Block`. It follows
+// offsets and phi nodes, because an array's elements are constructed in a loop, past its cookie.
 bool constructsKeeper(const Value &Block, ClassInfo &Info, SmallPtrSetImpl<const Value *> &Seen) {
   return Seen.insert(&Block).second && any_of(Block.users(), [&](const User *U) {
            if (const auto *Call = dyn_cast<CallBase>(U))
@@ -25,7 +26,8 @@ bool constructsKeeper(const Value &Block, ClassInfo &Info, SmallPtrSetImpl<const
          });
 }
 
-// The operator's class may opt out, and so may the class that is constructed.
+// Returns whether this allocation stays in its pool. Either the operator's class or the class that
+// is constructed may ask for that.
 bool keepsPool(CallBase &New, ClassInfo &Info) {
   SmallPtrSet<const Value *, 8> Seen;
   return Info.methodOf(New).KeepsPool || constructsKeeper(New, Info, Seen);
@@ -53,7 +55,8 @@ Value *isPoolsOwn(IRBuilder<> &B, Value *Block) {
   return B.CreateIsNull(B.CreateCall(RUNTIME_FUNCTION(M, __vptrsan_bypass_delete), Block));
 }
 
-// Uninstrumented code may delete a block that came from the heap.
+// Makes a class's operator delete itself give a heap block back to the heap, because uninstrumented
+// code may call it with one.
 void guardDefinition(Function &F) {
   IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   Value *IsHandled = B.CreateNot(isPoolsOwn(B, F.getArg(0)));
@@ -78,7 +81,8 @@ void bypassPools(Function &F, ClassInfo &Info) {
     if (Kind == Operator::Delete) {
       callOnlyIf(*Call, isPoolsOwn(B, Call->getArgOperand(0)), nullptr);
     } else if (Own == Operator::None && !keepsPool(*Call, Info)) {
-      // Without an alignment argument, all that is known is that it divides the size.
+      // Without an alignment argument, pass 0. All that is known then is that the alignment divides
+      // the size.
       Value *Alignment = Kind == Operator::AlignedNew ? Call->getArgOperand(1) : B.getInt64(0);
       Value *Block = B.CreateCall(RUNTIME_FUNCTION(*F.getParent(), __vptrsan_bypass_new),
                                   {Call->getArgOperand(0), Alignment});

@@ -1,4 +1,4 @@
-// BypassPools.h: offers the heap each call of a class's own operator new and operator delete.
+// BypassPools.h: lets the heap serve the calls of a class's own operator new and operator delete.
 #pragma once
 #include "objects/ClassInfo.h"
 

@@ -1,4 +1,4 @@
-// ClassInfo.cpp: what is known of a module's classes and member functions.
+// ClassInfo.cpp: gathers what is known of a module's classes and member functions.
 #include "objects/ClassInfo.h"
 #include "cxxabi/ClangShapes.h"
 #include "cxxabi/Itanium.h"
@@ -74,12 +74,14 @@ ClassInfo::ClassInfo(Module &M) : IsCxx(any_of(M, isMangled)), M(M) {
     if (Vtable->isDeclarationForLinker())
       continue;
     Vtable->setMetadata(RecordKind, MDNode::get(M.getContext(), ValueAsMetadata::get(C->Record)));
-    Vtable->setUnnamedAddr(GlobalValue::UnnamedAddr::None); // The address identifies the class.
+    // The vtable's address identifies its class, so it must not be merged with an equal one.
+    Vtable->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   }
   appendToCompilerUsed(M, Records);
 }
 
-// An internal class's vtable is the one that its constructor stores.
+// Links an internal class to its vtable. The tag has no symbol for such a vtable, so it is found as
+// the one that the class's constructor or destructor stores.
 void ClassInfo::findInternalVtables(Function &F) {
   const Method &Is = parseMethod(F.getFnAttribute(tag::Attribute));
   if (!Is.isConstructorOrDestructor() || !(Is.Owner->Header.flags & VPTRSAN_CLASS_IS_INTERNAL) ||
@@ -169,8 +171,8 @@ const Method &ClassInfo::methodOf(const Function &F) {
 const Method &ClassInfo::methodOf(const CallBase &Call) {
   const Attribute Tags = Call.getAttributes().getFnAttr(tag::Attribute);
   const auto *Callee = dyn_cast<Function>(Call.getCalledOperand()->stripPointerCastsAndAliases());
-  // Clang replaces a destructor that only calls its base's with that one, so a callee's own tags
-  // may name another class than the call's, and are no substitute for them.
+  // Prefer the call's tags to the callee's. Clang replaces a destructor that only calls its base's
+  // with the base's, so the callee's tags may name another class than the source did.
   return Tags.isValid() || !ByTag.empty() || !Callee ? parseMethod(Tags) : methodOf(*Callee);
 }
 

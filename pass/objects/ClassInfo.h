@@ -1,5 +1,5 @@
-// ClassInfo.h: what is known of a module's classes and member functions, from the clang plugin's
-// tags or, without them, from symbol names.
+// ClassInfo.h: gathers what is known of a module's classes and member functions. The facts come
+// from the clang plugin's tags or, without that plugin, from symbol names.
 #pragma once
 #include "ClassRecord.h"
 #include "Tags.h"
@@ -72,7 +72,8 @@ private:
   Module &M;
   std::deque<Class> Classes;
   StringMap<const Class *> ByTag, ByVtable, ByName;
-  std::map<const void *, Method> Methods; // By tag attribute, or by function if it has none.
+  // The key is the tag attribute, or the function if it has none.
+  std::map<const void *, Method> Methods;
   SmallVector<GlobalValue *> Records;
 };
 

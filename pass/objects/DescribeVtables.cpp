@@ -7,7 +7,8 @@
 namespace vptrsan {
 namespace {
 
-// Objects past this many in one variable join the registry when they are first used.
+// At most this many objects of one variable are listed. The registry adopts any others when they
+// are first used.
 constexpr size_t MaxStaticObjects = 256;
 
 int64_t destructorOffset(const Constant &Table, uint64_t Entries) {

@@ -40,7 +40,8 @@ std::optional<ObjectUse> classifyCall(CallBase &Call, ClassInfo &Info) {
     Use.Kind = isPartOfDelete(Call) ? VPTRSAN_USE_DELETE_EXACT : VPTRSAN_USE_DESTRUCTOR;
     return Use;
   case Role::OperatorDelete:
-    // The operator may be inherited, so the static class is only known to derive from its owner.
+    // Expect no particular class. The operator may be inherited, so all that is known is that the
+    // static class derives from the operator's class.
     Use.Kind = VPTRSAN_USE_DELETE;
     Use.Callee = nullptr;
     return deletesWithoutDestructor(Call) ? std::optional(Use) : std::nullopt;
@@ -85,7 +86,7 @@ bool deletesWithoutDestructor(const CallBase &Call) {
 
 SmallVector<ObjectUse> findObjectUses(Function &F, ClassInfo &Info) {
   SmallVector<ObjectUse> Uses;
-  if (isThunk(F)) // Its caller has checked the object.
+  if (isThunk(F)) // The thunk's caller has checked the object.
     return Uses;
   const Method &Caller = Info.methodOf(F);
   for (Instruction &I : instructions(F)) {

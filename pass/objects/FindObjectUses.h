@@ -8,14 +8,15 @@ struct ObjectUse {
   Instruction *At; // The program's own load of the vptr, or a call that loads none.
   Value *Object;
   vptrsan_use Kind;
-  const Method *Callee = nullptr; // Its owner is the class expected.
+  const Method *Callee = nullptr; // The use expects this function's class.
   int Slot = -1;
 };
 
-// The function must be as clang emitted it.
+// Returns the uses that need a check. The function must be as clang emitted it.
 SmallVector<ObjectUse> findObjectUses(Function &F, ClassInfo &Info);
 
-// Whether a call of a class's operator delete is all there is to a delete expression.
+// Returns whether this call of a class's operator delete belongs to a delete expression that calls
+// no destructor first.
 bool deletesWithoutDestructor(const CallBase &Call);
 
 } // namespace vptrsan

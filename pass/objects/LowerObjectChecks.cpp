@@ -17,7 +17,7 @@ public:
         Checks(M.getOrInsertGlobal("__vptrsan_checks", B.getInt8Ty())) {}
 
   void run() {
-    // The optimiser may have merged two sites. The stricter test serves both.
+    // The use is unknown if the optimiser has merged two sites. The stricter test then serves both.
     const auto *Use = dyn_cast_or_null<ConstantInt>(knownField(SiteUse));
     const bool Destroys = !Use || vptrsan_use_destroys(Use->getZExtValue());
     if (Destroys)
@@ -46,7 +46,8 @@ public:
     Check.eraseFromParent();
   }
 
-  // Only a live object of another class is of interest, and even that is no error yet.
+  // Lowers a Downcast marker. The runtime is told only of a live object whose vptr is not in the
+  // type-check cache, and even that is no error until the result is used.
   void runForDowncast() {
     locateAt(B, Check);
     const DebugLoc Location = B.getCurrentDebugLocation();
@@ -103,7 +104,8 @@ private:
     callSlowPath(B, RUNTIME_FUNCTION(M, __vptrsan_check_object), {Object, Site});
   }
 
-  // On a page-guarded block the vptr's load faults, and a fault cannot tell a delete from a call.
+  // Adds a test for poison ahead of the vptr's load. In a freed block with page guards that load
+  // faults, and the fault's handler cannot tell a delete from a call.
   void testPoisonFirst() {
     auto *Load = dyn_cast<LoadInst>(Check.getArgOperand(CheckedVptr));
     if (!Load || Load->getPointerOperand() != Object || Load->getNextNode() != &Check ||

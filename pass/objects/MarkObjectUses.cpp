@@ -1,4 +1,4 @@
-// MarkObjectUses.cpp: marks each use that FindObjectUses.cpp recognizes.
+// MarkObjectUses.cpp: puts a marker at each use of an object that FindObjectUses.cpp finds.
 #include "objects/MarkObjectUses.h"
 #include "Options.h"
 #include "emit/RuntimeCalls.h"
@@ -11,8 +11,9 @@
 namespace vptrsan {
 namespace {
 
-// A column remembers, for each vtable, the last question that was answered with yes. A vtable has
-// one class at each depth, so ordinary calls never displace each other.
+// A column of the type-check cache holds, for each vptr, the last expected class that matched.
+// Ordinary calls choose their column by the expected class's depth. A vtable has only one class at
+// each depth, so those calls do not evict each other.
 enum : uint8_t { AnyClassColumn, ExactClassColumn, DowncastColumn, FirstDepthColumn };
 
 const Class *expectedClass(const ObjectUse &Use) {
@@ -31,7 +32,8 @@ unsigned columnOf(const ObjectUse &Use) {
          Expected->Header.depth % (VPTRSAN_TYPE_CACHE_COLUMNS - FirstDepthColumn);
 }
 
-// Positive, so that no vptr's sum with it is zero, as an empty entry is.
+// Returns the number that stands for the expected class in the type-check cache. It is positive, so
+// that its sum with a vptr is never 0, the value of an empty entry.
 uint32_t keyOf(const ObjectUse &Use) {
   vptrsan_identity Question{};
   if (const Class *Expected = expectedClass(Use))
@@ -60,7 +62,8 @@ GlobalVariable *emitSite(Module &M, const ObjectUse &Use) {
                         B.getInt16(columnOf(Use)),
                         ConstantDataArray::getString(M.getContext(), Function)};
   GlobalVariable *Site = makeRecord(M, ConstantStruct::getTypeForElements(Fields), Name);
-  Site->setCodeModel(CodeModel::Small); // Among large data, it would be out of its class's reach.
+  // In a large data section, the site could be too far from its class record for a 32-bit distance.
+  Site->setCodeModel(CodeModel::Small);
   if (Expected)
     Fields[SiteExpected] = distance(Site, 0, Expected->Record, 32);
   Site->setInitializer(ConstantStruct::getAnon(Fields));
@@ -69,7 +72,7 @@ GlobalVariable *emitSite(Module &M, const ObjectUse &Use) {
 
 void markUse(const ObjectUse &Use) {
   IRBuilder<> B(Use.At);
-  // The operand of such a cast may point to nothing, so its vptr is not loaded here.
+  // The operand of an unchecked downcast may be a dangling pointer, so its vptr is not loaded here.
   if (Use.Callee && Use.Callee->Role == tag::Role::QuietDowncast) {
     emitMarker(B, Marker::Downcast,
                {Use.Object, ConstantPointerNull::get(B.getPtrTy()),
@@ -78,7 +81,8 @@ void markUse(const ObjectUse &Use) {
   }
   auto *Vptr = dyn_cast<LoadInst>(Use.At);
   if (Vptr) {
-    // After the load: a null or unmapped object then faults on the program's own instruction.
+    // The marker follows the load, so that a null or unmapped object faults on the program's own
+    // instruction.
     B.SetInsertPoint(Vptr->getNextNode());
   } else {
     if (Use.Kind == VPTRSAN_USE_DOWNCAST)

@@ -1,4 +1,4 @@
-// MarkObjectUses.h: marks each use that FindObjectUses.cpp recognizes.
+// MarkObjectUses.h: puts a marker at each use of an object that FindObjectUses.cpp finds.
 #pragma once
 #include "objects/ClassInfo.h"
 

@@ -5,7 +5,7 @@
 
 namespace vptrsan {
 
-// Runs before the optimiser, and removes the clang plugin's markers of copies.
+// Runs before the optimiser, and removes the clang plugin's notes on copies.
 void markTypedCopies(Function &F, ClassInfo &Info);
 
 } // namespace vptrsan

@@ -11,7 +11,7 @@ bool setsVptr(Marker Kind) {
   return Kind == Marker::Construct || Kind == Marker::ConstructMore || Kind == Marker::DestroyBegin;
 }
 
-// Gathers the markers on a local. Returns false if the address is also seen or indexed elsewhere.
+// Gathers the markers on a local. Returns false if its address escapes or gets a variable index.
 bool gatherMarkers(Value *Pointer, SmallVectorImpl<CallInst *> &Markers) {
   return all_of(Pointer->uses(), [&](Use &U) {
     auto *I = cast<Instruction>(U.getUser());
@@ -27,7 +27,8 @@ bool gatherMarkers(Value *Pointer, SmallVectorImpl<CallInst *> &Markers) {
   });
 }
 
-// Whether the class that built the object is, or starts with, the class with this id.
+// Returns whether the constructor's class is the class with this id, or has it as a base at offset
+// 0.
 bool startsWith(const CallInst &Construction, uint64_t Id) {
   const auto *Record = dyn_cast<GlobalVariable>(Construction.getArgOperand(2));
   const auto *Bytes = Record && Record->hasInitializer()
@@ -38,7 +39,9 @@ bool startsWith(const CallInst &Construction, uint64_t Id) {
                 [&](const vptrsan_identity &Part) { return Part.id == Id && Part.offset == 0; });
 }
 
-// The optimiser has traced the vptr to a constructor's store, so no destructor came between.
+// Returns whether the check cannot fail. If the optimiser has replaced the vptr's load with the
+// constant that a constructor stored, no destructor came in between, and only the class is left to
+// compare.
 bool isSureToPass(const CallInst &Check, ArrayRef<CallInst *> Markers) {
   Value *Vptr = Check.getArgOperand(CheckedVptr);
   const auto *Id = dyn_cast<ConstantInt>(Check.getArgOperand(CheckedClassId));
@@ -73,7 +76,8 @@ bool pruneLocalMarkers(Function &F) {
 void pruneRepeatedMarkers(Function &F) {
   SmallVector<CallInst *> Redundant;
   for (BasicBlock &Block : F) {
-    // The last marker on each address, since the last call that could have looked at it.
+    // This holds the last marker on each address since the last call that could have used the
+    // object.
     SmallDenseMap<const Value *, CallInst *> Last;
     for (Instruction &I : Block) {
       const Marker Kind = markerOf(&I);

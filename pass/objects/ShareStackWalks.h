@@ -1,5 +1,5 @@
-// ShareStackWalks.h: hands each lifetime marker the result of the last. A function's callers stay
-// the same while it runs, so the runtime need walk them only once.
+// ShareStackWalks.h: passes each lifetime marker the result of the previous one. A function's
+// callers stay the same while it runs, so the runtime needs to walk them only once.
 #pragma once
 #include "Compat.h"
 

@@ -13,7 +13,8 @@ bool isVttEntry(const Value *V, const Value *Vtt) {
   return Vtt && Entry && Entry->getPointerOperand()->stripInBoundsConstantOffsets() == Vtt;
 }
 
-// Members are reached through their struct's type, and vptrs by bytes.
+// Returns whether `Pointer` leads to a vptr or a base of `This`, rather than to a member. Clang
+// reaches a member through its struct's type, and the others by an offset in bytes.
 bool isVptrOf(const Value *Pointer, const Value *This) {
   while (const auto *Step = dyn_cast<GetElementPtrInst>(unlaundered(Pointer))) {
     if (!Step->getSourceElementType()->isIntegerTy(8))
@@ -23,13 +24,13 @@ bool isVptrOf(const Value *Pointer, const Value *This) {
   return unlaundered(Pointer) == This;
 }
 
-// The size of a member function's class, without its virtual bases.
+// Returns the size of a member function's class, without its virtual bases.
 template <class FunctionOrCall> uint64_t sizeOfThis(const FunctionOrCall &F) {
   return std::max({F.getParamDereferenceableBytes(0), F.getParamDereferenceableOrNullBytes(0),
                    uint64_t{sizeof(void *)}});
 }
 
-// Whether `Object` lies in the base that this constructor call builds.
+// Returns whether `Object` lies in the base that this call constructs.
 bool isBuiltBy(const CallBase &Base, const Value *Object) {
   const std::optional<int64_t> Offset =
       Object->getPointerOffsetFrom(Base.getArgOperand(0), Base.getDataLayout());
@@ -54,7 +55,9 @@ void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value 
     const Class *Constructed = Vtable ? Info.classOf(*Vtable) : nullptr;
     IRBuilder<> B(Store->getNextNode());
     locateAt(B, *Store);
-    // A virtual base is found through the vptr, and was built before this constructor was called.
+    // A base's constructor has recorded this vptr already if it was called above, or if the vptr is
+    // a virtual base's. A virtual base lies at no constant offset, and is constructed before this
+    // constructor is called.
     const bool IsBegun =
         (Vtt && !Object->getPointerOffsetFrom(thisOf(F), F.getDataLayout())) ||
         any_of(Bases, [&](const CallBase *Base) { return isBuiltBy(*Base, Object); });
@@ -68,8 +71,8 @@ void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value 
   }
 }
 
-// Whether a constructor that fails leaves a base to a destructor that takes a VTT, and so ends
-// nothing.
+// Returns whether a constructor that throws destroys a base with a destructor that takes a VTT.
+// Such a destructor ends no object, so the constructor must do that itself.
 bool unwindsThroughVtt(Function &F, ClassInfo &Info) {
   return any_of(instructions(F), [&](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
@@ -78,7 +81,7 @@ bool unwindsThroughVtt(Function &F, ClassInfo &Info) {
 }
 
 template <class... Exits> void markEnds(Function &F, const Class &Owner) {
-  // A function without a VTT has dealt with the virtual bases too, if there are any.
+  // A function without a VTT has destroyed the virtual bases too, so the range includes them.
   const uint64_t Size = std::max<uint64_t>(sizeOfThis(F), Owner.Header.data_size);
   for (BasicBlock &Block : F)
     if (Instruction *Exit = Block.getTerminator(); isa<Exits...>(Exit)) {
@@ -87,9 +90,9 @@ template <class... Exits> void markEnds(Function &F, const Class &Owner) {
     }
 }
 
-// The linker may keep another file's copy of an inline constructor, made for another class of the
-// same name. Where no inlining will bring this file's copy in, its view of the class goes on
-// record.
+// Records this file's definition of the class after each call of an inline constructor. The linker
+// may keep another file's copy of that constructor, made for another class of the same name. This
+// matters in unoptimised code, where this file's copy is not inlined.
 void markCreations(Function &F, ClassInfo &Info) {
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
@@ -108,8 +111,9 @@ void markCreations(Function &F, ClassInfo &Info) {
   }
 }
 
-// Clang stores no vptr in the destructor of a final class. If its body runs any other code, that
-// may give the storage away, so the runtime must know that the destruction has begun.
+// Marks the start of a destructor that stores no vptr, as is so for a final class. If its body runs
+// any other code, that code may give the storage away, so the runtime must know that the
+// destruction has begun.
 void markSilentBegin(Function &F, ClassInfo &Info) {
   const auto RunsOtherCode = [&](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
@@ -128,11 +132,12 @@ void markSilentBegin(Function &F, ClassInfo &Info) {
 } // namespace
 
 void trackLifetimes(Function &F, ClassInfo &Info) {
-  if (isAbiFunction(F)) // A thunk has its target's tags, but not its job.
+  if (isAbiFunction(F)) // A thunk has its target's tags, but the target does the marking.
     return;
   const Method &Is = Info.methodOf(F);
   Value *Vtt = F.arg_empty() ? nullptr : vttOf(F);
-  // The bare plugin may not know the class: a base destructor need not name its vtable.
+  // Without the clang plugin, only the symbol may show that this is a constructor or destructor.
+  // One that takes its vptrs from a VTT never names its class's vtable.
   const auto Symbol = Vtt && !Is.isConstructorOrDestructor()
                           ? constructorOrDestructorNamed(F.getName())
                           : std::nullopt;

@@ -10,7 +10,8 @@
 namespace vptrsan {
 namespace {
 
-// Such arguments lie in the caller's frame, and the callee may hand out their addresses.
+// Returns whether the call may pass an argument on the stack. Such an argument lies unguarded in
+// the caller's frame, and the callee may hand out its address.
 bool mayPassArgumentsInMemory(const CallBase &Call) {
   constexpr unsigned ArgumentRegisters = 6;
   const auto NeedsMemory = [&](const Use &Argument) {
@@ -38,7 +39,7 @@ void listIfAllGuarded(Function &F, const Locals &Variables) {
   if (LendsUnguardedMemory || !hasShortOffsets(*F.getParent()) ||
       F.hasMetadata(LLVMContext::MD_pcsections))
     return;
-  // The code generator then emits a struct vptrsan_function for it.
+  // This metadata makes the code generator emit a struct vptrsan_function for the function.
   F.setMetadata(LLVMContext::MD_pcsections,
                 MDBuilder(F.getContext()).createPCSections({{VPTRSAN_FUNCTION_SECTION, {}}}));
   // Link-time optimisation inlines only between functions that agree on this attribute, so it

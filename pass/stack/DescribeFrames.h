@@ -5,7 +5,8 @@
 
 namespace vptrsan {
 
-// Lists the function for the runtime if all the memory that its frame lends out is guarded.
+// Lists the function for the runtime if every address that its frame hands out is that of a guarded
+// local.
 void listIfAllGuarded(Function &F, const Locals &Variables);
 // Tells the runtime wherever an exception or a longjmp leaves frames without a return.
 void noteAbandonedFrames(Function &F);

@@ -6,7 +6,7 @@
 namespace vptrsan {
 namespace {
 
-// Follows a local's address through its function.
+// UseWalker follows a local's address through its function, to learn how it is used.
 class UseWalker {
 public:
   UseWalker(const DataLayout &DL, uint64_t Size) : DL(DL), Size(Size) {}
@@ -73,7 +73,8 @@ void gatherStaticAllocas(BasicBlock &Entry) {
       Alloca->moveBefore(Entry, Entry.begin());
 }
 
-// An argument passed by value lies in its caller's frame, with no redzone.
+// Copies into a local each argument passed by value that may be accessed out of bounds. The
+// argument itself lies in the caller's frame, where it can have no redzone.
 void copyUnsafeArguments(Function &F) {
   for (Argument &Parameter : F.args()) {
     if (!Parameter.hasByValAttr())
@@ -103,7 +104,8 @@ void addStatic(Locals &Result, AllocaInst &Alloca) {
     return;
   UseWalker Uses(DL, Size);
   Uses.walk(&Alloca, 0);
-  // Unoptimised code reaches a variable directly only by its name, and so in its scope.
+  // Unoptimised code accesses an alloca directly only where the source names the variable, which is
+  // always in its scope.
   const bool MayBeUsedLate =
       !Alloca.getFunction()->hasOptNone() && mayFollowEndOfScope(Alloca, Uses.Accesses);
   if (!Uses.IsUnsafe && !MayBeUsedLate)
@@ -127,7 +129,8 @@ Locals findLocals(Function &F) {
   if (!F.isPresplitCoroutine())
     copyUnsafeArguments(F);
   gatherStaticAllocas(F.getEntryBlock());
-  // A coroutine's locals have yet to move to its frame on the heap.
+  // A coroutine that is not split yet is left alone, because its locals have still to move to its
+  // frame on the heap.
   Result.HasUnguardable = F.isPresplitCoroutine();
   if (Result.HasUnguardable)
     return Result;

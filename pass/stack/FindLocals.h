@@ -11,13 +11,15 @@ struct Local {
   bool HoldsObject = false;   // A marker names it.
   bool MayBeMarked = false;   // It is an aggregate, and a call gets its address.
   bool MayBeUsedLate = false; // Even an access within its bounds may come after its scope.
-  SmallVector<IntrinsicInst *, 2> Scopes; // Empty if it lives throughout the call.
+  // Its lifetime intrinsics. There are none if it lives throughout the call.
+  SmallVector<IntrinsicInst *, 2> Scopes;
 };
 
 struct Locals {
-  SmallVector<Local, 4> Guarded; // The others are only ever accessed within their bounds.
+  // Any other fixed-size local is only accessed in bounds and in scope.
+  SmallVector<Local, 4> Guarded;
   SmallVector<AllocaInst *> Dynamic;
-  SmallVector<IntrinsicInst *> Lifetimes; // The lifetime markers of Guarded and Dynamic.
+  SmallVector<IntrinsicInst *> Lifetimes; // The lifetime intrinsics of Guarded and Dynamic.
   DenseMap<const Value *, unsigned> Index;
   bool HasUnguardable = false; // Some local cannot be given a redzone.
 
@@ -27,7 +29,8 @@ struct Locals {
   }
 };
 
-// Also gathers the static allocas at the top of the entry block, where no split can strand them.
+// Returns the locals that need guards. It also moves the static allocas to the top of the entry
+// block, because one that a later split moved out of that block would become dynamic.
 Locals findLocals(Function &F);
 
 } // namespace vptrsan

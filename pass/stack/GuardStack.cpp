@@ -15,13 +15,13 @@ namespace vptrsan {
 namespace {
 
 constexpr uint64_t MinAlignment = 16;
-constexpr size_t MaxInlineFill = 64; // Shadow bytes.
+constexpr size_t MaxInlineFill = 64; // More equal shadow bytes than this are written by a call.
 
 struct Placed {
   AllocaInst *Alloca;
   const Local *Variable; // Null for a dynamic alloca.
   uint64_t Offset, Size;
-  uint64_t End; // Of its redzone.
+  uint64_t End; // The offset at which its redzone ends.
 };
 
 uint64_t sizeWithRedzone(uint64_t Size) {
@@ -42,7 +42,7 @@ const DILocalVariable *sourceOf(AllocaInst &Alloca) {
   return nullptr;
 }
 
-// The struct vptrsan_frame that lets a report name the variables.
+// Emits the struct vptrsan_frame by which a report names the variables.
 GlobalVariable *emitDescription(Function &F, ArrayRef<Placed> Variables, uint64_t Size) {
   SmallVector<uint32_t> Numbers = {static_cast<uint32_t>(Size),
                                    static_cast<uint32_t>(Variables.size())};
@@ -119,8 +119,9 @@ public:
     AllocaInst *Block = B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Size));
     Block->setAlignment(Alignment);
     B.SetInsertPoint(Start.getFirstNonPHIOrDbgOrAlloca());
-    // Without a location, debuggers count all this as the prologue. Later on, the call's return
-    // address must name this function, and not one that was inlined.
+    // In the entry block this code has no location, so that debuggers count it as the prologue. In
+    // a later block it gets the function's own line, so that the call's return address names this
+    // function and not one that was inlined.
     DISubprogram *Source = &Start == &Entry ? nullptr : F.getSubprogram();
     B.SetCurrentDebugLocation(Source ? DILocation::get(F.getContext(), Source->getLine(), 0, Source)
                                      : nullptr);
@@ -190,7 +191,7 @@ private:
   void emitScopes(const Placed &Place, Value *Shadow) {
     const size_t Begin = Place.Offset / VPTRSAN_GRANULE;
     const size_t Granules = divideCeil(Place.Size, VPTRSAN_GRANULE);
-    // Rewriting a little of the redzone saves stores.
+    // Round the range up into the redzone, because fewer and wider stores then cover it.
     const size_t End = std::min<size_t>(Begin + alignTo(Granules, Granules > 2 ? 4 : 1),
                                         Place.End / VPTRSAN_GRANULE);
     for (IntrinsicInst *Marker : Place.Variable->Scopes) {
@@ -205,7 +206,8 @@ private:
     }
   }
 
-  // A frame that nothing can point to any more is left clean, so that it slows no later access.
+  // Emits the code that ends the frame. If a pointer to it may remain, the frame is poisoned as
+  // returned. Otherwise its shadow is cleared, so that it slows no later access.
   void emitExit(IRBuilder<> &B, Value *Base) const {
     constexpr uint64_t Returned = VPTRSAN_SHADOW_FRAME_RETURNED * (UINT64_MAX / 0xff);
     // The store is volatile because link-time optimisation would take it for a dead one.

@@ -4,7 +4,7 @@
 
 namespace vptrsan {
 
-// Replaces the allocas in `Variables`, so every other user of those must have run before.
+// Replaces the allocas in `Variables`, so every other step that uses those must have run before.
 void guardStack(Function &F, const Locals &Variables);
 
 } // namespace vptrsan

@@ -6,7 +6,7 @@
 namespace vptrsan {
 namespace {
 
-constexpr size_t MaxStarts = 4; // Each adds code to every exit.
+constexpr size_t MaxStarts = 4; // The number is limited because each frame adds code to every exit.
 
 class Starts {
 public:
@@ -28,7 +28,7 @@ public:
     return Start ? Start : Tree.getRoot();
   }
 
-  // `A` may be null.
+  // Returns the nearest block that dominates both and lies in no loop. `A` may be null.
   BasicBlock *common(BasicBlock *A, BasicBlock *B) {
     BasicBlock *Block = A ? Tree.findNearestCommonDominator(A, B) : B;
     while (Repeating.contains(Block))
@@ -45,7 +45,8 @@ private:
   SmallPtrSet<const BasicBlock *, 16> Repeating;
 };
 
-// No start in the result comes before another, and one comes before each variable's.
+// Chooses the blocks at which frames start. None of them dominates another, and each variable's own
+// start is dominated by one of them.
 SmallVector<BasicBlock *> outermost(Starts &Finder, ArrayRef<BasicBlock *> OfVariables) {
   SmallVector<BasicBlock *> Outer;
   for (BasicBlock *Start : OfVariables) {

@@ -4,12 +4,15 @@
 
 namespace vptrsan {
 
-// A frame costs nothing on the paths that never need it, such as those around an error message.
+// A frame starts as late as it can, so that it costs nothing on the paths that never use it. A
+// buffer for an error message is a typical case.
 struct FramePlan {
-  BasicBlock *Start; // Comes before every use of the variables, and runs at most once in a call.
+  // This block dominates every use of the variables, and runs at most once in a call.
+  BasicBlock *Start;
   SmallVector<const Local *> Variables;
 };
 
+// Returns plans that together hold each guarded local once. It does not change the function.
 SmallVector<FramePlan> planFrames(Function &F, const Locals &Variables);
 
 } // namespace vptrsan

@@ -12,7 +12,7 @@ bool mayFollowEndOfScope(const AllocaInst &Alloca, ArrayRef<const Instruction *>
   if (Markers.empty())
     return false;
 
-  // Walks back from each access to the nearest markers.
+  // Walk back from each access to the nearest lifetime intrinsic on each path.
   SmallVector<const Instruction *> Pending(Accesses);
   SmallPtrSet<const BasicBlock *, 16> Seen;
   while (!Pending.empty()) {

@@ -4,8 +4,9 @@
 
 namespace vptrsan {
 
-// Whether some path leads from the end of the local's lifetime to one of `Accesses`, with no new
-// start. That happens where the optimiser has traced a dangling pointer back to its variable.
+// Returns whether some path leads from the end of the local's lifetime to one of `Accesses`,
+// without passing a new start. That happens where the optimiser has traced a dangling pointer back
+// to its variable.
 bool mayFollowEndOfScope(const AllocaInst &Alloca, ArrayRef<const Instruction *> Accesses);
 
 } // namespace vptrsan

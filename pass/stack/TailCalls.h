@@ -1,6 +1,6 @@
-// TailCalls.h: a tail call takes its caller's frame out of every stack that a report prints.
-// Optimised programs may rely on tail calls to run in constant stack, so only calls that end a
-// chain lose them.
+// TailCalls.h: forbids the tail calls that would take a needed frame out of a report's stacks. An
+// optimised program may rely on tail calls to run in constant stack space, so the pass forbids only
+// calls that cannot be part of an unbounded chain.
 #pragma once
 #include "Compat.h"
 
@@ -12,9 +12,11 @@ namespace vptrsan {
 
 class ClassInfo;
 
-// Before the optimiser: makes ordinary calls of those that construct, destroy or delete an object.
+// Forbids tail calls to constructors, destructors and a class's operator delete. It runs before the
+// optimiser.
 void keepCallersOfObjectEvents(Function &F, ClassInfo &Info);
-// After it: makes ordinary calls of those to the runtime, and to the library functions it replaces.
+// Forbids tail calls to the runtime and to the library functions that it replaces. It runs after
+// the optimiser.
 void keepCallersOfRuntime(Function &F, const TargetLibraryInfo &Library);
 
 // Returns the instructions before which the function's frame ends: returns, resumed unwinds and
