@@ -7,6 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from link import link_command, linker_flags
 from source import Program
 
 TIME_LIMIT_S = 120
@@ -23,20 +24,26 @@ class Builder:
     flags: list[str]  # For every instrumented file and link.
 
     def _commands(self, program: Program) -> list[list[str]]:
-        common = ["-std=c++17", "-w", *(f for f in program.flags if not f.startswith("-fvptrsan"))]
+        common = [f"-std=c++{program.standard}", "-w", "-c",
+                  *(flag for flag in program.flags if not flag.startswith("-fvptrsan"))]
         checks = [flag for flag in program.flags if flag.startswith("-fvptrsan")]
+        plain_link = [self.plain, *linker_flags()]
+        checked_link = [self.wrapper, *linker_flags(), *self.flags]
         commands, inputs = [], []
         for unit in program.units:
-            compiler = [self.plain]
+            compiler, linker = [self.plain], plain_link
             if unit.is_instrumented:
-                compiler = [self.wrapper, "-g", f"-fvptrsan={unit.mode}", *checks, *self.flags]
+                compiler = [self.wrapper, "-g1", f"-fvptrsan={unit.mode}", *checks, *self.flags]
+                linker = checked_link
             stem = Path(unit.name).stem
             inputs.append(f"./lib{stem}.so" if unit.is_library else f"{stem}.o")
-            stage = ["-fPIC", "-shared"] if unit.is_library else ["-c"]
-            commands.append(
-                [*compiler, *common, f"-O{unit.level}", *stage, unit.name, "-o", inputs[-1]])
-        commands.append([self.wrapper, *self.flags, *inputs, "-o", "sanitized"])
-        commands.append([self.plain, *common, "whole.cpp", "-o", "plain"])
+            commands.append([*compiler, *common, f"-O{unit.level}", *["-fPIC"] * unit.is_library,
+                             unit.name])
+            if unit.is_library:
+                commands.append(link_command([*linker, "-shared"], [f"{stem}.o"], inputs[-1]))
+        commands.append(link_command(checked_link, inputs, "sanitized"))
+        commands.append([self.plain, *common, "whole.cpp"])
+        commands.append(link_command(plain_link, ["whole.o"], "plain"))
         return commands
 
     def build(self, program: Program, folder: Path) -> None:
@@ -56,9 +63,10 @@ class Builder:
                 raise BuildError(f"{shlex.join(words)}\n{result.stderr}")
 
 
-def run(words: list[str], folder: Path) -> "subprocess.CompletedProcess[str]":
+def run(words: list[str], folder: Path, options: str = "") -> "subprocess.CompletedProcess[str]":
     try:
         return subprocess.run(words, cwd=folder, capture_output=True, text=True, errors="replace",
-                              stdin=subprocess.DEVNULL, timeout=TIME_LIMIT_S, check=False)
+                              stdin=subprocess.DEVNULL, timeout=TIME_LIMIT_S, check=False,
+                              env={**os.environ, "VPTRSAN_OPTIONS": options})
     except subprocess.TimeoutExpired:
         return subprocess.CompletedProcess(words, os.EX_TEMPFAIL, "", "It ran out of time.\n")

@@ -2,16 +2,20 @@
 
 from random import Random
 
+from dead_storage import DEAD_STORAGES
 from definitions import define_class
+from downcasts import downcast
 from faults import Injector
 from hierarchy import Class, random_hierarchy
+from member_order import member_order
 from mismatch import add_mismatch
 from scene import Scene
 from source import File, Mode, Program, Unit
+from stage import Stage
 from storage import STORAGES
 
 _FLAG_CHANCES = {
-    "-DSTANDARD_LIBRARY": 0.03,
+    "-DSTANDARD_LIBRARY": 0.01,
     "-fno-rtti": 0.25,
     "-fvisibility-inlines-hidden": 0.25,
     "-fvptrsan-check=members": 0.15,
@@ -22,8 +26,8 @@ _FLAG_CHANCES = {
 def _random_units(rng: Random) -> list[Unit]:
     modes: list[Mode] = ["full", "objects", "plain"]
     units = [Unit("main.cpp")]
-    for name in "ab"[:rng.choice([1, 1, 2])]:
-        units.append(Unit(f"{name}.cpp", mode=rng.choices(modes, [2, 1, 3])[0],
+    for name in "ab"[:rng.choice([1, 1, 1, 1, 2])]:
+        units.append(Unit(f"{name}.cpp", mode=rng.choices(modes, [3, 1, 3])[0],
                           is_library=rng.random() < 0.35))
     for unit in units:
         unit.level = rng.choice("0001223s")
@@ -41,13 +45,24 @@ def _untracked(classes: list[Class], scenes: list[tuple[Scene, Class]]) -> set[C
     return {part for cls in plain for part in cls.parts()}
 
 
+def _write_stage(rng: Random, program: Program, number: int) -> str:
+    """Returns the name of its function."""
+    home = rng.choice([unit for unit in program.units if unit.mode == "full"])
+    stage = Stage(rng, program, number, home, is_shared=rng.random() < 0.6,
+                  is_coroutine=program.standard == 20 and rng.random() < 0.6)
+    rng.choice([*DEAD_STORAGES, member_order, member_order, downcast, downcast])(stage)
+    return stage.finish()
+
+
 def compose(seed: int) -> Program:
     rng = Random(seed)
     units = _random_units(rng)
     flags = [flag for flag, chance in _FLAG_CHANCES.items() if rng.random() < chance]
-    program = Program(File("classes.h"), units, flags)
+    program = Program(File("classes.h"), units, flags, standard=rng.choice([17, 17, 17, 20]))
     program.header.add("#pragma once")
-    program.header.add('#include "prelude.h"')
+    program.header.add('#include "pools.h"')
+    if program.standard == 20:
+        program.header.add('#include "task.h"')
     rng.choice(units).add('#include "support.h"')
 
     # In some programs plain files only use objects, which leaves more room for faults.
@@ -59,16 +74,20 @@ def compose(seed: int) -> Program:
     scenes = [(Scene(rng, program, f"scene{number}", max(rng.choices(polymorphic, k=2),
                                                          key=lambda cls: cls.number),
                      rng.choice(builders), rng.choice(builders)), rng.choice(polymorphic))
-              for number in range(rng.randint(3, 5))]
+              for number in range(rng.randint(1, 3))]
     untracked = _untracked(classes, scenes)
 
-    calls = []
+    names = []
     for scene, other in scenes:
         is_tracked = untracked.isdisjoint(scene.cls.parts() + other.parts())
         scene.begin()
         rng.choice(STORAGES)(scene, Injector(scene, classes, is_tracked), other)
         scene.end()
-        calls.append(f"run_in_thread({scene.name});" if rng.random() < 0.2 else f"{scene.name}();")
+        names.append(scene.name)
+    names += [_write_stage(rng, program, number) for number in range(2)]
+    calls = []
+    for name in names:
+        calls.append(f"run_in_thread({name});" if rng.random() < 0.2 else f"{name}();")
         calls.append("print_checksum();")
     if rng.random() < 0.3:
         bases = [cls for cls in classes if not cls.is_final]

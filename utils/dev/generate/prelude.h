@@ -3,12 +3,13 @@
 using size_t = decltype(sizeof 0);
 
 #ifdef STANDARD_LIBRARY
-#include <memory>
 #include <optional>
 #include <typeinfo>
+#include <variant>
 #include <vector>
 template <class T> using Vector = std::vector<T>;
 template <class T> using Optional = std::optional<T>;
+template <class First, class T> using Variant = std::variant<First, T>;
 #else
 inline void *operator new(size_t, void *place) noexcept { return place; }
 inline void operator delete(void *, void *) noexcept {}
@@ -40,7 +41,7 @@ public:
     ::operator delete(items);
     items = moved;
   }
-  T &emplace_back() { return *::new (items + count++) T; }
+  T &emplace_back() { return *::new (items + count++) T(); }
   void pop_back() { items[--count].~T(); }
 
 private:
@@ -55,7 +56,7 @@ public:
   T &emplace() {
     reset();
     is_full = true;
-    return *::new (&item) T;
+    return *::new (&item) T();
   }
   void reset() {
     if (is_full)
@@ -68,6 +69,29 @@ private:
   union {
     T item;
   };
+};
+
+// The first alternative is trivial.
+template <class First, class T> class Variant {
+public:
+  Variant() : first() {}
+  ~Variant() { emplace<0>(); }
+  template <int Index> auto &emplace() {
+    if (index)
+      second.~T();
+    index = Index;
+    if constexpr (Index == 0)
+      return *::new (&first) First();
+    else
+      return *::new (&second) T();
+  }
+
+private:
+  union {
+    First first;
+    T second;
+  };
+  char index = 0;
 };
 #endif
 
@@ -84,6 +108,13 @@ template <class T> T *hide(T *pointer) {
   return hidden;
 }
 
+template <class T> void destroy_at(T *object) { object->~T(); }
+
+// Programs put this in the storage of destroyed objects.
+struct Stranger {
+  int word;
+};
+
 // These are in support.h, which one of the program's files includes.
 extern int fault; // The number of the fault to commit, or 0.
 extern int fuse;  // Unless it is 0, the constructor that counts it down to 0 throws.
@@ -94,3 +125,4 @@ void *arena();
 void *pool_take();
 void pool_give(void *slot);
 void run_in_thread(void (*work)());
+void run_in_two_threads(void (*work)(int side));

@@ -1,5 +1,6 @@
 """A generated program as text: its files, how each is built, and the faults that it holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -52,6 +53,7 @@ class Fault:
     kind: str  # Or several, separated by |.
     at: Line
     causes: list[Line]
+    inside: Sequence[Line]  # The report may start at one of these, in a function that `at` calls.
 
 
 @dataclass
@@ -59,7 +61,10 @@ class Program:
     header: File
     units: list[Unit]
     flags: list[str]
+    standard: int = 17
     faults: list[Fault] = field(default_factory=list)
+    # The classes of which uninstrumented code builds an object where one was destroyed.
+    rebuilt_unseen: set[str] = field(default_factory=set)
 
     @property
     def files(self) -> list[File]:
@@ -69,9 +74,10 @@ class Program:
         file = next(file for file in self.files if line in file.lines)
         return f"{file.name}:{file.lines.index(line) + 1}"
 
-    def add_fault(self, name: str, kind: str, at: Line, causes: list[Line]) -> None:
+    def add_fault(self, name: str, kind: str, at: Line, causes: list[Line],
+                  inside: Sequence[Line] = ()) -> None:
         number = len(self.faults) + 1
         at.marks.append(f"FAULT {number} ({kind})")
         for cause in causes:
             cause.marks.append(f"CAUSE {number}")
-        self.faults.append(Fault(number, name, kind, at, causes))
+        self.faults.append(Fault(number, name, kind, at, causes, inside))

@@ -21,7 +21,9 @@ void burn_fuse() {
 }
 
 // A sum, since files construct their static objects in no fixed order.
-void note(long value) { checksum += (value + 1) * 0x9e3779b97f4a7c15 >> 7; }
+void note(long value) {
+  __atomic_fetch_add(&checksum, (value + 1) * 0x9e3779b97f4a7c15 >> 7, __ATOMIC_RELAXED);
+}
 void print_checksum() { printf("%lx\n", checksum); }
 
 void *arena() { return slots[0]; }
@@ -47,5 +49,16 @@ void run_in_thread(void (*work)()) {
     return nullptr;
   };
   pthread_create(&thread, nullptr, start, reinterpret_cast<void *>(work));
+  pthread_join(thread, nullptr);
+}
+
+void run_in_two_threads(void (*work)(int side)) {
+  unsigned long thread;
+  const auto start = [](void *function) -> void * {
+    reinterpret_cast<void (*)(int)>(function)(1);
+    return nullptr;
+  };
+  pthread_create(&thread, nullptr, start, reinterpret_cast<void *>(work));
+  work(0);
   pthread_join(thread, nullptr);
 }
