@@ -17,6 +17,18 @@ class BuildError(Exception):
     """A command failed. The message holds it and its output."""
 
 
+def _common_flags(program: Program) -> list[str]:
+    return [f"-std=c++{program.standard}", "-w", "-c",
+            *(flag for flag in program.flags if not flag.startswith("-fvptrsan"))]
+
+
+def _run_all(commands: list[list[str]], folder: Path) -> None:
+    for words in commands:
+        result = run(words, folder)
+        if result.returncode:
+            raise BuildError(f"{shlex.join(words)}\n{result.stderr}")
+
+
 @dataclass
 class Builder:
     wrapper: str
@@ -24,8 +36,7 @@ class Builder:
     flags: list[str]  # For every instrumented file and link.
 
     def _commands(self, program: Program) -> list[list[str]]:
-        common = [f"-std=c++{program.standard}", "-w", "-c",
-                  *(flag for flag in program.flags if not flag.startswith("-fvptrsan"))]
+        common = _common_flags(program)
         checks = [flag for flag in program.flags if flag.startswith("-fvptrsan")]
         plain_link = [self.plain, *linker_flags()]
         checked_link = [self.wrapper, *linker_flags(), *self.flags]
@@ -42,12 +53,14 @@ class Builder:
             if unit.is_library:
                 commands.append(link_command([*linker, "-shared"], [f"{stem}.o"], inputs[-1]))
         commands.append(link_command(checked_link, inputs, "sanitized"))
-        commands.append([self.plain, *common, "whole.cpp"])
-        commands.append(link_command(plain_link, ["whole.o"], "plain"))
         return commands
 
+    def _plain_commands(self, program: Program) -> list[list[str]]:
+        return [[self.plain, *_common_flags(program), "whole.cpp"],
+                link_command([self.plain, *linker_flags()], ["whole.o"], "plain")]
+
     def build(self, program: Program, folder: Path) -> None:
-        """Leaves the programs `sanitized` and `plain`, and a build.sh that makes them again."""
+        """Leaves the program `sanitized`, and a build.sh that makes both it and `plain`."""
         folder.mkdir(parents=True, exist_ok=True)
         for header in Path(__file__).parent.glob("*.h"):
             shutil.copy(header, folder)
@@ -56,11 +69,13 @@ class Builder:
         includes = "".join(f'#include "{unit.name}"\n' for unit in program.units)
         (folder / "whole.cpp").write_text(includes)
         commands = self._commands(program)
-        (folder / "build.sh").write_text("".join(f"{shlex.join(words)}\n" for words in commands))
-        for words in commands:
-            result = run(words, folder)
-            if result.returncode:
-                raise BuildError(f"{shlex.join(words)}\n{result.stderr}")
+        script = map(shlex.join, commands + self._plain_commands(program))
+        (folder / "build.sh").write_text("".join(f"{line}\n" for line in script))
+        _run_all(commands, folder)
+
+    def build_plain(self, program: Program, folder: Path) -> None:
+        """Adds the program `plain` to a folder that `build` has filled."""
+        _run_all(self._plain_commands(program), folder)
 
 
 def run(words: list[str], folder: Path, options: str = "") -> "subprocess.CompletedProcess[str]":

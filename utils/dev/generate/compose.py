@@ -74,7 +74,7 @@ def compose(seed: int) -> Program:
     scenes = [(Scene(rng, program, f"scene{number}", max(rng.choices(polymorphic, k=2),
                                                          key=lambda cls: cls.number),
                      rng.choice(builders), rng.choice(builders)), rng.choice(polymorphic))
-              for number in range(rng.randint(1, 3))]
+              for number in range(rng.randint(1, 2))]
     untracked = _untracked(classes, scenes)
 
     names = []

@@ -110,6 +110,6 @@ def _random_class(rng: Random, number: int, earlier: list[Class], units: list[Un
 
 def random_hierarchy(rng: Random, units: list[Unit]) -> list[Class]:
     classes: list[Class] = []
-    for number in range(rng.randint(3, 7)):
+    for number in range(rng.choice([3, 3, 4, 4, 5, 7])):
         classes.append(_random_class(rng, number, classes, units))
     return classes

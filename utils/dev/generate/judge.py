@@ -10,16 +10,17 @@ from symbolize import symbolize
 _NOTICE = re.compile(r".*a destroyed (\w+) was used, but uninstrumented code may have built it.*\n")
 
 
-def judge_valid_run(program: Program, folder: Path) -> str | None:
+def judge_valid_run(program: Program, folder: Path, has_plain_build: bool) -> str | None:
     """Returns what is wrong, if anything."""
-    expected, actual = run(["./plain"], folder), run(["./sanitized"], folder)
-    if expected.returncode:
+    actual = run(["./sanitized"], folder)
+    expected = run(["./plain"], folder) if has_plain_build else None
+    if expected and expected.returncode:
         return f"the plain build exits with {expected.returncode}\n{expected.stderr}"
     notice = _NOTICE.fullmatch(actual.stderr)
     is_excused = notice and notice[1] in program.rebuilt_unseen
     if actual.returncode or (actual.stderr and not is_excused):
         return f"it exits with {actual.returncode}\n{actual.stderr}"
-    if actual.stdout != expected.stdout:
+    if expected and actual.stdout != expected.stdout:
         return f"it prints {actual.stdout!r}, and the plain build {expected.stdout!r}"
     return None
 
