@@ -30,6 +30,9 @@ def reuse_storage(stage: Stage, record: Record, end: End) -> None:
     if not record.is_narrow:
         twins += ["note(hide(::new ((void *)@) Stranger{4})->word);",
                   "((Stranger *)@)->word = 6; note(hide((Stranger *)@)->word);"]
+    if "inherited" in record.fields:
+        twins.append(f"{{ struct Cousin : {record}Base {{}}; auto *cousin = ::new ((void *)@) "
+                     "Cousin; hide(cousin)->inherited = 8; note(hide(cousin)->inherited); }")
     if record.is_trivial and stage.program.standard == 17 and not end.is_released:
         stage.step(stage.checked_unit(), "note(@->get());")
     if not is_strict(record, end) and stage.chance(0.4):

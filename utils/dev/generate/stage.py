@@ -83,7 +83,8 @@ class Stage:
                inside: Sequence[Line] = (), alone: bool = False) -> None:
         """With `alone`, the faulty statement has a function to itself."""
         self.add(f"if (fault == {len(self.program.faults) + 1}) {{")
-        at = (self.call if alone else self.step)(self.checked_unit(), statement)
+        # A tail call would take the faulting line out of the stack.
+        at = (self.call if alone else self.step)(self.checked_unit(), f'{statement} asm("");')
         self.add("}")
         self.program.add_fault(name, kind, at, list(causes), inside)
 
