@@ -347,7 +347,8 @@ enum vptrsan_destruction {
  * destructor that may give its storage away. */
 uint64_t __vptrsan_place(void *object, size_t size, uint64_t callers);
 void __vptrsan_unmark(void *object, size_t size);
-void __vptrsan_destruction_begins(void *object);
+/* Precedes an explicit call of the destructor of a class with VPTRSAN_CLASS_MAY_RELEASE_ITSELF. */
+void __vptrsan_destruction_begins(void *object, size_t size);
 /* Marks an object whose destructor has returned. `c` is null for a polymorphic object, whose class
  * the registry knows. `how` is a set of enum vptrsan_destruction. */
 uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, unsigned how,

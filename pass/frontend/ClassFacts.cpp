@@ -1,6 +1,7 @@
 // ClassFacts.cpp: answers the questions about a class that decide how its destruction is checked.
 #include "frontend/ClassFacts.h"
 #include "ClassRecord.h"
+#include "frontend/Notes.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -48,6 +49,19 @@ Reach reachOf(const CXXRecordDecl *Class, llvm::SmallPtrSetImpl<const Decl *> &S
     Least = std::max(Least, reachOf(elementClassOf(Argument), Seen));
   });
   return Least;
+}
+
+// A standard class may own an object of a derived class through a pointer.
+bool hasVirtualDestructor(const CXXRecordDecl *Class) {
+  return Class && Class->hasDefinition() && Class->getDestructor() &&
+         Class->getDestructor()->isVirtual();
+}
+
+// The statements that this plugin adds do not count.
+bool hasEmptyBody(const FunctionDecl *Function) {
+  const auto *Body = dyn_cast_or_null<CompoundStmt>(Function->getBody());
+  return Body &&
+         llvm::all_of(Body->body(), [](const Stmt *S) { return isa<NullStmt>(S) || isNote(S); });
 }
 
 bool isMadeByStores(const CXXRecordDecl *Class) {
@@ -105,11 +119,13 @@ bool ClassFacts::classRunsOwnCode(const CXXRecordDecl *Class) {
   if (isStandard(Class)) {
     // These hold an object of any type, or wait for any code.
     Runs = llvm::is_contained({"function", "any", "jthread", "future"}, shortNameOf(Class));
-    forEachTypeArgument(Class, [&](QualType Held) { Runs = Runs || destructorRunsOwnCode(Held); });
+    forEachTypeArgument(Class, [&](QualType Held) {
+      Runs = Runs || destructorRunsOwnCode(Held) || hasVirtualDestructor(elementClassOf(Held));
+    });
   } else {
     const CXXDestructorDecl *Destructor = Class->getDestructor();
     const auto PartRuns = [&](const auto &Part) { return destructorRunsOwnCode(Part.getType()); };
-    Runs = (Destructor && (Destructor->isUserProvided() || Destructor->isVirtual())) ||
+    Runs = (Destructor && Destructor->isUserProvided() && !hasEmptyBody(Destructor)) ||
            llvm::any_of(Class->bases(), PartRuns) ||
            llvm::any_of(Class->fields(), [&](const FieldDecl *Field) { return PartRuns(*Field); });
   }

@@ -49,7 +49,7 @@ void markDestruction(const Destruction &Event) {
   IRBuilder<> B(Event.Call);
   const Class *C = Event.Destroyed;
   if (C && C->Header.flags & VPTRSAN_CLASS_MAY_RELEASE_ITSELF)
-    emitMarker(B, Marker::DestructionBegins, Event.Object);
+    emitMarker(B, Marker::DestructionBegins, {Event.Object, B.getInt64(C->Header.size)});
   if (!moveAfter(B, *Event.Call))
     return;
   // The marker goes in first, because the mark may be closed at the same place.

@@ -93,6 +93,23 @@ bool precedesEndOfStorage(const CallInst &Mark) {
   return false;
 }
 
+// Inlining a function like std::destroy_at brings its marker next to that of its caller.
+void foldAmendments(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Instruction *Before = I.getPrevNode();
+    if (markerOf(&I) != Marker::AmendMark || !Before || markerOf(Before) != Marker::MarkDestroyed ||
+        Before->getOperand(0) != I.getOperand(0))
+      continue;
+    const auto *First = dyn_cast<ConstantInt>(Before->getOperand(2));
+    const auto *Second = dyn_cast<ConstantInt>(I.getOperand(1));
+    if (!First || !Second)
+      continue;
+    const uint64_t Kept = First->getZExtValue() & ~uint64_t{VPTRSAN_DESTRUCTION_IS_OPEN};
+    Before->setOperand(2, ConstantInt::get(First->getType(), Kept | Second->getZExtValue()));
+    I.eraseFromParent();
+  }
+}
+
 } // namespace
 
 bool pruneLocalMarks(Function &F) {
@@ -119,6 +136,7 @@ bool pruneLocalMarks(Function &F) {
 }
 
 void pruneShortMarks(Function &F) {
+  foldAmendments(F);
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     const Marker Kind = markerOf(&I);
     // A marker that opens a mark must stay, because a callee may have set that mark.

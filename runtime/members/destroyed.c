@@ -1,53 +1,25 @@
 /* members/destroyed.c: marks destroyed objects, and judges their uses. */
 #include "members/destroyed.h"
 #include "members/paths.h"
+#include "members/placements.h"
 #include "members/unchecked_code.h"
 #include "objects/registry.h"
 
-/* The placement of an object that has no vptr. From its lowest bit, an entry holds the trace, a
- * flag for an object that has since been destroyed, how many destructors are running at this
- * address, and the size. Each half of a granule has a table. */
-#define HAS_ENDED ((uint64_t)1 << TRACE_ID_BITS)
-#define ONE_DESTRUCTOR (HAS_ENDED << 1)
-#define DESTRUCTORS (0xff * ONE_DESTRUCTOR)
-enum { PLACED_SIZE_SHIFT = 32 };
-static word_table placements[2];
-
-static uint64_t **table_for(uintptr_t object) { return placements[object / MARK_ALIGNMENT % 2]; }
-
-void destroyed_note_placement(uintptr_t object, size_t size, trace_id trace) {
-  *word_table_make(table_for(object), object) = (uint64_t)size << PLACED_SIZE_SHIFT | trace;
-  marks_clear(object, size);
-}
-
-void destroyed_note_beginning(uintptr_t object) {
-  uint64_t *placement = word_table_make(table_for(object), object);
-  if (~*placement & DESTRUCTORS)
-    *placement += ONE_DESTRUCTOR;
-}
-
-/* A member at the start of an object shares its address, so the size must match too. */
-static bool is_placement_of(uint64_t placement, const struct vptrsan_class *c) {
-  return placement >> PLACED_SIZE_SHIFT == c->size;
+/* Returns how many bytes a mark covers. A class's tail padding may hold another object's members,
+ * so it counts only as far as the end of a granule. */
+static size_t marked_size(const struct vptrsan_class *c) {
+  return min_size(round_up(c->data_size, GRANULE), c->size);
 }
 
 void destroyed_mark(uintptr_t object, const struct vptrsan_class *c, unsigned how, trace_id trace) {
-  uint64_t *placement =
-      c->flags & VPTRSAN_CLASS_IS_STANDARD ? NULL : word_table_find(table_for(object), object);
-  if (c->flags & VPTRSAN_CLASS_MAY_RELEASE_ITSELF &&
-      !(how & (VPTRSAN_DESTRUCTION_DELETES | VPTRSAN_DESTRUCTION_OF_MEMBER))) {
-    /* A new-expression in this storage has reset the count. */
-    if (!placement || !(*placement & DESTRUCTORS))
-      return;
-    *placement -= ONE_DESTRUCTOR;
-    if (!registry_is_still_mapped(object))
-      return;
-  }
-  /* A placement that has ended once was that of an earlier object. */
-  if (placement && is_placement_of(*placement, c))
-    *placement = *placement & HAS_ENDED ? *placement & DESTRUCTORS : *placement | HAS_ENDED;
+  const bool is_explicit = !(how & (VPTRSAN_DESTRUCTION_DELETES | VPTRSAN_DESTRUCTION_OF_MEMBER));
+  if (c->flags & VPTRSAN_CLASS_MAY_RELEASE_ITSELF && is_explicit &&
+      !(placements_end_destruction(object, c->size) && registry_is_still_mapped(object)))
+    return;
+  if (!(c->flags & VPTRSAN_CLASS_IS_STANDARD) && !(how & VPTRSAN_DESTRUCTION_OF_MEMBER))
+    placements_retire(object, c->size);
   if (trace)
-    marks_set_destroyed(object, c->data_size, trace, how);
+    marks_set_destroyed(object, marked_size(c), trace, how);
 }
 
 void destroyed_mark_polymorphic(uintptr_t vptr_at, unsigned how) {
@@ -60,7 +32,8 @@ void destroyed_mark_polymorphic(uintptr_t vptr_at, unsigned how) {
   const struct vtable_record *vtable = &vtables.records[end->tag];
   const struct vptrsan_class *c = vtable_class(vtable);
   if (c && c->size)
-    marks_set_destroyed(vptr_at - (uintptr_t)vtable->offset, c->data_size, record_end(record), how);
+    marks_set_destroyed(vptr_at - (uintptr_t)vtable->offset, marked_size(c), record_end(record),
+                        how);
 }
 
 static bool is_polymorphic(trace_id destruction) {
@@ -142,8 +115,7 @@ static enum member_state state_of(const struct member_verdict *verdict, const st
 static trace_id construction_of(const struct mark *mark, const struct vptrsan_class *c) {
   if (is_polymorphic(mark->trace))
     return record_construction(registry_get(mark->object));
-  const uint64_t placement = word_table_get(table_for(mark->object), mark->object);
-  return is_placement_of(placement, c) && placement & HAS_ENDED ? placement & TRACE_ID_MASK : 0;
+  return mark->flags & VPTRSAN_DESTRUCTION_OF_MEMBER ? 0 : placements_find(mark->object, c->size);
 }
 
 struct member_verdict destroyed_classify(struct member_use use, uintptr_t at,
@@ -171,10 +143,10 @@ static bool is_still_destroyed(const struct member_verdict *verdict) {
     if (verdict->names_whole)
       return vptr == TOMBSTONE || !vtables_is_valid_vptr(vptr);
     if (vptr == TOMBSTONE)
-      return marks_bytes_are_unchanged(&mark, verdict->actual->data_size);
+      return marks_bytes_are_unchanged(&mark, marked_size(verdict->actual));
   }
   /* An owner's destructor removes its members' marks before it returns. */
-  return marks_bytes_are_unchanged(&mark, verdict->actual->data_size) &&
+  return marks_bytes_are_unchanged(&mark, marked_size(verdict->actual)) &&
          (verdict->was_member || !unchecked_code_may_build(verdict->actual, verdict->constructed));
 }
 

@@ -5,10 +5,6 @@
 #include "members/marks.h"
 #include "members/member_use.h"
 
-/* Notes that a new-expression is about to build an object in the range. */
-void destroyed_note_placement(uintptr_t object, size_t size, trace_id trace);
-/* Precedes the destructor of a class that has VPTRSAN_CLASS_MAY_RELEASE_ITSELF. */
-void destroyed_note_beginning(uintptr_t object);
 /* These mark an object, unless its destructor has given the storage away. `how` is a set of
  * enum vptrsan_destruction. For a polymorphic object, `vptr_at` may be any of its vptrs. */
 void destroyed_mark(uintptr_t object, const struct vptrsan_class *c, unsigned how, trace_id trace);

@@ -1,151 +1,256 @@
 /* members/marks.c: the side table behind VPTRSAN_SHADOW_MARKED. */
 #include "members/marks.h"
 
-/* From its lowest bit, an entry holds the trace, the distance back to the object's start in units
- * of MARK_ALIGNMENT, the flags and the detail. */
-enum { DISTANCE_SHIFT = TRACE_ID_BITS, FLAGS_SHIFT = DISTANCE_SHIFT + 14, DETAIL_SHIFT = 44 };
-enum { DISTANCE_MASK = (1 << 14) - 1, FLAGS_MASK = 0x7f, MAX_COMPARED_BYTES = 512 };
-static_assert(DETAIL_SHIFT + MARK_DETAIL_BITS == 64, "the fields fill an entry");
+/* A granule's entry has 32 bits. From the lowest, they are:
+ *
+ *   first granule:  IS_FIRST | 0 | HAS_UPPER_HALF | flags (6) | trace (22)
+ *   later granules: 0 | IS_LATER | HAS_UPPER_HALF | LATER_IS_LIVE | start (14) | detail (14)
+ *
+ * `start` is the low bits of the object's address in units of MARK_ALIGNMENT, so all the later
+ * entries of an object are equal. A destroyed object's detail is a hash of its first bytes.
+ *
+ * An object that starts in the middle of a granule has its first entry in a second table. The
+ * granule's own entry then has HAS_UPPER_HALF, and may belong to another object. */
+enum { IS_FIRST = 1, IS_LATER = 2, HAS_UPPER_HALF = 4, LATER_IS_LIVE = 8 };
+enum { FLAGS_SHIFT = 3, FLAGS_MASK = 0x3f, TRACE_SHIFT = 9 };
+enum { START_SHIFT = 4, START_MASK = (1 << 14) - 1, DETAIL_SHIFT = 32 - MARK_DETAIL_BITS };
+/* The hash has a part for the first granule, where a pool may write its link, and one for the rest.
+ */
+enum { HASHED_BYTES = 64, FIRST_HASH_BITS = 4, FIRST_HASH_MASK = (1 << FIRST_HASH_BITS) - 1 };
 
-/* An object that starts in the middle of a granule has its first entry in the second table. The
- * granule's entry in the first table then has this bit, and may belong to another object. */
-#define HAS_UPPER_HALF ((uint64_t)(FLAGS_MASK + 1) << FLAGS_SHIFT)
 static word_table tables[2];
 
-static bool is_upper_half(uintptr_t address) { return address & MARK_ALIGNMENT; }
+ALWAYS_INLINE bool is_upper_half(uintptr_t address) { return address & MARK_ALIGNMENT; }
 
-static uint64_t *entry_for(uintptr_t address) {
-  uint64_t *lower = word_table_find(tables[0], address);
-  return lower && is_upper_half(address) && *lower & HAS_UPPER_HALF
-             ? word_table_find(tables[1], address)
-             : lower;
+/* Two granules share a word of a table. */
+ALWAYS_INLINE uint32_t *make_entry(word_table table, uintptr_t address) {
+  return (uint32_t *)word_table_make(table, address / 2) + address / GRANULE % 2;
 }
 
-/* Hashes the bytes from `begin` to `end` or to the end of the granule. */
-ALWAYS_INLINE uint32_t hash_bytes(uintptr_t begin, uintptr_t end) {
-  uint64_t word = word_at(round_down(begin, GRANULE)) >> 8 * (begin % GRANULE);
-  if (unlikely(end - begin < GRANULE))
-    word <<= 8 * (GRANULE - (end - begin));
-  return (uint32_t)((word ^ word >> 32) * HASH_MULTIPLIER >> (64 - MARK_DETAIL_BITS));
+ALWAYS_INLINE uint32_t *find_entry(word_table table, uintptr_t address) {
+  uint32_t *pair = (uint32_t *)word_table_find(table, address / 2);
+  return pair ? pair + address / GRANULE % 2 : NULL;
 }
 
-/* Marks the part of a granule that starts at `at`, where another object may own the rest. */
-static void set_half(uintptr_t at, uint64_t entry) {
-  uint64_t *lower = word_table_make(tables[0], at);
-  const bool was_marked =
-      __atomic_fetch_or(shadow_of(at), VPTRSAN_SHADOW_MARKED, __ATOMIC_RELAXED) &
-      VPTRSAN_SHADOW_MARKED;
-  const uint64_t other = was_marked ? *lower : 0;
+/* Applies `byte = (byte & keep) | add` to `count` shadow bytes, and touches no others. */
+ALWAYS_INLINE void change_shadow(uint8_t *shadow, size_t count, uint8_t keep, uint8_t add) {
+#define CHANGE_BOTH_ENDS(type)                                                                     \
+  do {                                                                                             \
+    const type first = *(type *)shadow, last = *(type *)(shadow + count - sizeof(type));           \
+    *(type *)shadow = (type)((first & repeated(keep)) | repeated(add));                            \
+    *(type *)(shadow + count - sizeof(type)) = (type)((last & repeated(keep)) | repeated(add));    \
+  } while (0)
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; count > 2 * sizeof(uint64_t); count -= sizeof(uint64_t), shadow += sizeof(uint64_t))
+    *(loose_u64 *)shadow = (*(loose_u64 *)shadow & repeated(keep)) | repeated(add);
+  if (count >= sizeof(uint64_t))
+    CHANGE_BOTH_ENDS(loose_u64);
+  else if (count >= sizeof(uint32_t))
+    CHANGE_BOTH_ENDS(loose_u32);
+  else if (count >= sizeof(uint16_t))
+    CHANGE_BOTH_ENDS(loose_u16);
+  else if (count)
+    *shadow = (*shadow & keep) | add;
+#undef CHANGE_BOTH_ENDS
+}
+
+/* The next two are for a granule whose other part another thread may own. Poison never has the
+ * flag. */
+static bool flag_shared_granule(uintptr_t address) {
+  uint8_t code = __atomic_load_n(shadow_of(address), __ATOMIC_RELAXED);
+  while (!(code & (VPTRSAN_SHADOW_POISON | VPTRSAN_SHADOW_MARKED)) &&
+         !__atomic_compare_exchange_n(shadow_of(address), &code, code | VPTRSAN_SHADOW_MARKED, true,
+                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+  return code & VPTRSAN_SHADOW_MARKED;
+}
+
+static void unflag_shared_granule(uintptr_t address) {
+  if (*shadow_of(address) & VPTRSAN_SHADOW_MARKED)
+    __atomic_fetch_and(shadow_of(address), (uint8_t)~VPTRSAN_SHADOW_MARKED, __ATOMIC_RELAXED);
+}
+
+/* Marks the half of a granule that starts at `at`. */
+static void set_half(uintptr_t at, uint32_t entry) {
+  uint32_t *lower = make_entry(tables[0], at);
+  const uint32_t other = flag_shared_granule(at) ? *lower : 0;
   if (is_upper_half(at))
-    *word_table_make(tables[1], at) = entry;
+    *make_entry(tables[1], at) = entry;
   *lower = is_upper_half(at) ? other | HAS_UPPER_HALF : entry | (other & HAS_UPPER_HALF);
 }
 
-ALWAYS_INLINE void set(uintptr_t object, size_t size, uint64_t common, bool hashes) {
-  const uintptr_t end = object + min_size(size, MARK_MAX_BYTES);
-  if (object % MARK_ALIGNMENT)
+ALWAYS_INLINE uint32_t first_entry_of(trace_id trace, unsigned flags) {
+  return IS_FIRST | flags << FLAGS_SHIFT | trace << TRACE_SHIFT;
+}
+
+ALWAYS_INLINE uint32_t later_entry_of(uintptr_t object, uint32_t detail) {
+  return IS_LATER | (object / MARK_ALIGNMENT & START_MASK) << START_SHIFT | detail << DETAIL_SHIFT;
+}
+
+/* Hashes the whole granules among the object's first bytes. */
+ALWAYS_INLINE uint32_t hash_of(uintptr_t object, size_t size) {
+  const uintptr_t second = round_down(object, GRANULE) + GRANULE;
+  uint64_t rest = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (uintptr_t at = second; at + GRANULE <= object + min_size(size, HASHED_BYTES); at += GRANULE)
+    rest = 3 * rest + word_at(at);
+  const uint64_t first = is_upper_half(object) ? 0 : word_at(object);
+  return (uint32_t)(rest * HASH_MULTIPLIER >> (64 - MARK_DETAIL_BITS) &
+                    ~(uint64_t)FIRST_HASH_MASK) |
+         (uint32_t)(first * HASH_MULTIPLIER >> (64 - FIRST_HASH_BITS));
+}
+
+/* Gives `entry` to `count` granules from `begin`. */
+ALWAYS_INLINE void fill_entries(uintptr_t begin, size_t count, uint32_t entry) {
+  uint32_t *entries = make_entry(tables[0], begin);
+  const uintptr_t last = begin + (count - 1) * GRANULE;
+  if (unlikely(count < 2 || (begin ^ last) / 2 >= REGION_BYTES)) {
+    for (size_t i = 0; i < count; i++)
+      *make_entry(tables[0], begin + i * GRANULE) = entry;
     return;
-  for (uintptr_t at = object; at < end; at = round_down(at, GRANULE) + GRANULE) {
-    uint8_t *shadow = shadow_of(at);
-    if (*shadow & VPTRSAN_SHADOW_POISON)
-      return;
-    const uint64_t entry = common | (at - object) / MARK_ALIGNMENT << DISTANCE_SHIFT |
-                           (hashes ? (uint64_t)hash_bytes(at, end) << DETAIL_SHIFT : 0);
-    /* A live object's range may reach into memory that another thread is using. */
-    if (unlikely(is_upper_half(at) || end - at <= MARK_ALIGNMENT)) {
-      set_half(at, entry);
-    } else {
-      *word_table_make(tables[0], at) = entry;
-      if (hashes && likely(end - at >= GRANULE))
-        *shadow |= VPTRSAN_SHADOW_MARKED;
-      else
-        __atomic_fetch_or(shadow, VPTRSAN_SHADOW_MARKED, __ATOMIC_RELAXED);
-    }
   }
+  const uint64_t pair = entry | (uint64_t)entry << 32;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = 0; i + 2 < count; i += 2)
+    *(loose_u64 *)(entries + i) = pair;
+  *(loose_u64 *)(entries + count - 2) = pair;
 }
 
 void marks_set_destroyed(uintptr_t object, size_t size, trace_id trace, unsigned flags) {
-  set(object, size, trace | (uint64_t)flags << FLAGS_SHIFT, true);
+  size = min_size(size, MARK_MAX_BYTES);
+  if (unlikely(object % MARK_ALIGNMENT || !shadow_is_clean(object, size, SHADOW_FOR_READ)))
+    return;
+  const uint32_t first = first_entry_of(trace, flags);
+  const uint32_t later = later_entry_of(object, size > GRANULE ? hash_of(object, size) : 0);
+  const uintptr_t begin = round_up(object, GRANULE), end = object + size;
+  /* A last granule that is more than half full has no room for another marked object. */
+  const uintptr_t whole_end = round_down(end + GRANULE - MARK_ALIGNMENT - 1, GRANULE);
+  if (likely(whole_end > begin)) {
+    fill_entries(begin, (whole_end - begin) / GRANULE, later);
+    change_shadow(shadow_of(begin), (whole_end - begin) / GRANULE, UINT8_MAX,
+                  VPTRSAN_SHADOW_MARKED);
+  }
+  if (unlikely(end > whole_end && whole_end > object))
+    set_half(whole_end, later);
+  if (unlikely(is_upper_half(object) || whole_end <= object))
+    set_half(object, first);
+  else
+    *make_entry(tables[0], object) = first;
 }
 
 void marks_set_live(uintptr_t object, size_t size, trace_id trace, uint32_t detail) {
-  set(object, size,
-      trace | (uint64_t)MARK_IS_LIVE << FLAGS_SHIFT | (uint64_t)detail << DETAIL_SHIFT, false);
+  if (object % GRANULE)
+    return;
+  /* The range may reach past the object, into memory that another thread is using. */
+  const size_t granules = round_up(min_size(size, MARK_MAX_BYTES), GRANULE) / GRANULE;
+  fill_entries(object, granules, later_entry_of(object, detail) | LATER_IS_LIVE);
+  *make_entry(tables[0], object) = first_entry_of(trace, MARK_IS_LIVE);
+  for (size_t i = 0; i < granules; i++)
+    flag_shared_granule(object + i * GRANULE);
 }
 
 uintptr_t marks_next(uintptr_t begin, uintptr_t end) {
   if (begin >= end)
     return 0;
   const uint8_t *first = shadow_of(begin);
+  if (*first & VPTRSAN_SHADOW_MARKED)
+    return begin;
   const uint8_t *found =
       shadow_scan(first, (size_t)(shadow_of(end - 1) - first) + 1, VPTRSAN_SHADOW_MARKED);
-  return found ? max_size(begin, shadow_address(found)) : 0;
+  return found ? shadow_address(found) : 0;
 }
 
-static unsigned flags_of(uint64_t entry) { return entry >> FLAGS_SHIFT & FLAGS_MASK; }
-static size_t distance_of(uint64_t entry) {
-  return (entry >> DISTANCE_SHIFT & DISTANCE_MASK) * MARK_ALIGNMENT;
+/* Returns the entry of the object that starts at `object`, or null if there is none. */
+ALWAYS_INLINE uint32_t *first_entry(uintptr_t object) {
+  uint32_t *lower = find_entry(tables[0], object);
+  uint32_t *entry = !is_upper_half(object)             ? lower
+                    : lower && *lower & HAS_UPPER_HALF ? find_entry(tables[1], object)
+                                                       : NULL;
+  return entry && *entry & IS_FIRST ? entry : NULL;
 }
 
-/* Returns the object's first entry, or null if a later mark has taken its place. */
-static uint64_t *first_entry(const struct mark *mark) {
-  uint64_t *entry = word_table_find(tables[is_upper_half(mark->object)], mark->object);
-  return entry && (*entry & TRACE_ID_MASK) == mark->trace && !distance_of(*entry) ? entry : NULL;
+/* Returns the entry of the object's second granule, or null if another mark has replaced that. */
+static uint32_t *second_entry(uintptr_t object) {
+  uint32_t *entry = find_entry(tables[0], object + GRANULE);
+  const uint32_t compared = IS_LATER | START_MASK << START_SHIFT;
+  return entry && (*entry & compared) == later_entry_of(object, 0) ? entry : NULL;
 }
 
 bool marks_find(uintptr_t address, struct mark *mark) {
-  const uint64_t *found = entry_for(address);
-  const uint64_t entry = found ? *found & ~HAS_UPPER_HALF : 0;
-  if (!entry)
+  const uint32_t *lower = find_entry(tables[0], address);
+  if (!lower)
     return false;
-  const bool is_upper = found != word_table_find(tables[0], address);
-  const uintptr_t at = round_down(address, is_upper ? MARK_ALIGNMENT : GRANULE);
-  *mark = (struct mark){at - distance_of(entry), entry & TRACE_ID_MASK, 0,
-                        (uint32_t)(entry >> DETAIL_SHIFT)};
-  const uint64_t *first = first_entry(mark);
-  mark->flags = first ? flags_of(*first) : 0;
-  return first;
+  uintptr_t object = round_down(address, GRANULE);
+  if (*lower & HAS_UPPER_HALF && is_upper_half(address))
+    object += MARK_ALIGNMENT;
+  else if (*lower & IS_LATER)
+    object -= ((object / MARK_ALIGNMENT - (*lower >> START_SHIFT)) & START_MASK) * MARK_ALIGNMENT;
+  const uint32_t *first = first_entry(object);
+  const uint32_t entry = first ? *first : 0;
+  *mark = (struct mark){object, entry >> TRACE_SHIFT, entry >> FLAGS_SHIFT & FLAGS_MASK};
+  /* The later granules of a live object's mark may have outlasted its first. */
+  return entry & IS_FIRST &&
+         (object + GRANULE > address || !(*lower & LATER_IS_LIVE) == !(mark->flags & MARK_IS_LIVE));
 }
 
 void marks_change_flags(const struct mark *mark, unsigned set, unsigned clear) {
-  uint64_t *entry = first_entry(mark);
-  /* The storage may have gone to another thread. If that has marked it anew, the worst outcome is
-   * an entry that matches none of the others, which hides that one mark. */
-  if (entry)
-    *entry = (*entry & ~((uint64_t)clear << FLAGS_SHIFT)) | (uint64_t)set << FLAGS_SHIFT;
+  uint32_t *entry = first_entry(mark->object);
+  uint32_t old = entry ? __atomic_load_n(entry, __ATOMIC_RELAXED) : 0;
+  const uint32_t changed = (old & ~(clear << FLAGS_SHIFT)) | set << FLAGS_SHIFT;
+  if (!entry || changed == old)
+    return;
+  /* The storage may have gone to another thread, which may be marking it anew. */
+  if (threads_never_started())
+    *entry = changed;
+  else
+    __atomic_compare_exchange_n(entry, &old, changed, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
-void marks_set_detail(uintptr_t address, uint32_t detail) {
-  uint64_t *entry = entry_for(address);
-  *entry = *entry << MARK_DETAIL_BITS >> MARK_DETAIL_BITS | (uint64_t)detail << DETAIL_SHIFT;
+uint32_t marks_detail(const struct mark *mark) {
+  const uint32_t *entry = second_entry(mark->object);
+  return entry ? *entry >> DETAIL_SHIFT : 0;
+}
+
+void marks_set_detail(const struct mark *mark, uint32_t detail) {
+  uint32_t *entry = second_entry(mark->object);
+  if (entry)
+    *entry = *entry << MARK_DETAIL_BITS >> MARK_DETAIL_BITS | detail << DETAIL_SHIFT;
 }
 
 bool marks_bytes_are_unchanged(const struct mark *mark, size_t size) {
-  const uintptr_t end = mark->object + min_size(size, MAX_COMPARED_BYTES);
-  for (uintptr_t at = mark->object; (at = marks_next(at, end));
-       at = round_down(at, GRANULE) + GRANULE) {
-    struct mark own;
-    if (marks_find(at, &own) && own.object == mark->object &&
-        own.detail != hash_bytes(at, mark->object + size))
-      return false;
-  }
-  return true;
+  const uint32_t *entry = size > GRANULE ? second_entry(mark->object) : NULL;
+  if (!entry || !shadow_is_clean(mark->object, min_size(size, HASHED_BYTES), SHADOW_FOR_READ))
+    return true;
+  /* A granule that has lost its flag was changed by a checked store, so its hash says nothing. */
+  uint32_t compared =
+      *shadow_of(mark->object) & VPTRSAN_SHADOW_MARKED ? UINT32_MAX : ~(uint32_t)FIRST_HASH_MASK;
+  for (size_t offset = GRANULE; offset < min_size(size, HASHED_BYTES); offset += GRANULE)
+    if (!(*shadow_of(mark->object + offset) & VPTRSAN_SHADOW_MARKED))
+      compared &= FIRST_HASH_MASK;
+  return !((*entry >> DETAIL_SHIFT ^ hash_of(mark->object, size)) & compared);
 }
 
 void marks_clear(uintptr_t begin, size_t size) {
+  enum { SHORT_BYTES = 512 };
   const uintptr_t end = begin + size;
-  for (uintptr_t at = marks_next(begin, end); at && at < end;) {
-    const uintptr_t next = round_down(at, GRANULE) + GRANULE;
-    uint8_t *shadow = shadow_of(at);
-    if (!(*shadow & VPTRSAN_SHADOW_MARKED)) {
-      at = marks_next(next, end);
-      continue;
-    }
-    /* Another thread may own the rest of a granule at either end. */
-    if (likely(at % GRANULE == 0 && next <= end))
-      *shadow &= (uint8_t)~VPTRSAN_SHADOW_MARKED;
-    else
-      __atomic_fetch_and(shadow, (uint8_t)~VPTRSAN_SHADOW_MARKED, __ATOMIC_RELAXED);
-    at = next;
-  }
+  if (unlikely(begin % GRANULE) && size)
+    unflag_shared_granule(begin);
+  if (unlikely(end % GRANULE) && size)
+    unflag_shared_granule(end);
+  const uintptr_t last = round_down(end, GRANULE);
+  /* A long range is mostly fresh memory, whose shadow a write would give pages to. */
+  for (uintptr_t at = round_up(begin, GRANULE);
+       at < last && (size <= SHORT_BYTES || (at = marks_next(at, last))); at += SHORT_BYTES)
+    change_shadow(shadow_of(at), min_size(last - at, SHORT_BYTES) / GRANULE,
+                  (uint8_t)~VPTRSAN_SHADOW_MARKED, 0);
+}
+
+bool marks_overwrite_granule(uintptr_t address) {
+  if (*shadow_of(address) != VPTRSAN_SHADOW_MARKED)
+    return false;
+  const uint32_t entry = *make_entry(tables[0], address);
+  if (entry & (entry & IS_FIRST ? MARK_IS_LIVE << FLAGS_SHIFT : LATER_IS_LIVE))
+    return false;
+  *shadow_of(address) = 0;
+  return true;
 }

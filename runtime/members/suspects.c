@@ -4,24 +4,26 @@
 #include "objects/layout.h"
 #include "objects/registry.h"
 
-/* A mark starts at a vptr. Its detail holds how many harmless uses the granule has left and, above
- * that, the base's offset in granules. The mark of a disputed layout has no trace. */
-enum { USES_BITS = 10, MAX_USES = (1 << USES_BITS) - 1, USES_AFTER_DOWNCAST = 32 };
+/* A mark starts at a vptr, and its detail counts the harmless uses that are left. After a downcast,
+ * the high bits of the detail hold the base's offset in granules. The mark of a disputed layout has
+ * no trace. */
+enum { DOWNCAST_USES_BITS = 6, DOWNCAST_USES = (1 << DOWNCAST_USES_BITS) - 1 };
+enum { DISPUTED_USES = (1 << MARK_DETAIL_BITS) - 1 };
 
 void suspects_mark_downcast(uintptr_t vptr_at, const struct vptrsan_class *derived,
                             size_t base_offset, const struct frame_record *frame) {
   if (derived->data_size <= base_offset || base_offset % GRANULE ||
-      base_offset / GRANULE >> (MARK_DETAIL_BITS - USES_BITS))
+      base_offset / GRANULE >> (MARK_DETAIL_BITS - DOWNCAST_USES_BITS))
     return;
   const trace_id trace = depot_capture(frame, EVENT_MARK, classes_number(derived));
   if (trace)
-    marks_set_live(vptr_at, derived->data_size - base_offset, trace,
-                   (uint32_t)(base_offset / GRANULE << USES_BITS | USES_AFTER_DOWNCAST));
+    marks_set_live(vptr_at, max_size(derived->data_size - base_offset, GRANULE + 1), trace,
+                   (uint32_t)(base_offset / GRANULE << DOWNCAST_USES_BITS | DOWNCAST_USES));
 }
 
 KEEPS_REGISTERS void suspects_mark_disputed(uintptr_t vptr_at, const struct vptrsan_class *c) {
-  if (shadow_is_mapped && c)
-    marks_set_live(vptr_at, c->data_size, 0, MAX_USES);
+  if (shadow_is_mapped && c && c->data_size > GRANULE)
+    marks_set_live(vptr_at, c->data_size, 0, DISPUTED_USES);
 }
 
 /* Looks for a member of the derived class that the object has in no class of that name. A sibling
@@ -64,6 +66,7 @@ static bool uses_other_layout(struct member_verdict *verdict, const struct vptrs
 
 struct member_verdict suspects_classify(struct member_use use, uintptr_t at,
                                         const struct mark *mark) {
+  const uint32_t detail = marks_detail(mark);
   const uint64_t record = registry_get(mark->object);
   const struct vtable_record *vtable = record_vtable(record);
   struct member_verdict verdict = {
@@ -71,12 +74,13 @@ struct member_verdict suspects_classify(struct member_use use, uintptr_t at,
       .object = mark->object - (uintptr_t)vtable->offset,
       .actual = vtable_class(vtable),
       .expected = mark->trace ? classes_numbered(depot_get(mark->trace)->tag) : NULL,
-      .expected_at = mark->object - (mark->detail >> USES_BITS) * GRANULE,
+      .expected_at = mark->object - (detail >> DOWNCAST_USES_BITS) * GRANULE,
       .constructed = record_construction(record),
       .cause = mark->trace};
   const bool is_live = *shadow_of(mark->object) & VPTRSAN_SHADOW_VPTR &&
                        record_is_current(record, mark->object, word_at(mark->object));
-  if (!is_live || !verdict.actual || !verdict.actual->size || !(mark->detail & MAX_USES)) {
+  if (!is_live || !verdict.actual || !verdict.actual->size ||
+      !(detail & (mark->trace ? DOWNCAST_USES : DISPUTED_USES))) {
     marks_clear(at, 1);
     return verdict;
   }
@@ -90,7 +94,7 @@ struct member_verdict suspects_classify(struct member_use use, uintptr_t at,
       return verdict;
     }
   }
-  marks_set_detail(at, mark->detail - 1);
+  marks_set_detail(mark, detail - 1);
   return verdict;
 }
 

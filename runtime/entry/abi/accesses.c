@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "check/access.h"
 #include "check/member_access.h"
+#include "members/marks.h"
 #include "members/members.h"
 
 /* The trampolines in accesses.S call these functions, and keep the program's registers. A `_fast`
@@ -43,6 +44,8 @@ void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
  */
 bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
                             const struct frame_record *frame) {
+  if (size == GRANULE && address % GRANULE == 0 && marks_overwrite_granule(address))
+    return true;
   if (options.halt_on_vptr_write || !shadow_is_clean(address, size, SHADOW_FOR_READ))
     return false;
   access_note_write(address, size, source, frame);

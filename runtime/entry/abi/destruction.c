@@ -1,5 +1,6 @@
 /* entry/abi/destruction.c: what code in full mode calls to set and remove the marks on objects. */
 #include "members/destroyed.h"
+#include "members/placements.h"
 #include "members/suspects.h"
 #include "objects/classify.h"
 
@@ -16,18 +17,24 @@ static bool is_plausible(const void *object, size_t size) {
 }
 
 uint64_t __vptrsan_place(void *object, size_t size, uint64_t callers) {
-  if (likely(is_plausible(object, size)))
-    destroyed_note_placement((uintptr_t)object, size,
-                             depot_capture_sharing(THIS_FRAME(), &callers, EVENT_PLACE, 0));
+  if (unlikely(!is_plausible(object, size)))
+    return callers;
+  placements_add((uintptr_t)object, size,
+                 depot_capture_sharing(THIS_FRAME(), &callers, EVENT_PLACE, 0));
+  if (!shadow_is_clean((uintptr_t)object, size, SHADOW_FOR_WRITE))
+    marks_clear((uintptr_t)object, size);
   return callers;
 }
 
 KEEPS_REGISTERS void destruction_unmark(void *object, size_t size) {
-  if (likely(is_plausible(object, size)))
+  /* A destructor may have given its storage away, and then the shadow must not be rewritten. */
+  if (likely(is_plausible(object, size)) && marks_next((uintptr_t)object, (uintptr_t)object + size))
     marks_clear((uintptr_t)object, size);
 }
 
-void __vptrsan_destruction_begins(void *object) { destroyed_note_beginning((uintptr_t)object); }
+void __vptrsan_destruction_begins(void *object, size_t size) {
+  placements_begin_destruction((uintptr_t)object, size);
+}
 
 uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, unsigned how,
                                   uint64_t callers) {
