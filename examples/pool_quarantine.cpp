@@ -1,5 +1,5 @@
 // A free-list pool hands a dead bullet's slot straight to the next one, so a stale pointer finds a
-// live Bullet and nothing looks wrong. Two calls into <vptrsan/vptrsan.h> make it a report.
+// live Bullet and nothing looks wrong. Three calls into <vptrsan/vptrsan.h> make it a report.
 #include <cstdio>
 #include <new>
 #include <vptrsan/vptrsan.h>

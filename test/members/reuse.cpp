@@ -1,0 +1,177 @@
+// Correct uses of the storage of a destroyed object, and the idioms of pools, are not reported.
+// RUN: %vptrsan_cxx -std=c++20 -O0 %s -o %t && %t
+// RUN: %vptrsan_cxx -std=c++20 -O2 %s -o %t && %t
+#include "../support/cases.h"
+#include "Inputs/pools.h"
+#include <memory>
+#include <optional>
+#include <string>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <vector>
+
+struct Position {
+  float x, y;
+};
+struct Monster {
+  virtual ~Monster() = default;
+  Position at;
+  Monster *next;
+  int generation;
+};
+
+VALID(other_type_with_a_common_member) {
+  struct Dust {
+    long age;
+    Position at;
+  };
+  static LinkedPool<Monster> pool;
+  pool.destroy(pool.create());
+  Dust *dust = hidden(static_cast<Dust *>(pool.take()));
+  dust->at.x = 1;
+  REQUIRE(hidden(dust)->at.x == 1);
+}
+
+VALID(constructor_leaves_members_unset) {
+  static ListedPool<Monster> pool;
+  pool.destroy(pool.create());
+  Monster *monster = hidden(pool.create());
+  monster->generation = 1;
+  REQUIRE(hidden(monster)->generation == 1);
+}
+
+static Monster *spare;
+__attribute__((noinline)) static void push(Monster *monster) {
+  monster->next = spare;
+  spare = monster;
+}
+static void (*volatile end)(Monster *) = [](Monster *monster) { monster->~Monster(); };
+
+VALID(linked_by_another_function) {
+  alignas(Monster) static char slot[sizeof(Monster)];
+  Monster *monster = new (slot) Monster;
+  end(monster);
+  push(monster);
+  REQUIRE(!hidden(spare)->next);
+}
+
+VALID(destroy_at_and_then_a_write) {
+  alignas(Monster) static char slot[sizeof(Monster)];
+  Monster *monster = hidden(new (slot) Monster);
+  std::destroy_at(monster);
+  spare = monster;
+  monster->generation = 7;
+}
+
+VALID(counter_carried_to_the_next_object) {
+  alignas(Monster) static char slot[sizeof(Monster)];
+  (new (slot) Monster)->generation = 1;
+  Monster *monster = hidden(reinterpret_cast<Monster *>(slot));
+  end(monster);
+  const int generation = monster->generation;
+  (new (monster) Monster)->generation = generation + 1;
+}
+
+struct Link {
+  Link *next = nullptr;
+  ~Link() { sink = 0; }
+};
+__attribute__((noinline)) static void destroy_all(Link *link) {
+  if (!link) return;
+  Link *next = link->next;
+  link->~Link();
+  free(link);
+  destroy_all(next);
+}
+
+VALID(recursion_stays_a_loop) {
+#ifdef __OPTIMIZE__
+  Link *list = nullptr;
+  for (int i = 0; i < 400000; i++) list = new (malloc(sizeof(Link))) Link{list};
+  destroy_all(list);
+#endif
+}
+
+struct Phoenix {
+  void (*then)(void *);
+  long value = 1;
+  ~Phoenix() {
+    if (then) then(this);
+  }
+};
+
+VALID(destructor_rebuilds_its_object) {
+  alignas(Phoenix) static char slot[sizeof(Phoenix)];
+  hidden(new (slot) Phoenix{[](void *at) { new (at) Phoenix{}; }})->~Phoenix();
+  REQUIRE(hidden(reinterpret_cast<Phoenix *>(slot))->value == 1);
+}
+
+VALID(destructor_unmaps_its_object) {
+  void *page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  hidden(new (page) Phoenix{[](void *at) { syscall(SYS_munmap, at, 4096); }})->~Phoenix();
+}
+
+VALID(rebuilt_by_another_process) {
+  void *page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  Phoenix *shared = hidden(new (page) Phoenix{});
+  end = nullptr;
+  [](Phoenix *object) __attribute__((noinline)) { object->~Phoenix(); }(shared);
+  const pid_t child = fork();
+  if (!child) _exit(!new (page) Phoenix{nullptr, 2});
+  REQUIRE(child_wait(child) == 0 && hidden(shared)->value == 2);
+}
+
+__attribute__((noinline)) static void consume(std::optional<std::string> text) {
+  REQUIRE(text->size() == 4);
+  text.reset();
+}
+
+VALID(argument_rebuilt_by_the_library) {
+  for (int i = 0; i < 3; i++) consume(std::optional<std::string>(std::in_place, 4, 'x'));
+}
+
+VALID(nested_optionals_and_small_neighbours) {
+  std::optional<std::optional<std::string>> nested;
+  struct Small {
+    int value = 1;
+    ~Small() { sink = value; }
+  };
+  std::vector<Small> small(5);
+  for (int i = 0; i < 3; i++) {
+    hidden(&nested)->emplace("a");
+    (*nested).reset();
+    nested.reset();
+    small.pop_back();
+    REQUIRE(hidden(&small.back())->value == 1);
+    small.emplace_back();
+  }
+}
+
+VALID(array_built_in_place) {
+  alignas(Monster) static char slots[3 * sizeof(Monster)];
+  for (int round = 0; round < 2; round++) {
+    Monster *monsters = hidden(new (slots) Monster[ten - 7]);
+    for (int i = 0; i < 3; i++) monsters[i].generation = i;
+    std::destroy_n(monsters, 3);
+  }
+}
+
+struct Handle {
+  long unused;
+  bool is_null() const;
+};
+__attribute__((weak)) bool Handle::is_null() const { return false; }
+
+VALID(call_on_a_pointer_that_leads_nowhere) { REQUIRE(!hidden(reinterpret_cast<Handle *>(-8))->is_null()); }
+
+struct Arena {
+  alignas(Link) char bytes[sizeof(Link)];
+  constexpr ~Arena() {}
+};
+constexpr int in_a_constant_expression() {
+  std::optional<std::vector<int>> numbers(std::in_place, 3);
+  numbers.reset();
+  numbers.emplace(2);
+  return numbers->size();
+}
+static_assert(in_a_constant_expression() == 2);
