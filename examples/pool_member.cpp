@@ -1,5 +1,6 @@
-// A session goes back to its pool while a guild still points to it. The session has no vptr, the pool
-// knows nothing of the sanitizer, and the stale read finds the old bytes, so nothing looks wrong.
+// A session goes back to its pool while a guild still points to it. The session has no vptr, the
+// pool knows nothing of the sanitizer, and the stale read finds the old bytes, so nothing looks
+// wrong.
 #include <cstdio>
 #include <new>
 #include <string>

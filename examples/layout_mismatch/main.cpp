@@ -1,5 +1,6 @@
 // A game server that dies inside free() whenever a player logs out. Nothing is wrong with that
-// code: one file was compiled against another definition of Player, and so calls the wrong function.
+// code: one file was compiled against another definition of Player, and so calls the wrong
+// function.
 #include "config.h"
 
 #include "player.h"

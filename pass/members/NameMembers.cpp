@@ -125,7 +125,7 @@ private:
     const Function *Callee = Call.getCalledFunction();
     if (Is.Role == tag::Role::DestructorEntry)
       return emitCallCheck(Call, F.getArg(0), Is.Callee, VPTRSAN_PATH_DESTROYS);
-    if (Is.Role == tag::Role::Destroyed && Is.Owner)
+    if ((Is.Role == tag::Role::Destroyed || Is.Role == tag::Role::Deleted) && Is.Owner)
       return emitCallCheck(Call, Call.getArgOperand(0), describeDestructor(*Is.Owner),
                            VPTRSAN_PATH_DESTROYS);
     if (Is.Callee.empty() || !Callee || Call.arg_empty() || isOnlyComparedWithVariable(Call))

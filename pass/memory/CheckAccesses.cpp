@@ -129,6 +129,23 @@ void checkOverlap(MemCpyInst &Copy) {
   emitCheckedForm(B, Copy);
 }
 
+// A short copy or fill has been checked in place. The code generator must not turn it into a call,
+// which the runtime would check again, and also for locals that have no guard.
+void keepInline(MemIntrinsic &Call) {
+  const auto *Length = dyn_cast<ConstantInt>(Call.getLength());
+  if (!Length || Length->getValue().ugt(MaxInlineSpan) ||
+      !is_contained({Intrinsic::memcpy, Intrinsic::memset}, Call.getIntrinsicID()))
+    return;
+  IRBuilder<> B(&Call);
+  if (auto *Copy = dyn_cast<MemCpyInst>(&Call))
+    B.CreateMemCpyInline(Copy->getRawDest(), Copy->getDestAlign(), Copy->getRawSource(),
+                         Copy->getSourceAlign(), Copy->getLength(), Copy->isVolatile());
+  else
+    B.CreateMemSetInline(Call.getRawDest(), Call.getDestAlign(), Call.getArgOperand(1),
+                         Call.getLength(), Call.isVolatile());
+  Call.eraseFromParent();
+}
+
 } // namespace
 
 void checkAccesses(Function &F, const Locals &Variables) {
@@ -161,6 +178,9 @@ void checkAccesses(Function &F, const Locals &Variables) {
     checkRange(*Call);
   for (MemCpyInst *Copy : reverse(ShortCopies))
     checkOverlap(*Copy);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Call = dyn_cast<MemIntrinsic>(&I))
+      keepInline(*Call);
 }
 
 } // namespace vptrsan

@@ -4,9 +4,6 @@
 
 namespace vptrsan {
 
-// One inline check covers at most this many bytes.
-constexpr uint64_t MaxInlineSpan = 64;
-
 struct Access {
   Instruction *I;
   Value *Base;

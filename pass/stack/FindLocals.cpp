@@ -52,6 +52,9 @@ private:
       return;
     if (const auto *Memory = dyn_cast<MemIntrinsic>(&Call)) {
       const auto *Length = dyn_cast<ConstantInt>(Memory->getLength());
+      // Such a copy may become a call, and the runtime then checks all the memory that it touches.
+      // The shadow of a local without a guard holds whatever an earlier frame has left there.
+      IsUnsafe |= isa<MemMoveInst>(Memory) || (Length && Length->getValue().ugt(MaxInlineSpan));
       return access(Offset, Length ? std::optional(Length->getZExtValue()) : std::nullopt);
     }
     if (Call.isByValArgument(Argument))

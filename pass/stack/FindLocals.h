@@ -4,6 +4,9 @@
 
 namespace vptrsan {
 
+// The widest span that one inline check covers.
+constexpr uint64_t MaxInlineSpan = 64;
+
 struct Local {
   AllocaInst *Alloca = nullptr;
   uint64_t Size = 0;

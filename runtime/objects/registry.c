@@ -292,7 +292,7 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
      * to a callable table, so it needs no SHADOW_OVERRUN. */
     const bool is_fill =
         !source && size > LONGEST_STORE && word_at(object) == vtable_vptr(record_vtable(*record));
-    if ((begin != object || size < sizeof object) && !is_fill && !*flags)
+    if ((begin != object || size < sizeof object) && !is_fill && !(*flags & ~VPTRSAN_SHADOW_MARKED))
       *shadow_of(granule) = SHADOW_OVERRUN;
   }
 }

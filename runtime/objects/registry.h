@@ -25,7 +25,7 @@ enum {
   RECORD_VTABLE_SHIFT = 62 - VTABLE_ID_BITS
 };
 static_assert(RECORD_GRANULES == 1 << (RECORD_VTABLE_SHIFT - RECORD_GRANULE_SHIFT),
-              "the fields fill a cell");
+              "the fields fill a record");
 
 struct registry {
   word_table dense, sparse;

@@ -114,7 +114,6 @@ VALID(destructor_unmaps_its_object) {
 VALID(rebuilt_by_another_process) {
   void *page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   Phoenix *shared = hidden(new (page) Phoenix{});
-  end = nullptr;
   [](Phoenix *object) __attribute__((noinline)) { object->~Phoenix(); }(shared);
   const pid_t child = fork();
   if (!child) _exit(!new (page) Phoenix{nullptr, 2});
@@ -164,14 +163,10 @@ __attribute__((weak)) bool Handle::is_null() const { return false; }
 
 VALID(call_on_a_pointer_that_leads_nowhere) { REQUIRE(!hidden(reinterpret_cast<Handle *>(-8))->is_null()); }
 
-struct Arena {
-  alignas(Link) char bytes[sizeof(Link)];
-  constexpr ~Arena() {}
-};
 constexpr int in_a_constant_expression() {
-  std::optional<std::vector<int>> numbers(std::in_place, 3);
+  std::optional<std::vector<int>> numbers(std::in_place);
   numbers.reset();
-  numbers.emplace(2);
+  numbers.emplace().push_back(1);
   return numbers->size();
 }
-static_assert(in_a_constant_expression() == 2);
+static_assert(in_a_constant_expression() == 1);
