@@ -64,6 +64,20 @@ inline vptrsan_class headerOf(llvm::StringRef Record) {
   return Header;
 }
 
+// Returns the hashes of the names of the class and its bases.
+inline llvm::SmallVector<uint32_t> namesInHierarchy(llvm::StringRef Record) {
+  const vptrsan_class Header = headerOf(Record);
+  llvm::SmallVector<vptrsan_member, 0> Members(Header.members);
+  std::memcpy(Members.data(),
+              Record.data() + sizeof Header + Header.subobjects * sizeof(vptrsan_identity),
+              Members.size_in_bytes());
+  llvm::SmallVector<uint32_t> Hashes = {Header.hash};
+  for (const vptrsan_member &Member : Members)
+    if (Member.kind == VPTRSAN_MEMBER_BASE)
+      Hashes.push_back(Member.hash);
+  return Hashes;
+}
+
 inline llvm::SmallVector<vptrsan_identity, 2> subobjectsOf(llvm::StringRef Record) {
   llvm::SmallVector<vptrsan_identity, 2> Subobjects(headerOf(Record).subobjects);
   std::memcpy(Subobjects.data(), Record.data() + sizeof(vptrsan_class), Subobjects.size_in_bytes());

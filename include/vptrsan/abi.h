@@ -95,6 +95,7 @@ enum vptrsan_member_flag {
   VPTRSAN_MEMBER_IS_ARRAY = 1,
   /* The field holds an array of bytes, in which other objects may live on after their holder. */
   VPTRSAN_MEMBER_IS_STORAGE = 2,
+  VPTRSAN_MEMBER_IS_AGGREGATE = 4, /* The base has VPTRSAN_CLASS_IS_AGGREGATE. */
 };
 
 /* A member record describes one part of a class. The parts of its bases are listed too, and all are
@@ -120,6 +121,9 @@ enum vptrsan_class_flag {
   /* The class's destructor may give the storage away, so __vptrsan_destruction_begins is called
    * before it. */
   VPTRSAN_CLASS_MAY_RELEASE_ITSELF = 64,
+  /* It is a standard class whose destructor may run the program's code, and so unmap the storage.
+   */
+  VPTRSAN_CLASS_MAY_UNMAP_ITSELF = 128,
 };
 
 /* A record is this header, then `subobjects` identities, then `members` members, and then strings.

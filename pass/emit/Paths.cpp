@@ -23,8 +23,31 @@ template <class T> T readAt(StringRef Bytes, size_t Offset) {
   return Result;
 }
 
+vptrsan_step outermostOf(StringRef Bytes) {
+  return readAt<vptrsan_step>(Bytes, sizeof(vptrsan_path));
+}
+
 vptrsan_step innermostOf(StringRef Bytes) {
   return readAt<vptrsan_step>(Bytes, Bytes.size() - sizeof(vptrsan_step));
+}
+
+// The optimiser merges accesses to different members into a vector access, or into one access
+// through a chosen pointer. If both paths start or end in one class, this returns a step that spans
+// both of its members. Otherwise it returns nothing.
+StringRef unite(StringRef First, StringRef Second, LLVMContext &Context) {
+  const unsigned Flags = readAt<vptrsan_path>(First, 0).flags;
+  for (const auto StepOf : {outermostOf, innermostOf}) {
+    const vptrsan_step One = StepOf(First), Other = StepOf(Second);
+    if (Flags != readAt<vptrsan_path>(Second, 0).flags || One.class_hash != Other.class_hash ||
+        One.class_size != Other.class_size)
+      continue;
+    const uint16_t Begin = std::min(One.offset, Other.offset);
+    const auto Size = static_cast<uint16_t>(
+        std::min(std::max(One.offset + One.size, Other.offset + Other.size) - Begin, UINT16_MAX));
+    const Path United{Flags, {{One.class_hash, One.class_size, 0, Begin, Size}}, ""};
+    return MDString::get(Context, United.bytes())->getString();
+  }
+  return "";
 }
 
 } // namespace
@@ -60,16 +83,21 @@ StringRef pathOf(const Instruction &Access, bool IsWrite) {
         continue;
       return "";
     }
-    // The optimiser may have merged the accesses to neighbouring members of one class into a vector
-    // access. The path of the first member then stands for all.
-    if (!First.empty() && (readAt<vptrsan_path>(First, 0).flags != Flags ||
-                           innermostOf(First).class_hash != innermostOf(Bytes).class_hash))
-      return "";
-    if (First.empty() || innermostOf(Bytes).offset < innermostOf(First).offset)
-      First = Bytes;
+    First = First.empty() ? Bytes : unite(First, Bytes, Access.getContext());
+    if (First.empty())
+      break;
   }
   return First;
 }
+
+bool namesClass(StringRef Bytes, ArrayRef<uint32_t> Hashes) {
+  for (size_t At = sizeof(vptrsan_path); At < Bytes.size(); At += sizeof(vptrsan_step))
+    if (is_contained(Hashes, readAt<vptrsan_step>(Bytes, At).class_hash))
+      return true;
+  return false;
+}
+
+unsigned flagsOfPath(StringRef Bytes) { return readAt<vptrsan_path>(Bytes, 0).flags; }
 
 Constant *emitPath(Module &M, StringRef Bytes) {
   const std::string Name = "path." + utohexstr(xxh3_64bits(Bytes));

@@ -23,6 +23,9 @@ void removePaths(Instruction &Access);
 // Returns the bytes of the path of the instruction's read or write. They are empty if it has none,
 // or if it has been merged with an access of another kind.
 StringRef pathOf(const Instruction &Access, bool IsWrite);
+// Returns whether a step of the path of a load or a store names one of the classes.
+bool namesClass(StringRef Bytes, ArrayRef<uint32_t> Hashes);
+unsigned flagsOfPath(StringRef Bytes);
 // Returns the constant that holds these bytes for the runtime.
 Constant *emitPath(Module &M, StringRef Bytes);
 

@@ -64,12 +64,9 @@ bool hasEmptyBody(const FunctionDecl *Function) {
          llvm::all_of(Body->body(), [](const Stmt *S) { return isa<NullStmt>(S) || isNote(S); });
 }
 
-bool isMadeByStores(const CXXRecordDecl *Class) {
-  if (isStandard(Class))
-    return llvm::any_of(Class->fields(),
-                        [](const FieldDecl *Field) { return Field->getAccess() == AS_public; });
-  return !Class->isDynamicClass() && !Class->hasUserDeclaredConstructor() &&
-         !Class->hasInClassInitializer();
+// A smart pointer may have a deleter, which is code that destructorRunsOwnCode does not see.
+bool isSmartPointer(const CXXRecordDecl *Class) {
+  return llvm::is_contained({"shared_ptr", "weak_ptr", "unique_ptr"}, shortNameOf(Class));
 }
 
 } // namespace
@@ -92,6 +89,14 @@ StringRef shortNameOf(const CXXRecordDecl *Class) {
 bool isMarkable(const CXXRecordDecl *Class) {
   return Class && Class->hasDefinition() && !Class->isInvalidDecl() && !Class->isEmpty() &&
          !Class->isUnion() && !Class->isDependentContext() && !shortNameOf(Class).empty();
+}
+
+bool isMadeByStores(const CXXRecordDecl *Class) {
+  if (isStandard(Class))
+    return llvm::any_of(Class->fields(),
+                        [](const FieldDecl *Field) { return Field->getAccess() == AS_public; });
+  return !Class->isDynamicClass() && !Class->hasUserDeclaredConstructor() &&
+         !Class->hasInClassInitializer();
 }
 
 bool hasOwnOperatorDelete(const CXXRecordDecl *Class) {
@@ -136,12 +141,14 @@ uint8_t ClassFacts::flagsOf(const CXXRecordDecl *Class) {
   llvm::SmallPtrSet<const Decl *, 8> Seen;
   const Reach Known = reachOf(Class, Seen);
   const bool MayRelease = !Class->isDynamicClass() && !isStandard(Class) && classRunsOwnCode(Class);
+  const bool MayUnmap = isStandard(Class) && (isSmartPointer(Class) || classRunsOwnCode(Class));
   return (Class->isExternallyVisible() ? 0 : VPTRSAN_CLASS_IS_INTERNAL) |
          (isMadeByStores(Class) ? VPTRSAN_CLASS_IS_AGGREGATE : 0) |
          (isStandard(Class) ? VPTRSAN_CLASS_IS_STANDARD : 0) |
          (Known == Reach::OneFile ? VPTRSAN_CLASS_IS_PRIVATE : 0) |
          (Known == Reach::System ? VPTRSAN_CLASS_IS_SYSTEM : 0) |
-         (MayRelease ? VPTRSAN_CLASS_MAY_RELEASE_ITSELF : 0);
+         (MayRelease ? VPTRSAN_CLASS_MAY_RELEASE_ITSELF : 0) |
+         (MayUnmap ? VPTRSAN_CLASS_MAY_UNMAP_ITSELF : 0);
 }
 
 ArrayRef<uint32_t> ClassFacts::nestedIn(QualType Type) {

@@ -12,6 +12,8 @@ bool isStandard(const clang::Decl *D);
 llvm::StringRef shortNameOf(const clang::CXXRecordDecl *Class);
 // Returns whether an object of the class is marked once it is destroyed. `Class` may be null.
 bool isMarkable(const clang::CXXRecordDecl *Class);
+// Returns whether the class has VPTRSAN_CLASS_IS_AGGREGATE.
+bool isMadeByStores(const clang::CXXRecordDecl *Class);
 bool hasOwnOperatorDelete(const clang::CXXRecordDecl *Class);
 
 class ClassFacts {

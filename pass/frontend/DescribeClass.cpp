@@ -134,9 +134,10 @@ void ClassDescriber::addBase(Draft &D, const CXXRecordDecl *Base, uint64_t Offse
   if (Base->isEmpty())
     return;
   const int64_t Size = Context.getASTRecordLayout(Base).getNonVirtualSize().getQuantity();
-  D.Record.Members.push_back({narrow(Offset), narrow(Size),
-                              D.Record.addString(printable(nameOf(Base))), 0,
-                              hashOfName(shortNameOf(Base)), VPTRSAN_MEMBER_BASE, 0});
+  D.Record.Members.push_back(
+      {narrow(Offset), narrow(Size), D.Record.addString(printable(nameOf(Base))), 0,
+       hashOfName(shortNameOf(Base)), VPTRSAN_MEMBER_BASE,
+       static_cast<uint16_t>(isMadeByStores(Base) ? VPTRSAN_MEMBER_IS_AGGREGATE : 0)});
   if (Base->isDynamicClass())
     D.Shape += formatv("b{0}:{1};", Offset, define(Base).Identity.id);
   addSubobject(D, Base, Offset);

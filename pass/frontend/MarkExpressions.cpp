@@ -83,7 +83,13 @@ void ExpressionMarker::markNew(CXXNewExpr *New) {
   const CXXRecordDecl *Class =
       New->getAllocatedType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!New->getOperatorNew() || !New->getOperatorNew()->isReservedGlobalPlacementOperator() ||
-      !Class || Class->isEmpty() || (Class->hasTrivialDestructor() && !hasOwnOperatorDelete(Class)))
+      !Class || Class->isEmpty())
+    return;
+  // A trivial copy writes every byte, and that alone removes the marks.
+  const bool MayBeMarked = !Class->hasTrivialDestructor() || hasOwnOperatorDelete(Class);
+  const CXXConstructExpr *Construction = New->getConstructExpr();
+  if (!MayBeMarked && Construction && Construction->getNumArgs() &&
+      Construction->getConstructor()->isTrivial())
     return;
   int64_t Size = Context.getTypeSizeInChars(New->getAllocatedType()).getQuantity();
   if (const std::optional<Expr *> Count = New->getArraySize()) {
@@ -91,7 +97,8 @@ void ExpressionMarker::markNew(CXXNewExpr *New) {
     const std::optional<llvm::APSInt> Known = (*Count)->getIntegerConstantExpr(Context);
     Size = Known ? Size * Known->getExtValue() : std::max<int64_t>(Size, UINT16_MAX);
   }
-  const bool IsRecorded = !New->isArray() && !Class->isDynamicClass() && !isStandard(Class);
+  const bool IsRecorded =
+      MayBeMarked && !New->isArray() && !Class->isDynamicClass() && !isStandard(Class);
   Expr *&Place = New->getPlacementArgs()[0];
   Place = passThroughNote(
       Context, Place,

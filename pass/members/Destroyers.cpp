@@ -112,16 +112,39 @@ bool Destroyers::handsOn(Instruction &I, Pointers::Key Object, bool ToHolder) {
          !asDestruction(I);
 }
 
+// Returns whether the instruction passes `Object` to a function of this file that does nothing with
+// the pointer but to access members.
+bool Destroyers::onlyLends(Instruction &I, Pointers::Key Object) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || Callee->isDeclaration() || Callee->isVarArg())
+    return false;
+  bool IsPassed = false;
+  for (const Argument &Parameter : Callee->args()) {
+    const Value *Passed = Call->getArgOperand(Parameter.getArgNo());
+    if (!Passed->getType()->isPointerTy() || Keys.keyOf(Passed, false) != Object)
+      continue;
+    const Pointers::Key Inside = Keys.keyOf(&Parameter, true);
+    if (any_of(instructions(*Callee), [&](Instruction &Use) { return handsOn(Use, Inside, true); }))
+      return false;
+    IsPassed = true;
+  }
+  return IsPassed;
+}
+
 void Destroyers::followStorage(Destruction &Event) {
   BasicBlock *Start = Event.Call->getParent();
   const Blocks Later = blocksAfter(Start);
   const Pointers::Key Exact = Keys.keyOf(Event.Object, false),
                       Holder = Keys.keyOf(Event.Object, true);
+  // A pool calls the destructor itself, or through the standard library. Code that calls some other
+  // function for it, and then passes the pointer to one that reads members, uses a stale pointer.
+  const bool IsUsersCode = !Event.IsDirect && !isStandardFunction(*Event.Call->getCalledFunction());
   SmallVector<Instruction *> Uses;
   for (Instruction &I : instructions(*Start->getParent())) {
     const bool Follows =
         Later.contains(I.getParent()) || (I.getParent() == Start && Event.Call->comesBefore(&I));
-    if (!Follows)
+    if (!Follows || (IsUsersCode && onlyLends(I, Exact)))
       continue;
     const bool IsHandedOn = handsOn(I, Holder, true), IsReleased = handsOn(I, Exact, false);
     Event.How |= (IsHandedOn || IsReleased ? VPTRSAN_DESTRUCTION_IS_OPEN : 0) |

@@ -31,6 +31,7 @@ private:
   std::optional<Destruction> asDestruction(Instruction &I);
   std::optional<unsigned> destroyedArgumentOf(Function &F);
   bool handsOn(Instruction &I, Pointers::Key Object, bool ToHolder);
+  bool onlyLends(Instruction &I, Pointers::Key Object);
   void followStorage(Destruction &Event);
 
   ClassInfo &Info;

@@ -15,7 +15,7 @@ std::optional<vptrsan_symbol_kind> kindOf(const GlobalValue &Symbol, ClassInfo &
   const auto *F = dyn_cast<Function>(&Symbol);
   if (!F || F->use_empty() || F->hasExternalWeakLinkage() || isRuntimeFunction(*F))
     return std::nullopt;
-  if (any_of(F->users(), [&](const User *U) {
+  if (Info.methodOf(*F).IsOwn || any_of(F->users(), [&](const User *U) {
         const auto *Call = dyn_cast<CallBase>(U);
         return Call && Call->getCalledOperand() == F && Info.methodOf(*Call).IsOwn;
       }))

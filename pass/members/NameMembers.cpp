@@ -93,12 +93,13 @@ public:
   }
 
 private:
-  // A pool may prepare a slot, or read what its last object left, just before it builds there.
+  // A pool may prepare a slot, or read what its last object left, before it builds there. A
+  // function that has built there already is the object's user.
   bool precedesPlacement(const Instruction &I, const Value *Object) {
-    return any_of(Placements, [&](const auto &Placement) {
-      return Placement.second == Keys.keyOf(Object, false) && !Passed.contains(Placement.first) &&
-             Placement.first != &I;
+    const auto *First = find_if(Placements, [&](const auto &Placement) {
+      return Placement.second == Keys.keyOf(Object, false);
     });
+    return First != Placements.end() && !Passed.contains(First->first) && First->first != &I;
   }
 
   void name(Instruction &I, const Value *Pointer, unsigned Flags) {

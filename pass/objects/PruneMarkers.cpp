@@ -1,6 +1,7 @@
 // PruneMarkers.cpp: removes the markers that inlining has shown to tell the runtime nothing.
 #include "objects/PruneMarkers.h"
 #include "cxxabi/Itanium.h"
+#include "emit/Paths.h"
 #include "emit/RuntimeCalls.h"
 #include "objects/ClassInfo.h"
 
@@ -27,16 +28,33 @@ bool gatherMarkers(Value *Pointer, SmallVectorImpl<CallInst *> &Markers) {
   });
 }
 
-// Returns whether the constructor's class is the class with this id, or has it as a base at offset
-// 0.
-bool startsWith(const CallInst &Construction, uint64_t Id) {
+// Returns the bytes of the record of the constructor's class. They are empty if there is none.
+StringRef recordOfConstruction(const CallInst &Construction) {
   const auto *Record = dyn_cast<GlobalVariable>(Construction.getArgOperand(2));
   const auto *Bytes = Record && Record->hasInitializer()
                           ? dyn_cast<ConstantDataArray>(Record->getInitializer())
                           : nullptr;
-  return Bytes &&
-         any_of(subobjectsOf(Bytes->getRawDataValues()),
-                [&](const vptrsan_identity &Part) { return Part.id == Id && Part.offset == 0; });
+  return Bytes ? Bytes->getRawDataValues() : "";
+}
+
+// Returns whether the constructor's class is the class with this id, or has it as a base at offset
+// 0.
+bool startsWith(const CallInst &Construction, uint64_t Id) {
+  const StringRef Record = recordOfConstruction(Construction);
+  return !Record.empty() && any_of(subobjectsOf(Record), [&](const vptrsan_identity &Part) {
+    return Part.id == Id && Part.offset == 0;
+  });
+}
+
+// Returns whether `I` may reach a member of the object under construction through a pointer other
+// than `this`, as after a downcast in a singleton base. The registry must then know the class.
+bool mayUseMember(const Instruction &I, const CallInst &Construction) {
+  const StringRef Named = pathOf(I, I.mayWriteToMemory());
+  if (Named.empty() || flagsOfPath(Named) & VPTRSAN_PATH_CONSTRUCTS ||
+      markerOf(&Construction) != Marker::ConstructMore)
+    return false;
+  const StringRef Record = recordOfConstruction(Construction);
+  return !Record.empty() && namesClass(Named, namesInHierarchy(Record));
 }
 
 // Returns whether the check cannot fail. If the optimiser has replaced the vptr's load with the
@@ -82,7 +100,8 @@ void pruneRepeatedMarkers(Function &F) {
     for (Instruction &I : Block) {
       const Marker Kind = markerOf(&I);
       if (!setsVptr(Kind) && Kind != Marker::DestroyEnd) {
-        if (isa<CallBase>(I) && !isa<IntrinsicInst>(I) && Kind != Marker::Unmark)
+        if ((isa<CallBase>(I) && !isa<IntrinsicInst>(I) && Kind != Marker::Unmark) ||
+            any_of(Last, [&](const auto &Entry) { return mayUseMember(I, *Entry.second); }))
           Last.clear();
         continue;
       }

@@ -16,6 +16,8 @@ void destroyed_mark(uintptr_t object, const struct vptrsan_class *c, unsigned ho
   if (c->flags & VPTRSAN_CLASS_MAY_RELEASE_ITSELF && is_explicit &&
       !(placements_end_destruction(object, c->size) && registry_is_still_mapped(object)))
     return;
+  if (c->flags & VPTRSAN_CLASS_MAY_UNMAP_ITSELF && is_explicit && !registry_is_still_mapped(object))
+    return;
   if (!(c->flags & VPTRSAN_CLASS_IS_STANDARD) && !(how & VPTRSAN_DESTRUCTION_OF_MEMBER))
     placements_retire(object, c->size);
   if (trace)
@@ -45,6 +47,14 @@ static const struct vptrsan_class *class_of(const struct mark *mark) {
   return is_polymorphic(mark->trace) ? vtable_class(&vtables.records[tag]) : classes_numbered(tag);
 }
 
+bool destroyed_covers(uintptr_t address) {
+  struct mark mark;
+  if (!marks_find(address, &mark) || mark.flags & MARK_IS_LIVE)
+    return false;
+  const struct vptrsan_class *c = class_of(&mark);
+  return c && address - mark.object < marked_size(c);
+}
+
 /* Returns whether only a constructor can bring the object back. Programs refill the others by
  * stores, and such a store revives them. */
 static bool needs_constructor(const struct mark *mark, const struct vptrsan_class *c) {
@@ -69,6 +79,7 @@ static void match_path(struct member_verdict *verdict, size_t offset) {
                    : steps[i].class_size == min_size(c->size, UINT16_MAX))) {
       verdict->step = &steps[i];
       verdict->names_whole = true;
+      verdict->names_header = part.flags & VPTRSAN_MEMBER_IS_AGGREGATE && part.offset == 0;
       return;
     }
   }
@@ -79,8 +90,8 @@ static void match_path(struct member_verdict *verdict, size_t offset) {
 static bool is_write_an_error(const struct member_verdict *verdict, const struct mark *mark) {
   const unsigned path = verdict->use.path->flags;
   const bool is_link = path & VPTRSAN_PATH_LINKS;
-  if (verdict->step &&
-      (path & VPTRSAN_PATH_CONSTRUCTS || (!is_link && !needs_constructor(mark, verdict->actual)))) {
+  const bool may_build = verdict->names_header || !needs_constructor(mark, verdict->actual);
+  if (verdict->step && (path & VPTRSAN_PATH_CONSTRUCTS || (!is_link && may_build))) {
     marks_clear(mark->object, verdict->actual->data_size);
     return false;
   }

@@ -10,6 +10,9 @@
 void destroyed_mark(uintptr_t object, const struct vptrsan_class *c, unsigned how, trace_id trace);
 void destroyed_mark_polymorphic(uintptr_t vptr_at, unsigned how);
 
+/* Returns whether a destroyed object holds `address`, whose granule must be marked. */
+bool destroyed_covers(uintptr_t address);
+
 /* Judges a use that has met the mark at `at`, as far as the marks alone can tell. A write that is
  * no error removes the marks that it outdates. It does not call libc. */
 struct member_verdict destroyed_classify(struct member_use use, uintptr_t at,

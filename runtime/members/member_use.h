@@ -30,4 +30,6 @@ struct member_verdict {
   trace_id cause;   /* The destruction, or the downcast. */
   bool was_member;  /* The destructor of the enclosing object has destroyed it. */
   bool names_whole; /* The path names the object's class or a base, and not only a member's. */
+  /* It names an aggregate base at the object's start, with which other classes may begin too. */
+  bool names_header;
 };

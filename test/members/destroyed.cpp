@@ -220,3 +220,40 @@ CASE(in_a_coroutine) {
 }
 // CHECK-LABEL: case in_a_coroutine:
 // CHECK: Read of Session::id in a Session that was destroyed.
+
+static void end_session(Session *session) { session->~Session(); }
+static void print_id(Session *session) { sink = session->id; }
+
+CASE(passed_to_a_function_that_reads_it) {
+  alignas(Session) static char slot[sizeof(Session)];
+  Session *session = hidden(new (slot) Session);
+  if (wrong) end_session(session);
+  print_id(session);
+  new (session) Session;
+}
+// CHECK-LABEL: case passed_to_a_function_that_reads_it:
+// CHECK: Read of Session::id in a Session that was destroyed.
+
+struct Triple {
+  ~Triple() { sink = 0; }
+  int a = 1, b = 2, c = 3;
+};
+
+CASE(after_a_store_to_its_neighbour) {
+  std::vector<Triple> triples(2);
+  Triple *second = hidden(&triples[1]);
+  if (wrong) triples.pop_back();
+  hidden(&triples[0])->c = 4;
+  sink = hidden(second)->a;
+}
+// CHECK-LABEL: case after_a_store_to_its_neighbour:
+// CHECK: Read of Triple::a in a Triple that was destroyed.
+
+CASE(one_of_two_members) {
+  static LinkedPool<Session> pool;
+  Session *session = hidden(pool.create());
+  if (wrong) pool.destroy(session);
+  sink = ten == 10 ? session->at.y : session->at.x;
+}
+// CHECK-LABEL: case one_of_two_members:
+// CHECK: Read of Session::at in a Session that was destroyed.

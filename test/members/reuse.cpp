@@ -170,3 +170,69 @@ constexpr int in_a_constant_expression() {
   return numbers->size();
 }
 static_assert(in_a_constant_expression() == 1);
+
+struct Header {
+  int type;
+};
+struct Text : Header {
+  Text() { type = 1; }
+  std::string words;
+};
+struct Ping : Header {
+  int round;
+};
+
+VALID(other_class_with_the_same_header) {
+  static ListedPool<Text> pool;
+  for (const bool is_built : {true, false}) {
+    Text *text = hidden(pool.create());
+    pool.destroy(text);
+    void *slot = hidden(text);
+    Ping *ping = hidden(is_built ? new (slot) Ping : static_cast<Ping *>(slot));
+    ping->type = 2;
+    REQUIRE(hidden(ping)->type == 2);
+  }
+}
+
+template <class T> struct Node {
+  Node() {}
+  long key;
+  T value;
+};
+struct Closer {
+  ~Closer() { sink = 1; }
+  long file;
+};
+
+VALID(other_instance_of_the_template) {
+  static ListedPool<Node<Closer>> pool;
+  Node<Closer> *old = hidden(pool.create());
+  pool.destroy(old);
+  Node<long> *node = hidden(new (old) Node<long>);
+  node->key = 3;
+  REQUIRE(hidden(node)->key == 3);
+}
+
+VALID(smart_pointer_in_the_mapping_that_it_owns) {
+  using Owner = std::shared_ptr<void>;
+  void *pages = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  hidden(new (pages) Owner(pages, [](void *start) { munmap(start, 4096); }))->~Owner();
+}
+
+template <class T> struct Singleton {
+  static inline T *instance;
+  Singleton() { instance = static_cast<T *>(this); }
+  virtual ~Singleton() = default;
+};
+struct Game : Singleton<Game> {
+  Game() { instance->level++; }
+  int level = 1;
+};
+struct Demo : Game {
+  int first_level = instance->level;
+};
+
+VALID(singleton_used_during_its_construction) {
+  Demo demo;
+  REQUIRE(hidden(&demo)->first_level == 2);
+}

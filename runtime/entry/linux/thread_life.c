@@ -3,6 +3,7 @@
 #include "entry/linux/thread_life.h"
 #include "base/options.h"
 #include "heap/heap.h"
+#include "leak/leak_check.h"
 #include "os/linux/syscall.h"
 #include "stack/fake_stack.h"
 #include "stack/frames.h"
@@ -15,6 +16,10 @@
 
 static pthread_key_t cleanup_key;
 static bool has_key;
+static bool is_exiting;
+
+/* glibc runs the functions that are registered with this one before all other exit handlers. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *module);
 
 void thread_life_arrange_cleanup(void) {
   if (has_key)
@@ -55,11 +60,37 @@ static NOINLINE void wipe_dead_stack(void) {
     bytes_fill((void *)begin, 0, end - begin);
 }
 
+/* A detached thread that ends during exit could as well have still been running at the leak check.
+ * Exit handlers may also have deleted the keys whose destructors would free its data, as Qt's do.
+ * So the blocks that its thread-local variables and keys point to are no leaks. glibc keeps both at
+ * the top of the stack. */
+static NOINLINE void exempt_thread_data(void) {
+  pthread_attr_t attributes;
+  void *low;
+  size_t size;
+  int state;
+  if (!options.detect_leaks || pthread_getattr_np(pthread_self(), &attributes))
+    return;
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_getdetachstate(&attributes, &state);
+  pthread_attr_destroy(&attributes);
+  for (uintptr_t at = (uintptr_t)__builtin_frame_address(0);
+       state == PTHREAD_CREATE_DETACHED && is_within(at, (uintptr_t)low, size); at += sizeof at)
+    leak_check_set_ignored(word_at(at), true);
+}
+
+static void note_exit(void *unused) {
+  (void)unused;
+  __atomic_store_n(&is_exiting, true, __ATOMIC_RELAXED);
+}
+
 /* The destructor of `cleanup_key`. The first time, it sets the key again, so that the real work
  * comes after the destructors of the program's own keys. */
 static void clean_up(void *round) {
   if (round == &cleanup_key) {
     pthread_setspecific(cleanup_key, &has_key);
+    if (__atomic_load_n(&is_exiting, __ATOMIC_RELAXED))
+      exempt_thread_data();
     return;
   }
   frames_abandon(); /* pthread_exit and cancellation leave frames without a return. */
@@ -72,6 +103,7 @@ static void clean_up(void *round) {
 
 void thread_life_begin_main(void) {
   has_key = pthread_key_create(&cleanup_key, clean_up) == 0;
+  __cxa_thread_atexit_impl(note_exit, NULL, &is_exiting);
   give_signal_stack();
 }
 
