@@ -46,17 +46,18 @@ enum class Role : char {
   CopyTarget = 't',
   Placement = 'p',         // Its detail is the object's size.
   RecordedPlacement = 'P', // The same, for a class whose constructions nothing else records.
+  BitField = 'b', // Its detail is the hash and the size of the class that the argument points to.
   // These two have no class if the object is polymorphic.
   Destroyed = 'e',
   Deleted = 'E',
   // These three stand at the start of a function, and their argument means nothing.
   DestructorEntry = 'n',
-  DestroyedMember = 'M', // Its detail is the member's offset and size.
+  DestroyedMember = 'M', // Its detail is the member's offset, its size, and that of one element.
   UsedClass = 'u',
 };
 
 inline bool isNote(Role R) {
-  return R != Role::None && llvm::StringRef("kqtpPeEnMu").contains(static_cast<char>(R));
+  return R != Role::None && llvm::StringRef("kqtpPbeEnMu").contains(static_cast<char>(R));
 }
 
 } // namespace vptrsan::tag

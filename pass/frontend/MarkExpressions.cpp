@@ -4,6 +4,7 @@
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/Builtins.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
 
@@ -128,6 +129,15 @@ void ExpressionMarker::markMember(MemberExpr *Member) {
   if (isa<FieldDecl>(Named) && Class->isDynamicClass() && !isStandard(Class) &&
       !isa<CXXThisExpr>(Object->IgnoreParenImpCasts()))
     UsedClasses.insert(Class);
+  // Clang reaches a bit-field at the start of a class with no step that would name the class.
+  if (const auto *Field = dyn_cast<FieldDecl>(Named);
+      Field && Field->isBitField() && Context.getFieldOffset(Field) < 64 && IsInFunction &&
+      !Class->hasTrivialDestructor() && (Member->isArrow() || Object->isGLValue()))
+    Member->setBase(
+        passThroughNote(Context, Object,
+                        {Role::BitField, nullptr,
+                         llvm::formatv("{0} {1}", hashOfName(shortNameOf(Class)), sizeOf(Class))},
+                        Member->getExprLoc()));
   // Up to C++17, a trivial destructor does not end an object's lifetime.
   if (isa<CXXDestructorDecl>(Named) && !Class->hasTrivialDestructor() &&
       (Member->isArrow() || Object->isGLValue()))
@@ -203,11 +213,12 @@ void ExpressionMarker::addDestructorNotes(const CXXDestructorDecl *Destructor,
     return Describer.Facts.destructorRunsOwnCode(Base.getType());
   });
   for (const FieldDecl *Field : Class->fields()) {
-    const CXXRecordDecl *Held = Field->getType()->getAsCXXRecordDecl();
+    const CXXRecordDecl *Held = Field->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
     if (CodeFollows && isMarkable(Held) && !Held->hasTrivialDestructor())
-      Notes.push_back(
-          {Role::DestroyedMember, plainTagOf(Held),
-           std::to_string(Context.getFieldOffset(Field) / 8) + " " + std::to_string(sizeOf(Held))});
+      Notes.push_back({Role::DestroyedMember, plainTagOf(Held),
+                       llvm::formatv("{0} {1} {2}", Context.getFieldOffset(Field) / 8,
+                                     Context.getTypeSizeInChars(Field->getType()).getQuantity(),
+                                     sizeOf(Held))});
     CodeFollows = CodeFollows || Describer.Facts.destructorRunsOwnCode(Field->getType());
   }
 }

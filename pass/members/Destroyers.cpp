@@ -56,6 +56,22 @@ SmallVector<Instruction *, 2> findEnds(BasicBlock *Start, const Blocks &Later,
   return Ends.takeVector();
 }
 
+// Returns whether a coroutine's frame may have been freed by the time that `I` runs.
+bool mayOutliveFrame(Instruction &I) {
+  const auto Is = [](const Instruction &Call, Intrinsic::ID Wanted) {
+    const auto *Known = dyn_cast<IntrinsicInst>(&Call);
+    return Known && Known->getIntrinsicID() == Wanted;
+  };
+  for (BasicBlock *Block : inverse_depth_first(I.getParent()))
+    for (Instruction &Earlier : *Block)
+      if (Block == I.getParent()
+              ? (Is(Earlier, Intrinsic::coro_free) || Is(Earlier, Intrinsic::coro_save)) &&
+                    Earlier.comesBefore(&I)
+              : Is(Earlier, Intrinsic::coro_free))
+        return true;
+  return false;
+}
+
 } // namespace
 
 std::optional<Destruction> Destroyers::asDestruction(Instruction &I) {
@@ -157,6 +173,8 @@ void Destroyers::followStorage(Destruction &Event) {
   if (!(Event.How & VPTRSAN_DESTRUCTION_IS_OPEN))
     return;
   Event.Ends = findEnds(Start, Later, Uses);
+  if (Start->getParent()->isPresplitCoroutine())
+    erase_if(Event.Ends, [](Instruction *End) { return mayOutliveFrame(*End); });
   Event.Repeats = Later.contains(Start);
 }
 

@@ -10,6 +10,9 @@ namespace {
 
 using tag::Role;
 
+// Each element of an array that is marked again takes a call of its own.
+constexpr int64_t MaxRemarkedElements = 16;
+
 Constant *recordOrNull(const Class *C, IRBuilder<> &B) {
   return C ? static_cast<Constant *>(C->Record) : ConstantPointerNull::get(B.getPtrTy());
 }
@@ -63,49 +66,93 @@ void markDestruction(const Destruction &Event) {
   }
 }
 
-// Marks each member after its implicit destructor call, and removes the marks at the return.
-void markMembers(Function &F, ClassInfo &Info) {
-  SmallDenseMap<int64_t, const Class *> Members;
-  int64_t Begin = INT64_MAX, End = 0;
-  SmallVector<CallBase *> Calls;
-  for (Instruction &I : instructions(F)) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (Info.asNote(&I, Role::DestroyedMember)) {
+struct Member {
+  int64_t Offset = 0, Size = 0, ElementSize = 0;
+  const Class *Held = nullptr; // For an array, this is the class of its elements.
+};
+
+SmallVector<Member> findMembers(Function &F, ClassInfo &Info) {
+  SmallVector<Member> Members;
+  for (Instruction &I : instructions(F))
+    if (const CallInst *Call = Info.asNote(&I, Role::DestroyedMember)) {
       const Method &Note = Info.methodOf(*Call);
-      const auto [OffsetText, SizeText] = StringRef(Note.Name).split(' ');
-      int64_t Offset = 0, Size = 0;
-      OffsetText.getAsInteger(10, Offset);
-      SizeText.getAsInteger(10, Size);
-      Members[Offset] = Note.Owner;
-      Begin = std::min(Begin, Offset);
-      End = std::max(End, Offset + Size);
-    } else if (Call && Call->arg_size() == 1 && isDestructorSymbol(*Call->getCalledOperand())) {
-      Calls.push_back(Call);
+      SmallVector<StringRef, 3> Words;
+      StringRef(Note.Name).split(Words, ' ');
+      Member &Found = Members.emplace_back();
+      Words[0].getAsInteger(10, Found.Offset);
+      Words[1].getAsInteger(10, Found.Size);
+      Words[2].getAsInteger(10, Found.ElementSize);
+      Found.Held = Note.Owner;
     }
-  }
-  if (Members.empty())
-    return;
-  IRBuilder<> B(F.getContext());
-  for (CallBase *Call : Calls) {
-    // A base is reached by bytes, and a member through its struct's type.
-    auto *Step = dyn_cast<GetElementPtrInst>(Call->getArgOperand(0));
-    if (!Step || !Step->getSourceElementType()->isStructTy() ||
-        Step->getPointerOperand() != thisOf(F))
-      continue;
-    const auto Member =
-        Members.find(Step->getPointerOffsetFrom(thisOf(F), F.getDataLayout()).value_or(-1));
-    if (Member != Members.end() && moveAfter(B, *Call))
-      emitMarker(
-          B, Marker::MarkDestroyed,
-          {Step, recordOrNull(Member->second, B), B.getInt32(VPTRSAN_DESTRUCTION_OF_MEMBER)});
-  }
+  return Members;
+}
+
+// Returns whether a destructor call on `Object`, in the destructor `F`, is for the member.
+bool isCallFor(const Member &Part, Value *Object, Function &F) {
+  auto *Step = dyn_cast<GetElementPtrInst>(Object);
+  if (!Step)
+    return false;
+  // The loop over an array starts at its end.
+  if (const auto *Element = dyn_cast<PHINode>(Step->getPointerOperand()))
+    return Element->getIncomingValue(0)->getPointerOffsetFrom(thisOf(F), F.getDataLayout()) ==
+           Part.Offset + Part.Size;
+  // A base is reached by bytes, and a member through its struct's type.
+  return Part.Size == Part.ElementSize && Step->getSourceElementType()->isStructTy() &&
+         Step->getPointerOperand() == thisOf(F) &&
+         Step->getPointerOffsetFrom(thisOf(F), F.getDataLayout()) == Part.Offset;
+}
+
+void markMember(IRBuilder<> &B, Value *Object, const Member &Part) {
+  emitMarker(B, Marker::MarkDestroyed,
+             {Object, recordOrNull(Part.Held, B), B.getInt32(VPTRSAN_DESTRUCTION_OF_MEMBER)});
+}
+
+// `Members` is in the order of the offsets.
+void unmarkAtExits(Function &F, ArrayRef<Member> Members) {
+  const int64_t Begin = Members.front().Offset, End = Members.back().Offset + Members.back().Size;
   for (BasicBlock &Block : F)
     if (isa<ReturnInst, ResumeInst>(Block.getTerminator())) {
-      B.SetInsertPoint(Block.getTerminator());
+      IRBuilder<> B(Block.getTerminator());
       emitMarker(
           B, Marker::Unmark,
           {B.CreateConstGEP1_64(B.getInt8Ty(), F.getArg(0), Begin), B.getInt64(End - Begin)});
     }
+}
+
+// Marks each member after its implicit destructor call, and removes the marks at the return.
+void markMembers(Function &F, ClassInfo &Info) {
+  SmallVector<Member> Members = findMembers(F, Info);
+  if (Members.empty())
+    return;
+  sort(Members, [](const Member &One, const Member &Other) { return One.Offset < Other.Offset; });
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && Call->arg_size() == 1 && isDestructorSymbol(*Call->getCalledOperand()))
+      Calls.push_back(Call);
+  IRBuilder<> B(F.getContext());
+  for (CallBase *Call : Calls)
+    for (const Member &Part : Members)
+      if (isCallFor(Part, Call->getArgOperand(0), F) && moveAfter(B, *Call))
+        markMember(B, Call->getArgOperand(0), Part);
+  unmarkAtExits(F, Members);
+
+  // A destructor that takes a VTT leaves the virtual bases to its caller, so the marks go on there.
+  for (User *U : F.users()) {
+    auto *Call = dyn_cast<CallBase>(U);
+    Function *Caller = Call ? Call->getFunction() : nullptr;
+    if (!Call || F.arg_size() != 2 || Call->getCalledFunction() != &F || !isChecked(*Caller) ||
+        !isDestructorSymbol(*Caller) || Call->getArgOperand(0) != thisOf(*Caller) ||
+        !moveAfter(B, *Call))
+      continue;
+    for (const Member &Part : Members) {
+      const int64_t Stride = Part.ElementSize;
+      for (int64_t At = 0; At < std::min(Part.Size, MaxRemarkedElements * Stride); At += Stride)
+        markMember(B, B.CreateConstGEP1_64(B.getInt8Ty(), Call->getArgOperand(0), Part.Offset + At),
+                   Part);
+    }
+    unmarkAtExits(*Caller, Members);
+  }
 }
 
 } // namespace
@@ -123,7 +170,7 @@ void markDestructions(Module &M, ClassInfo &Info) {
         markMembers(F, Info);
   }
   for (Function &F : M)
-    Info.removeNotes(F, {Role::Placement, Role::RecordedPlacement, Role::Destroyed,
+    Info.removeNotes(F, {Role::Placement, Role::RecordedPlacement, Role::BitField, Role::Destroyed,
                          Role::DestructorEntry, Role::DestroyedMember, Role::UsedClass});
 }
 

@@ -35,6 +35,15 @@ const Value *findSteps(const Value *Pointer, const DataLayout &DL, Path &Found) 
   return unlaundered(Pointer);
 }
 
+// `Detail` is that of a note with tag::Role::BitField.
+vptrsan_step stepToFirstBitField(StringRef Detail) {
+  uint32_t Hash = 0;
+  uint64_t Size = 0;
+  Detail.split(' ').first.getAsInteger(10, Hash);
+  Detail.split(' ').second.getAsInteger(10, Size);
+  return {Hash, saturate(Size), 0, 0, 1};
+}
+
 // A handle may follow a stale pointer on purpose, to compare a serial number with the one it holds.
 bool isOnlyComparedWithVariable(const Value &Number) {
   if (!Number.getType()->isIntegerTy() || Number.getType()->isIntegerTy(1) || !Number.hasOneUse())
@@ -45,6 +54,13 @@ bool isOnlyComparedWithVariable(const Value &Number) {
   const auto *Comparison = dyn_cast<ICmpInst>(Next);
   return Comparison && Comparison->isEquality() && !isa<Constant>(Comparison->getOperand(0)) &&
          !isa<Constant>(Comparison->getOperand(1));
+}
+
+bool isSavedInLocal(const Value &Read) {
+  const User *Next = Read.hasOneUse() ? *Read.user_begin() : nullptr;
+  if (const auto *Store = dyn_cast_or_null<StoreInst>(Next))
+    return isa<AllocaInst>(Store->getPointerOperand());
+  return isa_and_nonnull<CastInst, BinaryOperator>(Next) && isSavedInLocal(*Next);
 }
 
 bool usesArgument(const Function &F, unsigned Index) {
@@ -71,11 +87,14 @@ public:
           !isa<AllocaInst>(Store->getPointerOperand()))
         Stored.insert(Keys.keyOf(Store->getValueOperand(), false));
       if (Info.asNote(&I, tag::Role::Placement) || Info.asNote(&I, tag::Role::RecordedPlacement))
-        Placements.emplace_back(&I, Keys.keyOf(&I, false));
+        Placements.push_back({&I, Keys.keyOf(&I, false), Calls});
+      Calls += runsCode(I);
     }
+    Calls = 0;
   }
 
   void visit(Instruction &I) {
+    Calls += runsCode(I);
     if (auto *Load = dyn_cast<LoadInst>(&I)) {
       if (!isPartOfBitFieldStore(*Load) && (IsStandard || !isOnlyComparedWithVariable(*Load)))
         name(I, Load->getPointerOperand(), 0);
@@ -93,18 +112,31 @@ public:
   }
 
 private:
-  // A pool may prepare a slot, or read what its last object left, before it builds there. A
-  // function that has built there already is the object's user.
+  // Returns whether `I` is a call of the program's that may return.
+  bool runsCode(Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && !isa<IntrinsicInst>(Call) && !Call->doesNotReturn() && !Info.isNote(Call) &&
+           markerOf(Call) == Marker::None;
+  }
+
+  // A pool may prepare a slot just before it builds there, or save a counter that the last object
+  // left.
   bool precedesPlacement(const Instruction &I, const Value *Object) {
-    const auto *First = find_if(Placements, [&](const auto &Placement) {
-      return Placement.second == Keys.keyOf(Object, false);
+    return any_of(Placements, [&](const Placement &Next) {
+      return Next.Key == Keys.keyOf(Object, false) && !Passed.contains(Next.Note) &&
+             Next.Note != &I && (Next.CallsBefore == Calls || isSavedInLocal(I));
     });
-    return First != Placements.end() && !Passed.contains(First->first) && First->first != &I;
   }
 
   void name(Instruction &I, const Value *Pointer, unsigned Flags) {
     Path Named{Flags, {}, ""};
     const Value *Object = findSteps(Pointer, F.getDataLayout(), Named);
+    if (const auto *Note = dyn_cast<CallInst>(Object);
+        Note && Info.methodOf(*Note).Role == tag::Role::BitField) {
+      if (Named.Steps.empty())
+        Named.Steps.push_back(stepToFirstBitField(Info.methodOf(*Note).Name));
+      Object = findSteps(Note->getArgOperand(0), F.getDataLayout(), Named);
+    }
     if (Named.Steps.empty() || precedesPlacement(I, Object))
       return;
     Named.Flags |= Object == This ? FlagsOfThis : 0;
@@ -170,7 +202,13 @@ private:
   const Value *This = nullptr; // It is set only in a constructor or a destructor.
   unsigned FlagsOfThis = 0;
   SmallDenseSet<Pointers::Key> Stored; // The pointers that the function stores outside itself.
-  SmallVector<std::pair<const Instruction *, Pointers::Key>> Placements;
+  struct Placement {
+    const Instruction *Note;
+    Pointers::Key Key;
+    unsigned CallsBefore;
+  };
+  SmallVector<Placement> Placements;
+  unsigned Calls = 0; // How many calls come before the current instruction, or are it.
   SmallPtrSet<const Instruction *, 4> Passed; // The notes that come before the current instruction.
 };
 

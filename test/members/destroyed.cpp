@@ -257,3 +257,42 @@ CASE(one_of_two_members) {
 }
 // CHECK-LABEL: case one_of_two_members:
 // CHECK: Read of Session::at in a Session that was destroyed.
+
+struct Flags {
+  ~Flags() { sink = 0; }
+  unsigned level : 5 = 1;
+  long rest = 0;
+};
+
+CASE(first_bit_field) {
+  std::optional<Flags> flags(std::in_place);
+  Flags *stale = hidden(&*flags);
+  if (wrong) flags.reset();
+  sink = stale->level;
+}
+// CHECK-LABEL: case first_bit_field:
+// CHECK: Read of Flags::level in a Flags that was destroyed.
+
+struct Watcher {
+  ~Watcher() { sink = watched ? watched->b : 0; }
+  Triple *watched = nullptr;
+};
+
+CASE(element_that_the_owner_has_destroyed) {
+  struct Row {
+    Watcher watcher;
+    Triple cells[3];
+  } row;
+  if (wrong) hidden(&row)->watcher.watched = &row.cells[1];
+}
+// CHECK-LABEL: case element_that_the_owner_has_destroyed:
+// CHECK: Read of Triple::b in a Triple that its owner's destructor has already destroyed.
+
+CASE(member_used_by_a_virtual_base) {
+  struct Shared : virtual Watcher {
+    Triple cell;
+  } shared;
+  if (wrong) hidden(&shared)->watched = &shared.cell;
+}
+// CHECK-LABEL: case member_used_by_a_virtual_base:
+// CHECK: Read of Triple::b in a Triple that its owner's destructor has already destroyed.

@@ -3,6 +3,7 @@
 // RUN: %vptrsan_cxx -std=c++20 -O2 %s -o %t && %t
 #include "../support/cases.h"
 #include "Inputs/pools.h"
+#include <coroutine>
 #include <memory>
 #include <optional>
 #include <string>
@@ -235,4 +236,38 @@ struct Demo : Game {
 VALID(singleton_used_during_its_construction) {
   Demo demo;
   REQUIRE(hidden(&demo)->first_level == 2);
+}
+
+struct Job {
+  struct promise_type {
+    Job get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_never initial_suspend() { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+  };
+  std::coroutine_handle<> handle;
+};
+
+static Job release_later(Text *text) {
+  text->~Text();
+  co_await std::suspend_always();
+  free(text);
+}
+
+VALID(coroutine_that_hands_the_storage_on) {
+  release_later(new (malloc(sizeof(Text))) Text).handle.resume();
+  alignas(Text) static char slot[sizeof(Text)];
+  release_later(hidden(new (slot) Text)).handle.destroy();
+}
+
+VALID(counter_carried_over) {
+  static ListedPool<Monster> pool;
+  Monster *monster = hidden(pool.create());
+  monster->generation = 1;
+  pool.destroy(monster);
+  const int next = monster->generation + 1;
+  hidden(&pool);
+  new (monster) Monster;
+  monster->generation = next;
 }
