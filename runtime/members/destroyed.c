@@ -21,7 +21,8 @@ void destroyed_mark(uintptr_t object, const struct vptrsan_class *c, unsigned ho
   if (!(c->flags & VPTRSAN_CLASS_IS_STANDARD) && !(how & VPTRSAN_DESTRUCTION_OF_MEMBER))
     placements_retire(object, c->size);
   if (trace)
-    marks_set_destroyed(object, marked_size(c), trace, how);
+    marks_set_destroyed(round_down(object, MARK_ALIGNMENT),
+                        object % MARK_ALIGNMENT + marked_size(c), trace, how);
 }
 
 void destroyed_mark_polymorphic(uintptr_t vptr_at, unsigned how) {
@@ -44,15 +45,29 @@ static bool is_polymorphic(trace_id destruction) {
 
 static const struct vptrsan_class *class_of(const struct mark *mark) {
   const uint32_t tag = depot_get(mark->trace)->tag;
-  return is_polymorphic(mark->trace) ? vtable_class(&vtables.records[tag]) : classes_numbered(tag);
+  return is_polymorphic(mark->trace) ? vtable_class(&vtables.records[tag])
+                                     : classes_numbered(tag & ((1 << DESTROYED_SKEW_SHIFT) - 1));
 }
 
-bool destroyed_covers(uintptr_t address) {
-  struct mark mark;
-  if (!marks_find(address, &mark) || mark.flags & MARK_IS_LIVE)
-    return false;
-  const struct vptrsan_class *c = class_of(&mark);
-  return c && address - mark.object < marked_size(c);
+static uintptr_t start_of(const struct mark *mark) {
+  return mark->object +
+         (is_polymorphic(mark->trace) ? 0 : depot_get(mark->trace)->tag >> DESTROYED_SKEW_SHIFT);
+}
+
+bool destroyed_is_beside(uintptr_t begin, uintptr_t end) {
+  const uintptr_t granule = round_down(begin, GRANULE);
+  bool has_neighbour = false;
+  for (uintptr_t half = granule; half < granule + GRANULE; half += MARK_ALIGNMENT) {
+    struct mark mark;
+    const struct vptrsan_class *c =
+        marks_find(half, &mark) && !(mark.flags & MARK_IS_LIVE) ? class_of(&mark) : NULL;
+    if (!c || start_of(&mark) + marked_size(c) <= half)
+      continue;
+    if (begin < start_of(&mark) + marked_size(c) && end > start_of(&mark))
+      return false;
+    has_neighbour = true;
+  }
+  return has_neighbour;
 }
 
 /* Returns whether only a constructor can bring the object back. Programs refill the others by
@@ -92,7 +107,7 @@ static bool is_write_an_error(const struct member_verdict *verdict, const struct
   const bool is_link = path & VPTRSAN_PATH_LINKS;
   const bool may_build = verdict->names_header || !needs_constructor(mark, verdict->actual);
   if (verdict->step && (path & VPTRSAN_PATH_CONSTRUCTS || (!is_link && may_build))) {
-    marks_clear(mark->object, verdict->actual->data_size);
+    marks_clear(verdict->object, verdict->actual->data_size);
     return false;
   }
   if (verdict->names_whole && !is_link && !(mark->flags & VPTRSAN_DESTRUCTION_IS_OPEN))
@@ -126,17 +141,17 @@ static enum member_state state_of(const struct member_verdict *verdict, const st
 static trace_id construction_of(const struct mark *mark, const struct vptrsan_class *c) {
   if (is_polymorphic(mark->trace))
     return record_construction(registry_get(mark->object));
-  return mark->flags & VPTRSAN_DESTRUCTION_OF_MEMBER ? 0 : placements_find(mark->object, c->size);
+  return mark->flags & VPTRSAN_DESTRUCTION_OF_MEMBER ? 0 : placements_find(start_of(mark), c->size);
 }
 
 struct member_verdict destroyed_classify(struct member_use use, uintptr_t at,
                                          const struct mark *mark) {
   struct member_verdict verdict = {.use = use,
-                                   .object = mark->object,
+                                   .object = start_of(mark),
                                    .actual = class_of(mark),
                                    .cause = mark->trace,
                                    .was_member = mark->flags & VPTRSAN_DESTRUCTION_OF_MEMBER};
-  const size_t offset = (use.path->flags & VPTRSAN_PATH_CALLS ? use.address : at) - mark->object;
+  const size_t offset = (use.path->flags & VPTRSAN_PATH_CALLS ? use.address : at) - verdict.object;
   if (!verdict.actual || offset >= verdict.actual->data_size)
     return verdict;
   match_path(&verdict, offset);
@@ -147,17 +162,19 @@ struct member_verdict destroyed_classify(struct member_use use, uintptr_t at,
 }
 
 static bool is_still_destroyed(const struct member_verdict *verdict) {
-  const struct mark mark = {.object = verdict->object, .trace = verdict->cause};
+  const struct mark mark = {.object = round_down(verdict->object, MARK_ALIGNMENT),
+                            .trace = verdict->cause};
+  const size_t size = verdict->object - mark.object + marked_size(verdict->actual);
   if (is_polymorphic(mark.trace)) {
     /* Any constructor would have stored a vptr. */
     const uintptr_t vptr = word_at(mark.object);
     if (verdict->names_whole)
       return vptr == TOMBSTONE || !vtables_is_valid_vptr(vptr);
     if (vptr == TOMBSTONE)
-      return marks_bytes_are_unchanged(&mark, marked_size(verdict->actual));
+      return marks_bytes_are_unchanged(&mark, size);
   }
   /* An owner's destructor removes its members' marks before it returns. */
-  return marks_bytes_are_unchanged(&mark, marked_size(verdict->actual)) &&
+  return marks_bytes_are_unchanged(&mark, size) &&
          (verdict->was_member || !unchecked_code_may_build(verdict->actual, verdict->constructed));
 }
 

@@ -6,14 +6,6 @@
 /* A longer store to no member, such as a memset, removes the marks of live objects too. */
 enum { MAX_COUNTED_STORE = 256 };
 
-/* Returns whether a store to [at, end) stays in one half of a granule, and only the other half
- * belongs to a destroyed object. */
-static bool is_beside_mark(uintptr_t at, uintptr_t end) {
-  const uintptr_t half = round_down(at, MARK_ALIGNMENT);
-  return end <= half + MARK_ALIGNMENT && !destroyed_covers(half) &&
-         destroyed_covers(half ^ MARK_ALIGNMENT);
-}
-
 struct member_verdict members_classify(struct member_use use) {
   struct member_verdict verdict = {.state = MEMBER_USABLE};
   const bool writes = !use.path || use.path->flags & VPTRSAN_PATH_WRITES;
@@ -32,7 +24,7 @@ struct member_verdict members_classify(struct member_use use) {
       verdict = destroyed_classify(use, at, &mark);
     if (verdict.state != MEMBER_USABLE)
       break;
-    if (writes && !is_live && !is_beside_mark(at, end))
+    if (writes && !is_live && !destroyed_is_beside(at, end))
       marks_clear(at, min_size(end - at, GRANULE - at % GRANULE));
   }
   return verdict;

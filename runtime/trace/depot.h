@@ -28,7 +28,7 @@ enum event {
   EVENT_PARTIAL_COPY, /* The tag is the vtable id of the vptr that was copied in. */
   EVENT_POOL,         /* The tag is the pool's number. */
   EVENT_PLACE,        /* A new-expression, which the registry does not see. */
-  EVENT_MARK,         /* A destruction or a wrong downcast. The tag is the number of a class. */
+  EVENT_MARK,         /* A destruction or a wrong downcast. The tag holds the number of a class. */
   EVENT_OTHER,
 };
 

@@ -296,3 +296,18 @@ CASE(member_used_by_a_virtual_base) {
 }
 // CHECK-LABEL: case member_used_by_a_virtual_base:
 // CHECK: Read of Triple::b in a Triple that its owner's destructor has already destroyed.
+
+struct Colour {
+  ~Colour() { sink = 0; }
+  char red = 1, green = 2, blue = 3;
+};
+
+CASE(at_an_odd_address) {
+  std::vector<Colour> colours(2);
+  Colour *second = hidden(&colours[1]);
+  if (wrong) colours.pop_back();
+  hidden(&colours[0])->blue = 4;
+  sink = hidden(second)->green;
+}
+// CHECK-LABEL: case at_an_odd_address:
+// CHECK: Read of Colour::green in a Colour that was destroyed.

@@ -42,7 +42,8 @@ uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, u
     destroyed_mark_polymorphic((uintptr_t)object, how);
   else if (likely(object))
     destroyed_mark((uintptr_t)object, c, how,
-                   depot_capture_sharing(THIS_FRAME(), &callers, EVENT_MARK, classes_number(c)));
+                   depot_capture_sharing(THIS_FRAME(), &callers, EVENT_MARK,
+                                         destroyed_tag((uintptr_t)object, classes_number(c))));
   return callers;
 }
 
