@@ -27,6 +27,15 @@ int64_t sizeOf(const CXXRecordDecl *Class) {
   return Class->getASTContext().getASTRecordLayout(Class).getSize().getQuantity();
 }
 
+// A pool builds such a class over a destroyed object to hold its link, and leaves the other bytes.
+bool isSlot(const CXXRecordDecl *Class) {
+  return Class->isUnion() || llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
+           const Type *Element = Field->getType()->getBaseElementTypeUnsafe();
+           return Field->getType()->isArrayType() &&
+                  (Element->isCharType() || Element->isStdByteType());
+         });
+}
+
 } // namespace
 
 // The registry knows a polymorphic object's class, which may be a derived one.
@@ -89,8 +98,8 @@ void ExpressionMarker::markNew(CXXNewExpr *New) {
   // A trivial copy writes every byte, and that alone removes the marks.
   const bool MayBeMarked = !Class->hasTrivialDestructor() || hasOwnOperatorDelete(Class);
   const CXXConstructExpr *Construction = New->getConstructExpr();
-  if (!MayBeMarked && Construction && Construction->getNumArgs() &&
-      Construction->getConstructor()->isTrivial())
+  if (!MayBeMarked && (isSlot(Class) || (Construction && Construction->getNumArgs() &&
+                                         Construction->getConstructor()->isTrivial())))
     return;
   int64_t Size = Context.getTypeSizeInChars(New->getAllocatedType()).getQuantity();
   if (const std::optional<Expr *> Count = New->getArraySize()) {

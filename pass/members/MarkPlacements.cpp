@@ -29,12 +29,18 @@ void markOperatorNew(CallBase &New, const Function &Operator, ClassInfo &Info) {
 }
 
 // The start of a local's scope rewrites its shadow. A local has no such start if it lacks lifetime
-// markers, lives in a coroutine's frame, or is in a function that calls setjmp.
+// markers, lives in a coroutine's frame, or is in a function that calls setjmp. Nor has a
+// function's result, whose storage the caller chooses.
+bool mayKeepOldMarks(const Value *Storage, bool TrustsScopes) {
+  if (const auto *Parameter = dyn_cast<Argument>(Storage))
+    return Parameter->hasStructRetAttr();
+  return isa<AllocaInst>(Storage) && (!TrustsScopes || none_of(Storage->users(), [](const User *U) {
+           return cast<Instruction>(U)->isLifetimeStartOrEnd();
+         }));
+}
+
 void markConstructionOfLocal(CallBase &Call, bool TrustsScopes) {
-  const auto *Local = dyn_cast<AllocaInst>(getUnderlyingObject(Call.getArgOperand(0)));
-  if (!Local || (TrustsScopes && any_of(Local->users(), [](const User *U) {
-                   return cast<Instruction>(U)->isLifetimeStartOrEnd();
-                 })))
+  if (!mayKeepOldMarks(getUnderlyingObject(Call.getArgOperand(0)), TrustsScopes))
     return;
   Type *Result = Call.getParamStructRetType(0);
   const auto Named =

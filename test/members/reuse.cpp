@@ -271,3 +271,20 @@ VALID(counter_carried_over) {
   new (monster) Monster;
   monster->generation = next;
 }
+
+static std::string greeting(const std::string &name) {
+  std::string text(name);
+  text.append("!");
+  return text;
+}
+
+VALID(result_built_in_a_slot_that_an_interpreter_chooses) {
+  alignas(std::string) static char stack[sizeof(std::string)];
+  auto *slot = reinterpret_cast<std::string *>(stack);
+  const auto call = hidden(reinterpret_cast<void (*)(std::string *, const std::string &)>(greeting));
+  for (int round = 0; round < 3; round++) {
+    call(slot, "you");
+    REQUIRE(*hidden(slot) == "you!");
+    std::destroy_at(hidden(slot));
+  }
+}

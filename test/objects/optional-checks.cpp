@@ -4,7 +4,8 @@
 // RUN: %vptrsan_cxx -g -O2 -fvptrsan-check=members,casts -fno-rtti %s -o %t.2
 // DEFINE: %{case} =
 // DEFINE: %{check} = FileCheck %s --check-prefix=%{case}
-// DEFINE: %{run} = %t.off %{case} && not %t.0 %{case} 2>&1 | %{check} && not %t.2 %{case} 2>&1 | %{check}
+// DEFINE: %{reported} = not %t.0 %{case} 2>&1 | %{check} && not %t.2 %{case} 2>&1 | %{check}
+// DEFINE: %{run} = %t.off %{case} && %{reported}
 #include "../support/expect.h"
 #include <new>
 
@@ -24,7 +25,7 @@ struct Merchant : Named, Entity {};
 Orc orc;
 
 // REDEFINE: %{case} = dead_member
-// RUN: %{run}
+// RUN: %{reported} && not %t.off %{case} 2>&1 | %{check}
 void dead_member() {
   Entity *entity = hide(new (arena) Orc);
   entity->~Entity();
@@ -35,7 +36,7 @@ void dead_member() {
 }
 
 // REDEFINE: %{case} = dead_template
-// RUN: %{run}
+// RUN: %{reported} && not %t.off %{case} 2>&1 | %{check}
 void dead_template() {
   Entity *entity = hide(new (arena) Orc);
   entity->~Entity();
