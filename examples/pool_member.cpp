@@ -34,7 +34,11 @@ private:
     alignas(T) char storage[sizeof(T)];
   };
 
-  void put(void *slot) { free_list = new (slot) Slot{free_list}; }
+  void put(void *slot) {
+    Slot *link = new (slot) Slot;
+    link->next = free_list;
+    free_list = link;
+  }
 
   Slot slots[8];
   Slot *free_list = nullptr;

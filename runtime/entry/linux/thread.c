@@ -31,6 +31,7 @@ INTERCEPT(int, pthread_create,
            void *argument)) {
   bool is_zeroed = false;
   heap_library_ensure_started();
+  thread_life_before_create();
   struct start *start =
       heap_allocate(sizeof *start, 0, FAMILY_MALLOC | STATE_IGNORED, 0, &is_zeroed);
   if (!start)

@@ -103,8 +103,13 @@ static void clean_up(void *round) {
 
 void thread_life_begin_main(void) {
   has_key = pthread_key_create(&cleanup_key, clean_up) == 0;
-  __cxa_thread_atexit_impl(note_exit, NULL, &is_exiting);
   give_signal_stack();
+}
+
+/* The registration allocates, so a program without threads is spared it. */
+void thread_life_before_create(void) {
+  if (threads_never_started())
+    __cxa_thread_atexit_impl(note_exit, NULL, &is_exiting);
 }
 
 void thread_life_begin(void) {
