@@ -161,7 +161,7 @@ const Method &ClassInfo::methodOf(const Function &F) {
     return parseMethod(F.getFnAttribute(tag::Attribute));
   auto [Entry, IsNew] = Methods.try_emplace(&F);
   const auto Named = IsNew ? constructorOrDestructorNamed(F.getName()) : std::nullopt;
-  if (const Class *Owner = Named ? ByName.lookup(Named->ClassName) : nullptr) {
+  if (const Class *Owner = Named ? ByName.lookup(Named->ClassName) : nullptr; Named && Owner) {
     Entry->second = methodNamed(*Named);
     Entry->second.Owner = Owner;
   }

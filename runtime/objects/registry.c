@@ -172,7 +172,7 @@ ALWAYS_INLINE void end_objects(uintptr_t begin, size_t size, trace_id trace,
     if (*record & RECORD_DYING) {
       *record ^= RECORD_DYING | RECORD_ENDED;
     } else {
-      if (callers && !trace)
+      if (frame && !trace)
         trace = depot_capture_sharing(frame, callers, EVENT_DESTROY, record_vtable_id(*record));
       *record = ended_by(*record, trace);
     }

@@ -299,7 +299,7 @@ CASE(member_used_by_a_virtual_base) {
 
 struct Colour {
   ~Colour() { sink = 0; }
-  char red = 1, green = 2, blue = 3;
+  unsigned char red = 1, green = 2, blue = 3;
 };
 
 CASE(at_an_odd_address) {

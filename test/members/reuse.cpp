@@ -122,7 +122,7 @@ VALID(rebuilt_by_another_process) {
 }
 
 __attribute__((noinline)) static void consume(std::optional<std::string> text) {
-  REQUIRE(text->size() == 4);
+  REQUIRE(text && text->size() == 4);
   text.reset();
 }
 
@@ -139,7 +139,7 @@ VALID(nested_optionals_and_small_neighbours) {
   std::vector<Small> small(5);
   for (int i = 0; i < 3; i++) {
     hidden(&nested)->emplace("a");
-    (*nested).reset();
+    if (nested) (*nested).reset();
     nested.reset();
     small.pop_back();
     REQUIRE(hidden(&small.back())->value == 1);

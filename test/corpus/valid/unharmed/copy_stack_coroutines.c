@@ -48,6 +48,7 @@ RAW int main(void) {
   case 1:
     for (int i = 0; i < 100000; i++) other_work(i);
     resume();
+  default:;
   }
   exit(result != 0);
 }

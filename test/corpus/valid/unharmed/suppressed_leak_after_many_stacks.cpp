@@ -17,7 +17,7 @@ __attribute__((noinline)) long walk(int depth) {
 __attribute__((noinline)) void known_leak() {
   for (int i = 0; i < 10; i++) {
     void *volatile p = malloc(100);
-    p = 0;
+    p = nullptr;
   }
 }
 int main() {
