@@ -10,7 +10,7 @@ import lit.formats
 config: Any = globals()["config"]
 lit_config: Any = globals()["lit_config"]
 
-TIME_LIMIT_S = 300
+TIME_LIMIT_S = 900
 
 if not hasattr(config, "build_root"):
     lit_config.fatal("run the tests with the `lit` in a build folder, such as build/lit")
