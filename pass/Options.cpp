@@ -16,6 +16,8 @@ cl::opt<Mode> TheMode("vptrsan-mode", cl::desc("What VptrSanitizer checks"), cl:
                       cl::values(clEnumValN(Mode::Full, "full", "Objects, loads and stores"),
                                  clEnumValN(Mode::Objects, "objects", "Objects alone")));
 cl::opt<bool> CheckMembers("vptrsan-check-members", cl::desc("Check non-virtual member calls"));
+cl::opt<bool> CheckRecycled("vptrsan-check-recycled",
+                            cl::desc("Carry generations beside pointers"));
 cl::opt<bool> BypassPools("vptrsan-bypass-pools",
                           cl::desc("Send classes' operator new to the heap"));
 cl::opt<bool> AsanCompat("vptrsan-asan-compat", cl::desc("Honour AddressSanitizer's annotations"));
@@ -88,6 +90,7 @@ std::string qualifiedName(StringRef Symbol) {
 
 bool isFullMode() { return TheMode == Mode::Full; }
 bool checksMembers() { return CheckMembers; }
+bool checksRecycled() { return CheckRecycled && isFullMode(); }
 bool bypassesPools() { return BypassPools; }
 bool imitatesAsan() { return AsanCompat; }
 

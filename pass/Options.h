@@ -7,6 +7,7 @@ namespace vptrsan {
 // Returns whether loads, stores, locals and globals are checked, besides objects.
 bool isFullMode();
 bool checksMembers();
+bool checksRecycled();
 bool bypassesPools();
 bool imitatesAsan();
 

@@ -5,6 +5,9 @@
 #include "Options.h"
 #include "emit/RuntimeCalls.h"
 #include "emit/SanitizerInterface.h"
+#include "generations/CarryGenerations.h"
+#include "generations/LowerGenerations.h"
+#include "generations/MarkGenerations.h"
 #include "members/ListSymbols.h"
 #include "members/LowerMarkTests.h"
 #include "members/MarkDestructions.h"
@@ -68,6 +71,7 @@ constexpr Step<void(Module &, ClassInfo &)> EarlySteps[] = {
     {"mark-deletions", onEachFunction<markDeletions>},
     {"keep-event-callers", onEachFunction<keepCallersOfObjectEvents>},
     {"bypass-pools", onEachFunction<bypassPools>},
+    {"mark-generations", onEachFunction<markGenerations>},
     {"list-symbols", listSymbols},
     {"excuse-getters", excuseSerialGetters},
 };
@@ -94,11 +98,13 @@ constexpr Step<void(LateContext &)> LateSteps[] = {
     {"prune-repeats", [](LateContext &C) { pruneRepeatedMarkers(C.F); }},
     {"prune-short-marks", [](LateContext &C) { pruneShortMarks(C.F); }},
     {"share-stack-walks", [](LateContext &C) { shareStackWalks(C.F); }},
+    {"carry-generations", [](LateContext &C) { carryGenerations(C.F); }},
     {"keep-runtime-callers", [](LateContext &C) { keepCallersOfRuntime(C.F, C.Library); }},
     {"list-frames", [](LateContext &C) { C.runWithLocals(listIfAllGuarded); }},
     {"check-accesses", [](LateContext &C) { C.runWithLocals(checkAccesses); }},
     {"guard-stack", [](LateContext &C) { C.runWithLocals(guardStack); }},
     {"note-abandoned-frames", [](LateContext &C) { noteAbandonedFrames(C.F); }},
+    {"lower-generations", [](LateContext &C) { lowerGenerations(C.F); }},
     {"lower-mark-tests", [](LateContext &C) { lowerMarkTests(C.F); }},
     {"lower-checks", [](LateContext &C) { lowerObjectChecks(C.F); }},
 };
@@ -164,9 +170,10 @@ struct HideAllocators : PassInfoMixin<HideAllocators> {
 
 struct PruneMarkers : PassInfoMixin<PruneMarkers> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*Analyses*/) {
-    const bool HasLostMarks = pruneLocalMarks(F);
-    return pruneLocalMarkers(F) || HasLostMarks ? PreservedAnalyses::allInSet<CFGAnalyses>()
-                                                : PreservedAnalyses::all();
+    bool Changed = pruneGenerationMarkers(F);
+    Changed |= pruneLocalMarks(F);
+    Changed |= pruneLocalMarkers(F);
+    return Changed ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::all();
   }
 };
 

@@ -54,10 +54,17 @@ enum class Role : char {
   DestructorEntry = 'n',
   DestroyedMember = 'M', // Its detail is the member's offset, its size, and that of one element.
   UsedClass = 'u',
+  // The rest are added for -fvptrsan-check=recycled. With the first two, a generation of the class
+  // begins: in the storage that the argument points to, or in that of the argument's operator new.
+  NewGeneration = 'g', // If it has a detail, the argument's variable gets the generation too.
+  NewExpression = 'G',
+  GenerationEnd = 'z', // Its detail is the hash and the size of the class that is destroyed.
+  Untyped = 'r',       // The argument is about to lose its class type.
+  Lent = 'l',          // Its detail is the number of bytes that a C function may rewrite.
 };
 
 inline bool isNote(Role R) {
-  return R != Role::None && llvm::StringRef("kqtpPbeEnMu").contains(static_cast<char>(R));
+  return R != Role::None && llvm::StringRef("kqtpPbeEnMugGzrl").contains(static_cast<char>(R));
 }
 
 } // namespace vptrsan::tag

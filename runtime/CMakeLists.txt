@@ -34,7 +34,7 @@ set(heap_trampolines arch/x86_64/accesses.S)
 vptrsan_sources(heap_sources stack/*.c heap/*.c leak/*.c)
 vptrsan_sources(core_sources
   base/*.c arch/x86_64/*.[cS] os/linux/*.c trace/*.c shadow/*.c objects/*.c members/*.c
-  report/*.c)
+  generations/*.c report/*.c)
 list(REMOVE_ITEM core_sources ${base_sources} ${core_trampolines} ${heap_trampolines})
 add_library(vptrsan_base STATIC ${base_sources})
 add_library(vptrsan_core_layers STATIC ${core_sources})

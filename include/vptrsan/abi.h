@@ -10,6 +10,10 @@
  * a live one that some code takes for another class. A store or an access to a member that meets
  * the mark takes the slow path. Other loads ignore it. */
 #define VPTRSAN_SHADOW_MARKED 0x08
+/* This flag says that the granule holds a pointer with a generation. An access that does not carry
+ * generations takes the slow path, which removes the flag. In poison the bit means something else.
+ */
+#define VPTRSAN_SHADOW_GENERATION 0x10
 
 #ifndef __ASSEMBLER__
 #include <assert.h>
@@ -17,7 +21,7 @@
 #include <stdint.h>
 
 /* Every module hands this number to the runtime, which refuses any other. */
-#define VPTRSAN_ABI_VERSION 2
+#define VPTRSAN_ABI_VERSION 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -313,7 +317,9 @@ int __vptrsan_bypass_delete(void *block);
 struct vptrsan_step {
   uint32_t class_hash; /* The vptrsan_hash of the name of the class that declares the member. */
   uint16_t class_size;
-  uint16_t field_hash;   /* The low bits of the vptrsan_hash of the field's name, or 0. */
+  /* The low bits of the vptrsan_hash of the field's name, or 0. For a destructor they are those of
+   * the class's id, which tells the instances of a template apart. */
+  uint16_t field_hash;
   uint16_t offset, size; /* The field's place in its class. The size is 0 for a member function. */
 };
 
@@ -365,6 +371,44 @@ void __vptrsan_amend_mark(void *object, unsigned how);
 void __vptrsan_check_call(const void *object, const struct vptrsan_path *path, size_t size);
 void __vptrsan_note_downcast(const void *object, const struct vptrsan_site *site);
 
+/* ---- Generations, for -fvptrsan-check=recycled. A generation stands for one of the objects that a
+ * pool builds at one address, and travels beside each pointer to that object. ---- */
+
+/* 0 means none. Otherwise the high bits are the address of a 16-bit counter, and the low bits are
+ * the value that the counter has until another object takes the slot. */
+typedef uint64_t vptrsan_generation;
+enum { VPTRSAN_GENERATION_BITS = 16, VPTRSAN_PASSED_GENERATIONS = 6 };
+enum { VPTRSAN_RETURNED_GENERATIONS = 2 };
+
+/* Generations cross calls through this structure. Code that does not carry them ignores it, so each
+ * half says whom it is meant for. */
+struct vptrsan_transfer {
+  const void *callee;
+  vptrsan_generation arguments[VPTRSAN_PASSED_GENERATIONS];
+  const void *caller; /* The frame pointer of the function that gets the results. */
+  vptrsan_generation results[VPTRSAN_RETURNED_GENERATIONS];
+};
+extern __thread struct vptrsan_transfer __vptrsan_transfer;
+
+/* The first is called before a constructor, and the second before a destructor. */
+vptrsan_generation __vptrsan_begin_generation(const void *object, const struct vptrsan_class *c);
+void __vptrsan_end_generation(const void *object, const struct vptrsan_path *path,
+                              vptrsan_generation generation);
+/* These read and write the generation of the pointer at `location`. They follow LLVM's preserve_all
+ * convention. */
+vptrsan_generation __vptrsan_load_generation(const void *location);
+void __vptrsan_store_generation(const void *location, vptrsan_generation generation);
+/* The rest follow the preserve_most convention. If `from` is null, the first only removes the
+ * generations from the range. */
+void __vptrsan_copy_generations(const void *to, const void *from, size_t size);
+/* These are called for the use of a pointer whose generation is over. */
+void __vptrsan_check_generation(vptrsan_generation generation, const void *address,
+                                const struct vptrsan_path *path, size_t size);
+void __vptrsan_check_object_generation(vptrsan_generation generation, const void *object,
+                                       const struct vptrsan_site *site);
+/* The program has found two pointers equal, or has read a serial number through the first. */
+void __vptrsan_excuse_generation(vptrsan_generation one, vptrsan_generation other);
+
 /* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks. The
  * runtime also has one function for each common size, from __vptrsan_load1 to __vptrsan_store16.
  * ---- */
@@ -374,6 +418,10 @@ void __vptrsan_load(const void *address, size_t size);
 void __vptrsan_store(void *address, size_t size);
 void __vptrsan_load_member(const void *address, const struct vptrsan_path *path, size_t size);
 void __vptrsan_store_member(void *address, const struct vptrsan_path *path, size_t size);
+/* These two leave the generations in the range alone. */
+void __vptrsan_load_carried(const void *address, size_t size);
+void __vptrsan_load_carried_member(const void *address, const struct vptrsan_path *path,
+                                   size_t size);
 void __vptrsan_copy(void *to, const void *from, size_t size);
 
 /* These check their ranges, and then do the work of the memory intrinsic that they replace. */

@@ -1,5 +1,6 @@
 // RuntimeCalls.cpp: declares the runtime's functions in a module, and emits calls to them.
 #include "emit/RuntimeCalls.h"
+#include "Options.h"
 #include "cxxabi/Itanium.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/MDBuilder.h"
@@ -14,6 +15,7 @@ constexpr StringLiteral CallMarkerName = "__vptrsan_check_call_if_marked";
 constexpr StringLiteral DowncastMarkerName = "__vptrsan_downcast";
 constexpr StringLiteral CheckedAttribute = "vptrsan.checked";
 constexpr StringLiteral ExemptKind = "vptrsan.exempt";
+constexpr StringLiteral CarriesKind = "vptrsan.carries";
 using CheckMarker = void (*)(const void *, const void *, const vptrsan_site *, uint64_t);
 
 Function *declareByKind(Module &M, Marker Kind) {
@@ -204,5 +206,9 @@ bool isExemptAccess(const Instruction &I) {
   return I.hasMetadataOtherThanDebugLoc() &&
          (I.hasMetadata(LLVMContext::MD_nosanitize) || I.hasMetadata(ExemptKind));
 }
+
+void markCarrying(Instruction &I) { I.setMetadata(CarriesKind, MDNode::get(I.getContext(), {})); }
+
+bool isCarrying(const Instruction &I) { return checksRecycled() && I.hasMetadata(CarriesKind); }
 
 } // namespace vptrsan

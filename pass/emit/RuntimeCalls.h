@@ -106,4 +106,8 @@ bool isChecked(const Function &F);
 void exemptAccess(Instruction &I);
 bool isExemptAccess(const Instruction &I);
 
+// The check of an access that carries the generations of pointers leaves them in place.
+void markCarrying(Instruction &I);
+bool isCarrying(const Instruction &I);
+
 } // namespace vptrsan

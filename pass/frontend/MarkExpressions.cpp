@@ -1,5 +1,6 @@
 // MarkExpressions.cpp: makes facts about expressions visible in the IR, which has no trace of them.
 #include "frontend/MarkExpressions.h"
+#include "frontend/MarkGenerations.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/Builtins.h"
@@ -71,7 +72,7 @@ void ExpressionMarker::markCast(CastExpr *Cast) {
   const CXXRecordDecl *Derived = IsPointer ? Cast->getType()->getPointeeCXXRecordDecl()
                                            : Cast->getType()->getAsCXXRecordDecl();
   // A note could turn the static initialization of a global into a dynamic one.
-  if (!Derived || (!IsPointer && !Operand->isGLValue()) || (!ChecksCasts && !IsInFunction))
+  if (!Derived || (!IsPointer && !Operand->isGLValue()) || (!Checks.Casts && !IsInFunction))
     return;
   Derived = Derived->getDefinition();
   const CXXRecordDecl *Base = Derived;
@@ -81,9 +82,9 @@ void ExpressionMarker::markCast(CastExpr *Cast) {
     Offset += Context.getASTRecordLayout(Base).getBaseClassOffset(Next).getQuantity();
     Base = Next;
   }
-  if (Base->isDynamicClass() && (ChecksCasts || !isStandard(Derived)))
+  if (Base->isDynamicClass() && (Checks.Casts || !isStandard(Derived)))
     Cast->setSubExpr(passThroughNote(Context, Operand,
-                                     {ChecksCasts ? Role::Downcast : Role::QuietDowncast,
+                                     {Checks.Casts ? Role::Downcast : Role::QuietDowncast,
                                       Describer.tagOf(Derived), std::to_string(Offset)},
                                      Cast->getExprLoc()));
 }
@@ -214,7 +215,7 @@ void ExpressionMarker::addDestructorNotes(const CXXDestructorDecl *Destructor,
   if (!isMarkable(Class) || isStandard(Class) || Destructor->isTrivial())
     return;
   if (Destructor->isUserProvided() && !Class->isDynamicClass())
-    Notes.push_back({Role::DestructorEntry, calleeTagOf(Destructor)});
+    Notes.push_back({Role::DestructorEntry, plainTagOf(Class)});
   if (isInSystemHeader(Class))
     return;
   // A member needs a mark only if code that could use it runs after its destructor.
@@ -235,7 +236,9 @@ void ExpressionMarker::addDestructorNotes(const CXXDestructorDecl *Destructor,
 void ExpressionMarker::markFunction(FunctionDecl *Function) {
   if (!Function->doesThisDeclarationHaveABody() || Function->isConsteval())
     return;
-  ExpressionMarker Inner(Context, Describer, ChecksCasts);
+  if (Checks.Recycled)
+    markGenerations(Function, Describer);
+  ExpressionMarker Inner(Context, Describer, Checks);
   Inner.IsInFunction = true;
   Inner.markStatement(Function->getBody());
   if (auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
@@ -259,6 +262,8 @@ void ExpressionMarker::mark(Decl *D) {
   } else if (auto *Friend = dyn_cast<FriendDecl>(D); Friend && Friend->getFriendDecl()) {
     mark(Friend->getFriendDecl());
   } else if (auto *Variable = dyn_cast<VarDecl>(D)) {
+    if (Checks.Recycled)
+      markGenerations(Variable, Describer);
     markStatement(Variable->getInit());
   } else if (auto *Member = dyn_cast<FieldDecl>(D)) {
     markStatement(Member->getInClassInitializer());

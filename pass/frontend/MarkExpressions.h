@@ -7,12 +7,17 @@
 
 namespace vptrsan {
 
+// The checks that -fvptrsan-check= has turned on.
+struct OptionalChecks {
+  bool Casts = false, Recycled = false;
+};
+
 // Adds notes to the copies, downcasts, placements and destructions in some code, and tags the
 // functions that it calls.
 class ExpressionMarker {
 public:
-  ExpressionMarker(clang::ASTContext &Context, ClassDescriber &Describer, bool ChecksCasts)
-      : Context(Context), Describer(Describer), ChecksCasts(ChecksCasts) {}
+  ExpressionMarker(clang::ASTContext &Context, ClassDescriber &Describer, OptionalChecks Checks)
+      : Context(Context), Describer(Describer), Checks(Checks) {}
 
   // Marks all the code under `D`. Code that is marked already stays as it is.
   void mark(clang::Decl *D);
@@ -33,7 +38,7 @@ private:
 
   clang::ASTContext &Context;
   ClassDescriber &Describer;
-  const bool ChecksCasts;
+  const OptionalChecks Checks;
   bool IsInFunction = false;
   // The polymorphic classes whose fields the current function uses.
   llvm::SmallSetVector<const clang::CXXRecordDecl *, 4> UsedClasses;

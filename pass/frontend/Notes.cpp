@@ -42,8 +42,17 @@ bool isNote(const Stmt *S) {
   return Callee && Callee->getIdentifier() && Callee->getName() == NoteName;
 }
 
+bool hasNote(const Stmt *S, tag::Role Role) {
+  const std::string Wanted = (tag::Method + Twine(static_cast<char>(Role))).str();
+  for (; isNote(S); S = cast<CallExpr>(S)->getArg(0))
+    for (const auto *Tag : cast<CallExpr>(S)->getDirectCallee()->specific_attrs<OMPAssumeAttr>())
+      if (Tag->getAssumption().starts_with(Wanted))
+        return true;
+  return false;
+}
+
 Expr *passThroughNote(ASTContext &Context, Expr *Operand, const Note &What, SourceLocation Where) {
-  if (isNote(Operand))
+  if (hasNote(Operand, What.Role))
     return Operand;
   FunctionDecl *Function =
       declareNote(Context, Operand->isGLValue() ? Context.getLValueReferenceType(Operand->getType())

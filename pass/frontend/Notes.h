@@ -14,7 +14,10 @@ struct Note {
 };
 
 bool isNote(const clang::Stmt *S);
+// Returns whether `S` is a chain of notes, one of which has the role.
+bool hasNote(const clang::Stmt *S, tag::Role Role);
 // Returns an expression that yields `Operand`, which is a pointer or a glvalue, by way of the note.
+// If the operand has such a note already, it is returned as it is.
 clang::Expr *passThroughNote(clang::ASTContext &Context, clang::Expr *Operand, const Note &What,
                              clang::SourceLocation Where);
 // Puts the notes before the first statement of a function, unless it starts with notes already.

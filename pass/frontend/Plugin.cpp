@@ -74,7 +74,7 @@ void keepDestructors(const Decl *D) {
 
 class Tagger : public ASTConsumer, ASTMutationListener {
 public:
-  explicit Tagger(bool CheckCasts) : CheckCasts(CheckCasts) {}
+  explicit Tagger(OptionalChecks Checks) : Checks(Checks) {}
 
   void Initialize(ASTContext &TheContext) override {
     Context = &TheContext;
@@ -152,7 +152,7 @@ private:
     // Computing a layout can warn (-Wpadded) about a class that a plain build never lays out.
     const bool WereSuppressed = Diagnostics.getSuppressAllDiagnostics();
     Diagnostics.setSuppressAllDiagnostics(true);
-    ExpressionMarker(*Context, *Describer, CheckCasts).mark(D);
+    ExpressionMarker(*Context, *Describer, Checks).mark(D);
     Diagnostics.setSuppressAllDiagnostics(WereSuppressed);
   }
 
@@ -181,7 +181,7 @@ private:
     }
   }
 
-  const bool CheckCasts;
+  const OptionalChecks Checks;
   ASTContext *Context = nullptr;
   std::unique_ptr<ClassDescriber> Describer;
   std::vector<CXXMethodDecl *> Methods;
@@ -208,15 +208,15 @@ class TagAction : public PluginASTAction {
           DiagnosticsEngine::Warning,
           "vptrsan cannot check deletes and typeid in full without value names; put its flags "
           "after -fdiscard-value-names, or compile with vptrsan-clang++"));
-    return std::make_unique<Tagger>(CheckCasts);
+    return std::make_unique<Tagger>(Checks);
   }
   bool ParseArgs(const CompilerInstance & /*CI*/, const std::vector<std::string> &Args) override {
-    CheckCasts = llvm::is_contained(Args, "casts");
+    Checks = {llvm::is_contained(Args, "casts"), llvm::is_contained(Args, "recycled")};
     return true;
   }
   ActionType getActionType() override { return AddBeforeMainAction; }
 
-  bool CheckCasts = false;
+  OptionalChecks Checks;
 };
 
 const FrontendPluginRegistry::Add<TagAction> Registration("vptrsan",

@@ -76,13 +76,7 @@ SmallVector<Member> findMembers(Function &F, ClassInfo &Info) {
   for (Instruction &I : instructions(F))
     if (const CallInst *Call = Info.asNote(&I, Role::DestroyedMember)) {
       const Method &Note = Info.methodOf(*Call);
-      SmallVector<StringRef, 3> Words;
-      StringRef(Note.Name).split(Words, ' ');
-      Member &Found = Members.emplace_back();
-      Words[0].getAsInteger(10, Found.Offset);
-      Words[1].getAsInteger(10, Found.Size);
-      Words[2].getAsInteger(10, Found.ElementSize);
-      Found.Held = Note.Owner;
+      Members.push_back({Note.number(0), Note.number(1), Note.number(2), Note.Owner});
     }
   return Members;
 }

@@ -67,11 +67,9 @@ void markPlacements(Function &F, ClassInfo &Info) {
     const Method &Is = Info.methodOf(*Call);
     const Function *Callee = Call->getCalledFunction();
     if (Is.Role == tag::Role::Placement || Is.Role == tag::Role::RecordedPlacement) {
-      uint64_t Size = 0;
-      StringRef(Is.Name).getAsInteger(10, Size);
       IRBuilder<> B(Call);
       emitMarker(B, Is.Role == tag::Role::Placement ? Marker::Unmark : Marker::Place,
-                 {Call->getArgOperand(0), B.getInt64(Size)});
+                 {Call->getArgOperand(0), B.getInt64(Is.number(0))});
     } else if (Callee && (isGlobalOperatorNew(*Callee) || isCustomOperatorNew(*Callee))) {
       if (!IsOperator)
         markOperatorNew(*Call, *Callee, Info);

@@ -35,27 +35,6 @@ const Value *findSteps(const Value *Pointer, const DataLayout &DL, Path &Found) 
   return unlaundered(Pointer);
 }
 
-// `Detail` is that of a note with tag::Role::BitField.
-vptrsan_step stepToFirstBitField(StringRef Detail) {
-  uint32_t Hash = 0;
-  uint64_t Size = 0;
-  Detail.split(' ').first.getAsInteger(10, Hash);
-  Detail.split(' ').second.getAsInteger(10, Size);
-  return {Hash, saturate(Size), 0, 0, 1};
-}
-
-// A handle may follow a stale pointer on purpose, to compare a serial number with the one it holds.
-bool isOnlyComparedWithVariable(const Value &Number) {
-  if (!Number.getType()->isIntegerTy() || Number.getType()->isIntegerTy(1) || !Number.hasOneUse())
-    return false;
-  const User *Next = *Number.user_begin();
-  if (isa<CastInst>(Next))
-    return isOnlyComparedWithVariable(*Next);
-  const auto *Comparison = dyn_cast<ICmpInst>(Next);
-  return Comparison && Comparison->isEquality() && !isa<Constant>(Comparison->getOperand(0)) &&
-         !isa<Constant>(Comparison->getOperand(1));
-}
-
 bool isSavedInLocal(const Value &Read) {
   const User *Next = Read.hasOneUse() ? *Read.user_begin() : nullptr;
   if (const auto *Store = dyn_cast_or_null<StoreInst>(Next))
@@ -134,7 +113,8 @@ private:
     if (const auto *Note = dyn_cast<CallInst>(Object);
         Note && Info.methodOf(*Note).Role == tag::Role::BitField) {
       if (Named.Steps.empty())
-        Named.Steps.push_back(stepToFirstBitField(Info.methodOf(*Note).Name));
+        Named.Steps.push_back({static_cast<uint32_t>(Info.methodOf(*Note).number(0)),
+                               saturate(Info.methodOf(*Note).number(1)), 0, 0, 1});
       Object = findSteps(Note->getArgOperand(0), F.getDataLayout(), Named);
     }
     if (Named.Steps.empty() || precedesPlacement(I, Object))
@@ -156,11 +136,12 @@ private:
     if (tag::isNote(Is.Role))
       Passed.insert(&Call);
     const Function *Callee = Call.getCalledFunction();
-    if (Is.Role == tag::Role::DestructorEntry)
-      return emitCallCheck(Call, F.getArg(0), Is.Callee, VPTRSAN_PATH_DESTROYS);
-    if ((Is.Role == tag::Role::Destroyed || Is.Role == tag::Role::Deleted) && Is.Owner)
-      return emitCallCheck(Call, Call.getArgOperand(0), describeDestructor(*Is.Owner),
-                           VPTRSAN_PATH_DESTROYS);
+    if (Is.Owner &&
+        is_contained({tag::Role::DestructorEntry, tag::Role::Destroyed, tag::Role::Deleted},
+                     Is.Role))
+      return emitCallCheck(
+          Call, Is.Role == tag::Role::DestructorEntry ? F.getArg(0) : Call.getArgOperand(0),
+          describeDestructor(*Is.Owner), VPTRSAN_PATH_DESTROYS, Is.Owner->Subobjects[0].id);
     if (Is.Callee.empty() || !Callee || Call.arg_empty() || isOnlyComparedWithVariable(Call))
       return;
     const unsigned Index = thisIndex(Call);
@@ -174,7 +155,8 @@ private:
   }
 
   // `Callee` is the value of a tag::Callee.
-  void emitCallCheck(CallBase &Call, Value *Object, StringRef Callee, unsigned Flags) {
+  void emitCallCheck(CallBase &Call, Value *Object, StringRef Callee, unsigned Flags,
+                     uint16_t ClassId = 0) {
     const auto Next = [&] {
       uint64_t Number = 0;
       Callee.consumeInteger(10, Number);
@@ -188,7 +170,7 @@ private:
     if (!Object->getType()->isPointerTy() || Object->getType()->getPointerAddressSpace() != 0 ||
         precedesPlacement(Call, findSteps(Object, F.getDataLayout(), Named)))
       return;
-    Named.Steps.push_back({Hash, saturate(Size), 0, 0, 0});
+    Named.Steps.push_back({Hash, saturate(Size), ClassId, 0, 0});
     IRBuilder<> B(&Call);
     emitMarker(B, Marker::CheckCall,
                {Object, emitPath(*F.getParent(), Named.bytes()),
@@ -220,6 +202,17 @@ bool isGetter(const Function &F) {
 }
 
 } // namespace
+
+bool isOnlyComparedWithVariable(const Value &Number) {
+  if (!Number.getType()->isIntegerTy() || Number.getType()->isIntegerTy(1) || !Number.hasOneUse())
+    return false;
+  const User *Next = *Number.user_begin();
+  if (isa<CastInst>(Next))
+    return isOnlyComparedWithVariable(*Next);
+  const auto *Comparison = dyn_cast<ICmpInst>(Next);
+  return Comparison && Comparison->isEquality() && !isa<Constant>(Comparison->getOperand(0)) &&
+         !isa<Constant>(Comparison->getOperand(1));
+}
 
 void nameMembers(Function &F, ClassInfo &Info) {
   // A pool's own operator new may do what it likes with the slot that it hands out.

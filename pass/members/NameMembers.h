@@ -5,6 +5,8 @@
 
 namespace vptrsan {
 
+// A handle may follow a stale pointer on purpose, to compare a serial number with the one it holds.
+bool isOnlyComparedWithVariable(const Value &Number);
 // Runs before the optimiser, while the notes are in place.
 void nameMembers(Function &F, ClassInfo &Info);
 // Sends each call of a getter whose result is only compared with a variable to a copy of the getter

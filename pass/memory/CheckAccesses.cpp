@@ -16,7 +16,8 @@ constexpr int64_t Granule = VPTRSAN_GRANULE;
 // Returns the bits of a shadow byte that send the access to the slow path.
 uint64_t maskOf(const Access &A) {
   return 0xff & ~(A.watchesVptrs() ? 0 : VPTRSAN_SHADOW_FLAGS) &
-         ~(A.watchesMarks() ? 0 : VPTRSAN_SHADOW_MARKED);
+         ~(A.watchesMarks() ? 0 : VPTRSAN_SHADOW_MARKED) &
+         ~(A.Carries ? VPTRSAN_SHADOW_GENERATION : 0);
 }
 
 Value *loadMasked(IRBuilder<> &B, Value *Shadow, unsigned Granules, uint64_t Mask) {
@@ -83,6 +84,11 @@ void emitSlowPath(IRBuilder<> &B, const Access &A) {
     Half.Offset += static_cast<int64_t>(Half.Size);
     return emitSlowPath(B, Half);
   }
+  if (A.Carries && !A.IsWrite)
+    return A.Path.empty() ? callSlowPath(B, RUNTIME_FUNCTION(M, __vptrsan_load_carried),
+                                         {Pointer, B.getInt64(A.Size)})
+                          : callSlowPath(B, RUNTIME_FUNCTION(M, __vptrsan_load_carried_member),
+                                         {Pointer, emitPath(M, A.Path), B.getInt64(A.Size)});
   if (!A.Path.empty())
     return callSlowPath(B,
                         A.IsWrite ? RUNTIME_FUNCTION(M, __vptrsan_store_member)

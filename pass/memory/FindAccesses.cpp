@@ -15,6 +15,12 @@ bool isWithin(const Access &A, uint64_t Size) {
   return A.Offset >= 0 && static_cast<uint64_t>(A.end()) <= Size;
 }
 
+// Another file, built with -fvptrsan-check=recycled, may have left a generation in a pointer
+// variable. The check of an access is what removes it.
+bool mayMeetGeneration(const Access &A, const Type *Variable) {
+  return Variable->isPointerTy() && !A.Carries;
+}
+
 bool isSafe(const Access &A, const Locals &Variables) {
   const DataLayout &DL = A.I->getDataLayout();
   const Value *Base = A.Base;
@@ -25,7 +31,8 @@ bool isSafe(const Access &A, const Locals &Variables) {
         A.watchesVptrs() && Guarded && (Guarded->HoldsObject || isa<MemIntrinsic>(A.I));
     const bool MayMeetMark = Guarded && Guarded->MayBeMarked && A.watchesMarks();
     return Size && isWithin(A, Size->getFixedValue()) && !MayHitVptr && !MayMeetMark &&
-           !(Guarded && Guarded->MayBeUsedLate);
+           !(Guarded &&
+             (Guarded->MayBeUsedLate || mayMeetGeneration(A, Alloca->getAllocatedType())));
   }
   if (const auto *Parameter = dyn_cast<Argument>(Base))
     return Parameter->hasByValAttr() && isWithin(A, Parameter->getPassPointeeByValueCopySize(DL));
@@ -35,10 +42,12 @@ bool isSafe(const Access &A, const Locals &Variables) {
   const auto *Global = dyn_cast<GlobalVariable>(Base);
   if (!Global || !Global->getValueType()->isSized())
     return false;
+  const bool IsShared =
+      mayMeetGeneration(A, Global->getValueType()) && (A.IsWrite || !Global->hasLocalLinkage());
   // A writable aggregate is never safe, because it may be a pool with vptrs and poison inside. A
   // variable in a named section is always safe: such sections hold coverage counters and the like.
   return Global->hasSection() || Global->getName().starts_with("__llvm") ||
-         ((Global->isConstant() || !Global->getValueType()->isAggregateType()) &&
+         ((Global->isConstant() || (!Global->getValueType()->isAggregateType() && !IsShared)) &&
           isWithin(A, DL.getTypeAllocSize(Global->getValueType())));
 }
 
@@ -128,6 +137,7 @@ private:
     Access A = makeAccess(I, Pointer, Size, Alignment, IsWrite);
     A.SetsVptr = SetsVptr;
     A.CopiedFrom = CopiedFrom;
+    A.Carries = isCarrying(I);
     A.Path = SetsVptr || (isa<CallBase>(I) && !isa<MemIntrinsic>(I)) ? "" : pathOf(I, IsWrite);
     if (!isSafe(widenedOverIndices(A).value_or(A), Variables))
       Found.push_back(A);

@@ -16,7 +16,8 @@ struct Access {
   bool SetsVptr = false;
   Value *CopiedFrom = nullptr;                  // The source, if this is the write of a copy.
   std::optional<int64_t> Anchor = std::nullopt; // An offset from Base that starts a granule.
-  StringRef Path = ""; // The bytes of a struct vptrsan_path, if the access is to a member.
+  StringRef Path = "";  // The bytes of a struct vptrsan_path, if the access is to a member.
+  bool Carries = false; // The access leaves the generations of pointers in place.
 
   [[nodiscard]] int64_t end() const { return Offset + static_cast<int64_t>(Size); }
   [[nodiscard]] bool watchesVptrs() const { return IsWrite && !SetsVptr; }

@@ -19,7 +19,7 @@ bool covers(const Checked &Known, const Access &A) {
   return any_of(Known, [&](const Access &Earlier) {
     return Earlier.Base == A.Base && Earlier.Offset <= A.Offset && A.end() <= Earlier.end() &&
            (Earlier.watchesVptrs() || !A.watchesVptrs()) &&
-           (Earlier.watchesMarks() || !A.watchesMarks());
+           (Earlier.watchesMarks() || !A.watchesMarks()) && (!Earlier.Carries || A.Carries);
   });
 }
 

@@ -48,6 +48,14 @@ bool Class::hasBaseAt(const Class &Base, int64_t Offset) const {
                                             });
 }
 
+int64_t Method::number(unsigned Index) const {
+  SmallVector<StringRef, 4> Words;
+  StringRef(Name).split(Words, ' ');
+  int64_t Number = 0;
+  Words[Index].getAsInteger(10, Number);
+  return Number;
+}
+
 GlobalVariable *recordOf(const GlobalVariable &Vtable) {
   const MDNode *Node = Vtable.getMetadata(RecordKind);
   return Node ? mdconst::dyn_extract_or_null<GlobalVariable>(Node->getOperand(0)) : nullptr;

@@ -28,6 +28,8 @@ struct Method {
   bool IsOwn = false;      // It has tag::Own.
   std::string Callee = ""; // The value of its tag::Callee.
 
+  // Returns one of the numbers in a note's detail, which are separated by spaces.
+  [[nodiscard]] int64_t number(unsigned Index) const;
   [[nodiscard]] bool isDestructor() const {
     return Role == tag::Role::Destructor || Role == tag::Role::VirtualDestructor;
   }

@@ -2,6 +2,8 @@
  * and which error an access to it is. */
 #include "check/access.h"
 #include "base/options.h"
+#include "generations/pointers.h"
+#include "generations/slots.h"
 #include "heap/heap.h"
 #include "members/members.h"
 #include "objects/pools.h"
@@ -32,7 +34,7 @@ static bool is_in_live_block(uintptr_t address) {
 enum kind access_classify(uintptr_t address, const struct frame_record *frame) {
   if (heap_owns(address) && !is_in_live_block(address))
     return classify_heap(address);
-  uint8_t code = *shadow_of(address) & SHADOW_FOR_READ;
+  uint8_t code = shadow_code(*shadow_of(address));
   if (!code || (code < GRANULE && address % GRANULE < code))
     return KIND_NONE;
   struct place place;
@@ -118,8 +120,8 @@ void access_note_write(uintptr_t address, size_t size, uintptr_t source,
   registry_overwrite(address, size, source, frame);
 }
 
-KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,
-                                       uintptr_t source, struct caller caller) {
+static void check_range(uintptr_t address, size_t size, bool is_write, uintptr_t source,
+                        struct caller caller) {
   if (report_is_running())
     return; /* The report's own unwinder calls libc, which is not checked. */
   for (uintptr_t bad = address; (bad = shadow_first_bad(bad, size - (bad - address)));) {
@@ -145,6 +147,24 @@ KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_w
   if (object)
     report_access(KIND_VPTR_CORRUPTED, object, address, size, true, caller);
   access_note_write(address, size, source, caller.frame);
+}
+
+KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,
+                                       uintptr_t source, struct caller caller) {
+  pointers_drop_generations(address, size);
+  check_range(address, size, is_write, source, caller);
+}
+
+KEEPS_REGISTERS void access_move_slow(uintptr_t to, uintptr_t from, size_t size,
+                                      struct caller caller) {
+  if (!access_skips_reads && !shadow_is_clean(from, size, SHADOW_FORBIDS))
+    check_range(from, size, false, 0, caller);
+  if (!shadow_is_clean(to, size, SHADOW_FOR_WRITE & ~VPTRSAN_SHADOW_GENERATION))
+    check_range(to, size, true, from, caller);
+  if (slots_are_in_use && size < TB && max_size(to, from) < ADDRESS_LIMIT - size) {
+    pointers_copy_generations(to, from, size);
+    slots_note_copy(to, size);
+  }
 }
 
 KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, size_t size,

@@ -2,6 +2,7 @@
  * Any thread may call in, once the shadow is mapped. A function that reports returns only if
  * report_fault does. */
 #pragma once
+#include "generations/slots.h"
 #include "report/fault.h"
 
 /* A caller says who is accessing the memory. */
@@ -19,6 +20,9 @@ extern __attribute__((visibility("hidden"))) bool access_skips_reads;
  * touches. `source` is 0 unless the write is a copy. */
 KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,
                                        uintptr_t source, struct caller caller);
+/* Does the same for both ranges of a copy, and carries the generations of pointers across. */
+KEEPS_REGISTERS void access_move_slow(uintptr_t to, uintptr_t from, size_t size,
+                                      struct caller caller);
 KEEPS_REGISTERS void access_report_overlap(const void *to, const void *from, size_t size,
                                            struct caller caller);
 
@@ -46,8 +50,10 @@ ALWAYS_INLINE void access_write(const void *to, size_t size, const void *source,
 }
 
 ALWAYS_INLINE void access_move(void *to, const void *from, size_t size, struct caller caller) {
-  access_read(from, size, caller);
-  access_write(to, size, from, caller);
+  if (unlikely((!access_skips_reads && !shadow_is_clean((uintptr_t)from, size, SHADOW_FOR_READ)) ||
+               !shadow_is_clean((uintptr_t)to, size, SHADOW_FOR_WRITE) ||
+               (size > SLOTS_LONGEST_IGNORED_COPY && slots_are_in_use)))
+    access_move_slow((uintptr_t)to, (uintptr_t)from, size, caller);
 }
 
 /* Checks a copy whose ranges must not overlap. Equal addresses are allowed, because compilers use

@@ -6,11 +6,22 @@
 #include "members/suspects.h"
 #include "report/report.h"
 
-static void check_marks(struct member_use use, const struct frame_record *frame) {
+static void report_use(const struct member_verdict *verdict, const struct frame_record *frame) {
   static const enum kind kinds[] = {[MEMBER_DESTROYED] = KIND_USE_AFTER_DESTROY,
                                     [MEMBER_DESTROYED_TWICE] = KIND_DOUBLE_DELETE,
                                     [MEMBER_OF_OTHER_CLASS] = KIND_TYPE_CONFUSION,
                                     [MEMBER_OF_OTHER_LAYOUT] = KIND_LAYOUT_MISMATCH};
+  const struct member_use *use = &verdict->use;
+  access_report(&(struct fault){.kind = kinds[verdict->state],
+                                .address = use->address,
+                                .access = use->address,
+                                .size = use->path->flags & VPTRSAN_PATH_CALLS ? 0 : use->size,
+                                .is_write = use->path->flags & VPTRSAN_PATH_WRITES,
+                                .frame = frame,
+                                .member = verdict});
+}
+
+static void check_marks(struct member_use use, const struct frame_record *frame) {
   if (report_is_running())
     return;
   struct member_verdict verdict = members_classify(use);
@@ -19,17 +30,11 @@ static void check_marks(struct member_use use, const struct frame_record *frame)
                             : verdict.state == MEMBER_OF_OTHER_CLASS ||
                                   (verdict.state != MEMBER_USABLE && destroyed_confirm(&verdict));
   if (is_error)
-    access_report(&(struct fault){.kind = kinds[verdict.state],
-                                  .address = use.address,
-                                  .access = use.address,
-                                  .size = use.path->flags & VPTRSAN_PATH_CALLS ? 0 : use.size,
-                                  .is_write = use.path->flags & VPTRSAN_PATH_WRITES,
-                                  .frame = frame,
-                                  .member = &verdict});
+    report_use(&verdict, frame);
 }
 
 void member_access_check(struct member_use use, const struct frame_record *frame) {
-  if (shadow_is_clean(use.address, use.size, SHADOW_FOR_READ))
+  if (shadow_is_clean(use.address, use.size, SHADOW_FORBIDS))
     check_marks(use, frame);
   access_check_slow(use.address, use.size, use.path->flags & VPTRSAN_PATH_WRITES, 0,
                     (struct caller){frame, NULL});
@@ -60,4 +65,13 @@ void member_access_check_call(struct member_use use, const struct frame_record *
     check_storage(use, frame);
   else
     check_marks(use, frame);
+}
+
+void member_access_check_generation(struct member_use use, vptrsan_generation generation,
+                                    const struct frame_record *frame) {
+  if (report_is_running())
+    return;
+  const struct member_verdict verdict = slots_classify(use, generation);
+  if (verdict.state != MEMBER_USABLE)
+    report_use(&verdict, frame);
 }

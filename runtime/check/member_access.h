@@ -7,3 +7,6 @@
 void member_access_check(struct member_use use, const struct frame_record *frame);
 /* Checks a call of a member function that is not virtual. */
 void member_access_check_call(struct member_use use, const struct frame_record *frame);
+/* Checks a use of a pointer whose generation is over. */
+void member_access_check_generation(struct member_use use, vptrsan_generation generation,
+                                    const struct frame_record *frame);

@@ -1,5 +1,6 @@
 /* heap/large.c: allocates the blocks that are too large for a slab. */
 #include "heap/large.h"
+#include "generations/slots.h"
 #include "objects/registry.h"
 #include "os/output.h"
 #include "trace/unwind.h"
@@ -102,6 +103,7 @@ static void make_reusable(struct paged_place place) {
   pages_reset(place.begin, place.size, PAGES_READ_WRITE);
   shadow_fill(slot->begin - REDZONE, round_up(slot->size, PAGE_BYTES) + 2 * REDZONE, 0);
   registry_forget(slot->begin, slot->size);
+  slots_forget(slot->begin, slot->size);
 }
 
 void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {

@@ -1,5 +1,6 @@
 /* heap/slab.c: creates and destroys slabs. */
 #include "heap/slab.h"
+#include "generations/slots.h"
 #include "objects/registry.h"
 
 /* Huge pages are used once the small slabs pass this size, when page faults start to cost more than
@@ -133,6 +134,7 @@ void slab_destroy(struct slab *slab) {
   } else { /* The poison stays, so an access by a stale pointer is still caught. */
     pages_clear(slab_begin(slab), bytes);
     registry_forget(slab_begin(slab), bytes);
+    slots_forget(slab_begin(slab), bytes);
   }
   struct slab **list = slab->is_dirty ? &zone->dirty : &zone->clean;
   slab->next = *list;

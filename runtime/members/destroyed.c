@@ -88,10 +88,7 @@ static void match_path(struct member_verdict *verdict, size_t offset) {
   const struct vptrsan_step *steps = vptrsan_path_steps(verdict->use.path);
   for (size_t i = 0; i < verdict->use.path->steps; i++) {
     struct vptrsan_member part;
-    /* A holder may be another instance of the same template, but it is then larger. */
-    if (paths_find_part(c, &steps[i], offset, &part) &&
-        (part.hash ? steps[i].class_size <= c->size
-                   : steps[i].class_size == min_size(c->size, UINT16_MAX))) {
+    if (paths_names_whole(c, &steps[i], offset, &part)) {
       verdict->step = &steps[i];
       verdict->names_whole = true;
       verdict->names_header = part.flags & VPTRSAN_MEMBER_IS_AGGREGATE && part.offset == 0;

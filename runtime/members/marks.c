@@ -118,7 +118,7 @@ ALWAYS_INLINE void fill_entries(uintptr_t begin, size_t count, uint32_t entry) {
 
 void marks_set_destroyed(uintptr_t object, size_t size, trace_id trace, unsigned flags) {
   size = min_size(size, MARK_MAX_BYTES);
-  if (unlikely(object % MARK_ALIGNMENT || !shadow_is_clean(object, size, SHADOW_FOR_READ)))
+  if (unlikely(object % MARK_ALIGNMENT || !shadow_is_clean(object, size, SHADOW_FORBIDS)))
     return;
   const uint32_t first = first_entry_of(trace, flags);
   const uint32_t later = later_entry_of(object, size > GRANULE ? hash_of(object, size) : 0);
@@ -219,7 +219,7 @@ void marks_set_detail(const struct mark *mark, uint32_t detail) {
 
 bool marks_bytes_are_unchanged(const struct mark *mark, size_t size) {
   const uint32_t *entry = size > GRANULE ? second_entry(mark->object) : NULL;
-  if (!entry || !shadow_is_clean(mark->object, min_size(size, HASHED_BYTES), SHADOW_FOR_READ))
+  if (!entry || !shadow_is_clean(mark->object, min_size(size, HASHED_BYTES), SHADOW_FORBIDS))
     return true;
   /* A granule that has lost its flag was changed by a checked store, so its hash says nothing. */
   uint32_t compared =

@@ -32,4 +32,8 @@ struct member_verdict {
   bool names_whole; /* The path names the object's class or a base, and not only a member's. */
   /* It names an aggregate base at the object's start, with which other classes may begin too. */
   bool names_header;
+  /* With -fvptrsan-check=recycled: the object that has taken this one's slot. */
+  const struct vptrsan_class *successor_class;
+  trace_id successor;
+  bool was_alive; /* No destruction was seen before that happened. */
 };

@@ -18,6 +18,17 @@ bool paths_find_part(const struct vptrsan_class *c, const struct vptrsan_step *s
   return false;
 }
 
+bool paths_names_whole(const struct vptrsan_class *c, const struct vptrsan_step *step,
+                       size_t offset, struct vptrsan_member *part) {
+  if (!paths_find_part(c, step, offset, part))
+    return false;
+  if (part->hash)
+    return step->class_size <= c->size;
+  const bool has_id = !step->size && step->field_hash;
+  return step->class_size == min_size(c->size, UINT16_MAX) &&
+         (!has_id || step->field_hash == (uint16_t)vptrsan_class_subobjects(c)->id);
+}
+
 bool paths_is_nested(const struct vptrsan_class *c, const struct vptrsan_step *step,
                      size_t offset) {
   FOR_EACH_MEMBER(nested, c) {

@@ -11,5 +11,8 @@ static inline bool paths_step_reaches(const struct vptrsan_step *step, size_t pa
  * classes are compared. Returns the subobject's offset and size. */
 bool paths_find_part(const struct vptrsan_class *c, const struct vptrsan_step *step, size_t offset,
                      struct vptrsan_member *part);
+/* Does the same, but rules out another instance of the same template that holds `c`. */
+bool paths_names_whole(const struct vptrsan_class *c, const struct vptrsan_step *step,
+                       size_t offset, struct vptrsan_member *part);
 /* Returns whether the step's class occurs inside the field of `c` that holds `offset`. */
 bool paths_is_nested(const struct vptrsan_class *c, const struct vptrsan_step *step, size_t offset);

@@ -58,7 +58,8 @@ static bool has_field(const struct vptrsan_class *c, const struct vptrsan_step *
 static bool uses_other_layout(struct member_verdict *verdict, const struct vptrsan_step *step,
                               uintptr_t at) {
   struct vptrsan_member part;
-  if (!step->field_hash || !paths_find_part(verdict->actual, step, at - verdict->object, &part))
+  if (!step->size || !step->field_hash ||
+      !paths_find_part(verdict->actual, step, at - verdict->object, &part))
     return false;
   verdict->expected_at = verdict->object + part.offset;
   return !has_field(verdict->actual, step, part.offset);

@@ -188,10 +188,12 @@ static bool search_for_builder(const struct vptrsan_class *c, bool was_built_her
   }
   static bool has_told;
   if (!(c->flags & VPTRSAN_CLASS_IS_SYSTEM))
-    output_unchecked(&has_told,
-                     "a destroyed %.*s was used, but uninstrumented code may have built it again, "
-                     "so such uses are not reported. To check them, build %s with vptrsan.",
-                     SLICE_ARGS(layout_name(c)), culprit.data);
+    output_unchecked(
+        &has_told,
+        "a destroyed %.*s was used, but uninstrumented code may have built it again or "
+        "renewed the pointer, so such uses are not reported. To check them, build %s "
+        "with vptrsan.",
+        SLICE_ARGS(layout_name(c)), culprit.data);
   return true;
 }
 

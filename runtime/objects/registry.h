@@ -99,7 +99,7 @@ static inline uint64_t registry_get(uintptr_t object) {
 /* Sets the shadow flags of a live object. A poisoned or partly addressable granule is left as it
  * is, so that a bad access to it is still caught. */
 ALWAYS_INLINE void registry_flag(uintptr_t object, uint64_t record) {
-  if (likely(shadow_is_mapped && !(*shadow_of(object) & SHADOW_FOR_READ)))
+  if (likely(shadow_is_mapped && !(*shadow_of(object) & SHADOW_FORBIDS)))
     *shadow_of(object) = record & RECORD_DYING ? VPTRSAN_SHADOW_FLAGS : VPTRSAN_SHADOW_VPTR;
 }
 

@@ -11,16 +11,25 @@ static void add_use(struct text *out, const struct member_verdict *verdict) {
   const uintptr_t start = verdict->expected ? verdict->expected_at : verdict->object;
   const struct vptrsan_member *field = layout_field_at(c, verdict->use.address - start);
   const char *verb = path->flags & VPTRSAN_PATH_WRITES ? "Write to" : "Read of";
+  const char *callee = (const char *)(vptrsan_path_steps(path) + path->steps);
   if (verdict->state == MEMBER_DESTROYED_TWICE)
     text_add(out, "Destructor call on ");
   else if (path->flags & VPTRSAN_PATH_CALLS)
-    text_add(out, "Call to %s() on ", (const char *)(vptrsan_path_steps(path) + path->steps));
+    text_add(out, callee[0] ? "Call to %s() on " : "Use of the vptr of %s", callee);
   else
     text_add(out, "%s %s in ", verb, field ? vptrsan_class_string(c, field->name) : "a member");
   /* A call may be on a member, and not on the object itself. */
   if (path->flags & VPTRSAN_PATH_CALLS && field && verdict->state != MEMBER_DESTROYED_TWICE &&
-      (!verdict->names_whole || verdict->step->size) && !verdict->expected)
+      (!verdict->names_whole || (verdict->step && verdict->step->size)) && !verdict->expected)
     text_add(out, "%s in ", vptrsan_class_string(c, field->name));
+}
+
+static void add_successor(struct text *out, const struct member_verdict *verdict) {
+  if (verdict->was_alive)
+    text_add(out, " whose slot was handed out again, with no destructor call in between.");
+  text_add(out, " The slot now holds another object, ");
+  finding_add_article(out, layout_name(verdict->successor_class));
+  text_add(out, ".");
 }
 
 static void add_state(struct text *out, const struct member_verdict *verdict) {
@@ -34,10 +43,12 @@ static void add_state(struct text *out, const struct member_verdict *verdict) {
   } else if (verdict->was_member) {
     text_add(out, " that its owner's destructor has already destroyed. Members are destroyed in "
                   "the reverse order of their declaration.");
-  } else {
+  } else if (!verdict->was_alive) {
     text_add(out, " that was %sdestroyed.",
              verdict->state == MEMBER_DESTROYED_TWICE ? "already " : "");
   }
+  if (verdict->successor)
+    add_successor(out, verdict);
 }
 
 static void add_cause(struct finding *f, const struct member_verdict *verdict) {
@@ -69,6 +80,13 @@ void describe_member(struct finding *f) {
   add_cause(f, verdict);
   text_add(&f->words, "The object was constructed");
   finding_add_event(f, "constructed", verdict->constructed);
+  text_add(&f->words, "The object that is there now was constructed");
+  finding_add_event(f, "replaced", verdict->successor);
+  if (verdict->successor && !verdict->constructed) {
+    text_add(&f->words, "So many objects have been replaced since, that the old one's stacks are "
+                        "lost. It may have been of another class.\n");
+    finding_add_text(f);
+  }
   describe_place(f, f->fault->address);
   if (verdict->state != MEMBER_OF_OTHER_LAYOUT &&
       !(verdict->actual->flags & VPTRSAN_CLASS_IS_STANDARD))

@@ -70,11 +70,10 @@ uintptr_t shadow_first_bad(uintptr_t address, size_t size) {
    * meets poison or unmapped memory long before that. */
   const uintptr_t end = min_size(address + (size >= TB ? GB : size), ADDRESS_LIMIT);
   const uint8_t *first = shadow_of(address);
-  const uint8_t *hit =
-      shadow_scan(first, (size_t)(shadow_of(end - 1) - first) + 1, SHADOW_FOR_READ);
+  const uint8_t *hit = shadow_scan(first, (size_t)(shadow_of(end - 1) - first) + 1, SHADOW_FORBIDS);
   if (!hit)
     return 0;
-  const uint8_t code = *hit & SHADOW_FOR_READ;
+  const uint8_t code = shadow_code(*hit);
   const uintptr_t bad = max_size(address, shadow_address(hit) + (code < GRANULE ? code : 0));
   return bad < end ? bad : 0;
 }
@@ -94,7 +93,7 @@ void shadow_allow(uintptr_t address, size_t size) {
 }
 
 static size_t usable_bytes(uint8_t code) {
-  code &= SHADOW_FOR_READ;
+  code = shadow_code(code);
   return code & VPTRSAN_SHADOW_POISON ? 0 : code ? code : GRANULE;
 }
 

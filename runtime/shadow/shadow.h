@@ -13,8 +13,15 @@
 /* These masks select the shadow bits that send a read, or a write, to the slow path. */
 enum {
   SHADOW_FOR_READ = 0xff & ~(VPTRSAN_SHADOW_FLAGS | VPTRSAN_SHADOW_MARKED),
-  SHADOW_FOR_WRITE = 0xff
+  SHADOW_FOR_WRITE = 0xff,
+  /* These bits are set only in a granule that is not wholly addressable. */
+  SHADOW_FORBIDS = SHADOW_FOR_READ & ~VPTRSAN_SHADOW_GENERATION
 };
+
+/* Returns a shadow byte without its flags: poison, or the count of addressable bytes. */
+ALWAYS_INLINE uint8_t shadow_code(uint8_t byte) {
+  return byte & (byte & VPTRSAN_SHADOW_POISON ? SHADOW_FOR_READ : SHADOW_FORBIDS);
+}
 
 extern bool shadow_is_mapped CORE_API(shadow_is_mapped);
 void shadow_map(void) CORE_API(shadow_map);
@@ -61,8 +68,9 @@ ALWAYS_INLINE bool shadow_is_clean(uintptr_t address, size_t size, uint8_t mask)
     return !size || shadow_is_clean_at_length(address, size, mask);
   const struct shadow_span *span = &spans[address % GRANULE + size - 1];
   const uint64_t codes = *(const loose_u64 *)shadow_of(address);
-  return likely(!(codes & (mask == SHADOW_FOR_WRITE ? span->for_write : span->for_read))) &&
-         likely(((codes + span->count) & span->count) >= span->last);
+  const uint64_t stops =
+      mask == SHADOW_FOR_READ ? span->for_read : span->for_write & repeated(mask);
+  return likely(!(codes & stops)) && likely(((codes + span->count) & span->count) >= span->last);
 }
 #undef SPANS
 #undef SPAN

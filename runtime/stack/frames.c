@@ -222,7 +222,7 @@ bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_re
   /* A frame poisons a local wholly or not at all. Poison on only a part of one is stale: it was
    * left by a fiber that used the local as its stack. */
   return !is_within(address, place.begin, place.size) ||
-         (*shadow_of(place.begin) & SHADOW_FOR_READ) == VPTRSAN_SHADOW_FRAME_SCOPE;
+         shadow_code(*shadow_of(place.begin)) == VPTRSAN_SHADOW_FRAME_SCOPE;
 }
 
 /* Returns whether `address` is in the saved frame pointer or the return address of a live call. */

@@ -27,8 +27,8 @@ enum event {
   EVENT_OVERWRITE,    /* The tag is how many bytes before the vptr the write began. */
   EVENT_PARTIAL_COPY, /* The tag is the vtable id of the vptr that was copied in. */
   EVENT_POOL,         /* The tag is the pool's number. */
-  EVENT_PLACE,        /* A new-expression, which the registry does not see. */
-  EVENT_MARK,         /* A destruction or a wrong downcast. The tag holds the number of a class. */
+  EVENT_PLACE, /* A new-expression. If it begins a generation, the tag is its class's number. */
+  EVENT_MARK,  /* A destruction or a wrong downcast. The tag holds the number of a class. */
   EVENT_OTHER,
 };
 

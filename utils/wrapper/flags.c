@@ -70,6 +70,10 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
     add_pass_option(out, "-vptrsan-check-members", "");
   if (settings->check_casts)
     list_add(out, "-fplugin-arg-vptrsan-casts");
+  if (settings->check_recycled) {
+    list_add(out, "-fplugin-arg-vptrsan-recycled");
+    add_pass_option(out, "-vptrsan-check-recycled", "");
+  }
   if (settings->bypass_pools)
     add_pass_option(out, "-vptrsan-bypass-pools", "");
   add_ignorelists(&settings->ignorelists, &inputs, out);

@@ -8,6 +8,7 @@
 #define FOR_MEMBER_READ (0xff^VPTRSAN_SHADOW_FLAG_BITS)
 #define FOR_READ (FOR_MEMBER_READ^VPTRSAN_SHADOW_MARKED)
 #define FOR_WRITE 0xff
+#define CARRYING(bits) (bits^VPTRSAN_SHADOW_GENERATION)
 
 /* Defines the slow path for an access that starts at rdi. `size` is an assembler operand whose
  * value is not 0. A short access usually lies within one granule, so it first compares its last
@@ -98,3 +99,5 @@ TRAMPOLINE access_store_copy, access_store_copy_fast
 SLOW_PATH __vptrsan_load_member, %rdx, FOR_MEMBER_READ, access_member_trampoline
 SLOW_PATH __vptrsan_store_member, %rdx, FOR_WRITE, access_member_trampoline
 TRAMPOLINE access_member, access_member_fast
+SLOW_PATH __vptrsan_load_carried, %rsi, CARRYING(FOR_READ), access_load_trampoline
+SLOW_PATH __vptrsan_load_carried_member, %rdx, CARRYING(FOR_MEMBER_READ), access_member_trampoline

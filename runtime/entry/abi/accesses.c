@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "check/access.h"
 #include "check/member_access.h"
+#include "generations/pointers.h"
 #include "members/marks.h"
 #include "members/members.h"
 
@@ -44,9 +45,10 @@ void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
  */
 bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
                             const struct frame_record *frame) {
+  pointers_drop_generations(address, size);
   if (size == GRANULE && address % GRANULE == 0 && marks_overwrite_granule(address))
     return true;
-  if (options.halt_on_vptr_write || !shadow_is_clean(address, size, SHADOW_FOR_READ))
+  if (options.halt_on_vptr_write || !shadow_is_clean(address, size, SHADOW_FORBIDS))
     return false;
   access_note_write(address, size, source, frame);
   return true;
@@ -66,7 +68,8 @@ void access_member(uintptr_t address, const struct vptrsan_path *path, size_t si
 bool access_member_fast(uintptr_t address, const struct vptrsan_path *path, size_t size,
                         const struct frame_record *frame) {
   const bool writes = path->flags & VPTRSAN_PATH_WRITES;
-  if ((writes && options.halt_on_vptr_write) || !shadow_is_clean(address, size, SHADOW_FOR_READ) ||
+  pointers_drop_generations(address, size);
+  if ((writes && options.halt_on_vptr_write) || !shadow_is_clean(address, size, SHADOW_FORBIDS) ||
       members_classify((struct member_use){path, address, size}).state != MEMBER_USABLE)
     return false;
   if (writes)

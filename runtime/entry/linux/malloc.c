@@ -5,6 +5,8 @@
 #include "entry/linux/intercept.h"
 #include "entry/linux/other_allocator.h"
 #include "entry/linux/ownership.h"
+#include "generations/pointers.h"
+#include "generations/slots.h"
 #include "heap/large.h"
 #include "stats/hooks.h"
 #include <errno.h>
@@ -57,6 +59,8 @@ static void *reallocate(void *pointer, size_t size, const struct frame_record *f
     return NULL;
   }
   const size_t kept = min_size(size, old.size);
+  if (slots_are_in_use)
+    pointers_copy_generations((uintptr_t)block, old.begin, kept);
   if (kept && !large_move((uintptr_t)block, old.begin, kept))
     REAL(memcpy)(block, pointer, kept);
   check_finish_free(&old, trace);

@@ -1,6 +1,7 @@
 /* entry/linux/mappings.c: intercepts the calls that unmap or replace pages, to drop what the
  * runtime knows about them. */
 #include "entry/linux/intercept.h"
+#include "generations/slots.h"
 #include "heap/heap.h"
 #include "objects/registry.h"
 #include "os/memory_map.h"
@@ -21,6 +22,7 @@ static void forget(void *pages, size_t size) {
   if (size >= MB || shadow_scan(shadow_of(begin), size / GRANULE, SHADOW_FOR_WRITE))
     shadow_fill(begin, size, 0);
   registry_forget(begin, size);
+  slots_forget(begin, size);
 }
 
 /* The pages are forgotten before the call, because afterwards another thread may have mapped the

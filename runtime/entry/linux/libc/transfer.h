@@ -21,7 +21,7 @@ static inline size_t transfer_control_size(const struct msghdr *message) {
 
 /* Returns whether the range has no poison. The pointer may be wild. */
 static inline bool transfer_is_clean(const void *from, size_t size) {
-  return (uintptr_t)from < ADDRESS_LIMIT && shadow_is_clean((uintptr_t)from, size, SHADOW_FOR_READ);
+  return (uintptr_t)from < ADDRESS_LIMIT && shadow_is_clean((uintptr_t)from, size, SHADOW_FORBIDS);
 }
 
 /* Returns whether the runtime can read the range without a fault, and finds no poison in it. */
