@@ -58,13 +58,15 @@ enum class Role : char {
   // begins: in the storage that the argument points to, or in that of the argument's operator new.
   NewGeneration = 'g', // If it has a detail, the argument's variable gets the generation too.
   NewExpression = 'G',
+  Rebuilt =
+      'R', // An object is built where the argument points, and the argument goes on naming it.
   GenerationEnd = 'z', // Its detail is the hash and the size of the class that is destroyed.
   Untyped = 'r',       // The argument is about to lose its class type.
   Lent = 'l',          // Its detail is the number of bytes that a C function may rewrite.
 };
 
 inline bool isNote(Role R) {
-  return R != Role::None && llvm::StringRef("kqtpPbeEnMugGzrl").contains(static_cast<char>(R));
+  return R != Role::None && llvm::StringRef("kqtpPbeEnMugGRzrl").contains(static_cast<char>(R));
 }
 
 } // namespace vptrsan::tag

@@ -53,7 +53,7 @@ class Marker {
 public:
   Marker(Decl *Owner, const Stmt *Body, ClassDescriber &Describer)
       : Context(Owner->getASTContext()), Describer(Describer), Body(Body),
-        MayBegin(!isStandard(Owner)) {}
+        IsStandard(isStandard(Owner)), MayBegin(!IsStandard) {}
 
   // Returns the statement that is to stand in the place of `S`.
   Stmt *mark(Stmt *S, bool IsDiscarded) {
@@ -155,7 +155,7 @@ private:
     const Effect What =
         MayBegin ? effectOf({Body, Address, Class, !IsDiscarded}) : Effect::Rebuilds;
     if (What == Effect::Rebuilds)
-      return Address;
+      return IsStandard ? Address : passThroughNote(Context, Address, {Role::Rebuilt}, Where);
     return passThroughNote(Context, Address,
                            {Role::NewGeneration, Describer.tagOf(Class),
                             What == Effect::BeginsInVariable ? "variable" : ""},
@@ -213,6 +213,7 @@ private:
   ASTContext &Context;
   ClassDescriber &Describer;
   const Stmt *Body;
+  const bool IsStandard;
   // The standard library, and a function that has run a destructor, rebuild objects in place.
   bool MayBegin;
   llvm::SmallPtrSet<const CastExpr *, 8> Harmless;

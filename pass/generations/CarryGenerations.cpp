@@ -75,10 +75,10 @@ private:
     }
   }
 
-  void excuse(Instruction &I, Value *One, Value *Other, function_ref<Value *(IRBuilder<> &)> When) {
+  void excuse(Instruction &I, Value *Pointer) {
     IRBuilder<> B(&I);
-    if (One != Other)
-      emitEvent(B, Event::Compare, {One, Other, When(B)});
+    if (Value *Generation = Of.of(Pointer); !isNone(Generation))
+      emitEvent(B, Event::Compare, {Generation, B.getInt64(0), B.getTrue()});
   }
 
   void visitLoad(LoadInst &Load) {
@@ -86,17 +86,19 @@ private:
     if (Load.getType()->isPointerTy() && !Load.isAtomic())
       markCarrying(Load);
     if (pathOf(Load, false).empty() && readsSerialNumber(Load))
-      excuse(Load, Of.of(Load.getPointerOperand()), ConstantInt::get(word(), 0),
-             [](IRBuilder<> &B) { return B.getTrue(); });
+      excuse(Load, Load.getPointerOperand());
   }
 
   void visitComparison(ICmpInst &Comparison) {
     Value *Left = beforeCasts(Comparison.getOperand(0)),
           *Right = beforeCasts(Comparison.getOperand(1));
-    if (Left->getType()->isPointerTy() && Left->getType() == Right->getType() &&
-        !isa<ConstantPointerNull>(Left) && !isa<ConstantPointerNull>(Right))
-      excuse(Comparison, Of.of(Left), Of.of(Right),
-             [&](IRBuilder<> &B) { return B.CreateICmpEQ(Left, Right); });
+    if (!Left->getType()->isPointerTy() || Left->getType() != Right->getType() ||
+        isa<ConstantPointerNull>(Left) || isa<ConstantPointerNull>(Right))
+      return;
+    Value *One = Of.of(Left), *Other = Of.of(Right);
+    IRBuilder<> B(&Comparison);
+    if (One != Other)
+      emitEvent(B, Event::Compare, {One, Other, B.CreateICmpEQ(Left, Right)});
   }
 
   // The runtime carries generations through a longer copy, which becomes a call.
@@ -130,7 +132,8 @@ private:
   }
 
   void passArguments(CallBase &Call) {
-    SmallVector<Value *> Operands(1 + VPTRSAN_PASSED_GENERATIONS, PoisonValue::get(word()));
+    SmallVector<Value *> Operands(1 + VPTRSAN_PASSED_GENERATIONS,
+                                  PoisonValue::get(Type::getInt64Ty(F.getContext())));
     for (unsigned Argument = 0; Argument < Call.arg_size(); ++Argument)
       if (const std::optional<unsigned> Slot =
               Generations::slotOf(*Call.getFunctionType(), Argument))
@@ -148,6 +151,8 @@ private:
       return visitEnd(cast<CallInst>(Call));
     if (Kind == Event::Begin)
       Of.of(&Call);
+    if (Kind == Event::Rebuild)
+      excuse(Call, Call.getArgOperand(0));
     if (markerOf(&Call) == Marker::Check)
       if (Value *Generation = unchecked(Call.getArgOperand(CheckedObject))) {
         IRBuilder<> B(&Call);
@@ -196,7 +201,6 @@ private:
                     offsetof(vptrsan_transfer, results) + Part * sizeof(uint64_t));
   }
 
-  [[nodiscard]] IntegerType *word() const { return Type::getInt64Ty(F.getContext()); }
   [[nodiscard]] uint64_t sizeOf(const Value &V) const {
     return F.getDataLayout().getTypeStoreSize(V.getType());
   }
@@ -217,7 +221,7 @@ void carryGenerations(Function &F) {
     Carrier(F).run();
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (const Event Kind = eventOf(&I); Kind != Event::None && Kind < Event::Load) {
-      if (Kind != Event::End)
+      if (Kind <= Event::Drop)
         I.replaceAllUsesWith(I.getOperand(0));
       I.eraseFromParent();
     }

@@ -11,8 +11,8 @@ namespace {
 
 using tag::Role;
 
-constexpr Role Roles[] = {Role::NewGeneration, Role::NewExpression, Role::GenerationEnd,
-                          Role::Untyped, Role::Lent};
+constexpr Role Roles[] = {Role::NewGeneration, Role::NewExpression, Role::Rebuilt,
+                          Role::GenerationEnd, Role::Untyped,       Role::Lent};
 
 // Makes all later code use a marker's result in place of its first operand.
 void interpose(IRBuilder<> &B, Event Kind, ArrayRef<Value *> Operands) {
@@ -57,6 +57,8 @@ void markNote(CallInst &Note, const Method &Is, ClassInfo &Info) {
       renewVariable(B, *Begin, Info);
   } else if (Is.Role == Role::Untyped) {
     Note.setArgOperand(0, emitEvent(B, Event::Drop, Pointer));
+  } else if (Is.Role == Role::Rebuilt) {
+    emitEvent(B, Event::Rebuild, Pointer);
   } else if (Is.Role == Role::Lent) {
     callByConvention(B, CallingConv::PreserveMost,
                      RUNTIME_FUNCTION(*Note.getModule(), __vptrsan_copy_generations),
@@ -66,9 +68,17 @@ void markNote(CallInst &Note, const Method &Is, ClassInfo &Info) {
     const Path Named{VPTRSAN_PATH_CALLS | VPTRSAN_PATH_DESTROYS,
                      {{static_cast<uint32_t>(Is.number(0)), Size, 0, 0, 0}},
                      "its destructor"};
-    // The marker goes ahead of the other checks on the object, which know only its successor.
     emitEvent(B, Event::End, {Pointer, emitPath(*Note.getModule(), Named.bytes())});
   }
+}
+
+bool isUseless(const Instruction &Marker, Event Kind) {
+  // A pool may destroy an object by the address of its slot, in a local array.
+  if (Kind == Event::End)
+    return isa<AllocaInst>(Marker.getOperand(0)->stripInBoundsConstantOffsets());
+  const Value *Object = getUnderlyingObject(Marker.getOperand(0));
+  return Kind < Event::Load &&
+         (isa<AllocaInst, Constant>(Object) || eventOf(Object) == Event::Drop);
 }
 
 } // namespace
@@ -92,18 +102,12 @@ void markGenerations(Function &F, ClassInfo &Info) {
 }
 
 bool pruneGenerationMarkers(Function &F) {
-  bool Changed = false;
   if (!checksRecycled())
     return false;
+  bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     const Event Kind = eventOf(&I);
-    const Value *Object =
-        Kind == Event::Drop || Kind == Event::End ? getUnderlyingObject(I.getOperand(0)) : nullptr;
-    // A pool may destroy an object by the address of its slot, in a global or a local array.
-    const bool IsVariable = isa_and_nonnull<AllocaInst>(Object) &&
-                            I.getOperand(0)->stripInBoundsConstantOffsets() == Object;
-    if (Kind == Event::Drop ? !isa<AllocaInst, Constant>(Object) && eventOf(Object) != Event::Drop
-                            : !IsVariable)
+    if (Kind <= Event::Begin || !isUseless(I, Kind))
       continue;
     if (Kind == Event::Drop)
       I.replaceAllUsesWith(I.getOperand(0));

@@ -12,9 +12,10 @@ enum class Event : uint8_t {
   None,
   // These go through the optimiser. The first two return their pointer, but hide that from it, so
   // that it keeps apart two pointers that differ only in their generations.
-  Begin, // (pointer, class record)
-  Drop,  // (pointer)
-  End,   // (pointer, path)
+  Begin,   // (pointer, class record)
+  Drop,    // (pointer)
+  End,     // (pointer, path)
+  Rebuild, // (pointer)
   // These are added after the optimiser, and become inline tests once the accesses are checked.
   // Those up to CheckObject have the operands of the runtime's function.
   Load,

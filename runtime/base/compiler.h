@@ -15,6 +15,8 @@
 /* The function saves the registers that it uses, so a fast path that seldom calls it does not have
  * to. */
 #define KEEPS_REGISTERS __attribute__((preserve_most, noinline))
+/* The same for the vector registers. Such a function must not call libc, which uses wider ones. */
+#define KEEPS_ALL_REGISTERS __attribute__((preserve_all, noinline))
 #define TAIL_CALL __attribute__((musttail)) return
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))

@@ -151,7 +151,8 @@ static void check_range(uintptr_t address, size_t size, bool is_write, uintptr_t
 
 KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,
                                        uintptr_t source, struct caller caller) {
-  pointers_drop_generations(address, size);
+  if (slots_are_in_use)
+    pointers_drop_generations(address, size);
   check_range(address, size, is_write, source, caller);
 }
 

@@ -206,6 +206,13 @@ void marks_change_flags(const struct mark *mark, unsigned set, unsigned clear) {
     __atomic_compare_exchange_n(entry, &old, changed, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
+void marks_amend(uintptr_t address, unsigned how) {
+  const uint32_t *first = first_entry(address);
+  struct mark mark = {address, 0, first ? *first >> FLAGS_SHIFT & FLAGS_MASK : 0};
+  if ((likely(first) || marks_find(address, &mark)) && !(mark.flags & MARK_IS_LIVE))
+    marks_change_flags(&mark, how, VPTRSAN_DESTRUCTION_IS_OPEN);
+}
+
 uint32_t marks_detail(const struct mark *mark) {
   const uint32_t *entry = second_entry(mark->object);
   return entry ? *entry >> DETAIL_SHIFT : 0;
@@ -245,10 +252,25 @@ void marks_clear(uintptr_t begin, size_t size) {
                   (uint8_t)~VPTRSAN_SHADOW_MARKED, 0);
 }
 
-bool marks_overwrite_granule(uintptr_t address) {
-  if (*shadow_of(address) != VPTRSAN_SHADOW_MARKED)
+static KEEPS_REGISTERS void clear_slowly_if_any(uintptr_t begin, size_t size) {
+  if (marks_next(begin, begin + size))
+    marks_clear(begin, size);
+}
+
+KEEPS_REGISTERS void marks_clear_if_any(uintptr_t begin, size_t size) {
+  /* The second granule is the likeliest to be marked, because a pool's link is in the first. */
+  if (likely((begin | size) % GRANULE == 0 && is_within(size, 2 * GRANULE, KB) &&
+             *shadow_of(begin + GRANULE) & VPTRSAN_SHADOW_MARKED))
+    change_shadow(shadow_of(begin), size / GRANULE, (uint8_t)~VPTRSAN_SHADOW_MARKED, 0);
+  else
+    clear_slowly_if_any(begin, size);
+}
+
+KEEPS_ALL_REGISTERS bool marks_overwrite_granule(uintptr_t address) {
+  const uint32_t *found = find_entry(tables[0], address);
+  if (address % GRANULE || *shadow_of(address) != VPTRSAN_SHADOW_MARKED || !found)
     return false;
-  const uint32_t entry = *make_entry(tables[0], address);
+  const uint32_t entry = *found;
   if (entry & (entry & IS_FIRST ? MARK_IS_LIVE << FLAGS_SHIFT : LATER_IS_LIVE))
     return false;
   *shadow_of(address) = 0;

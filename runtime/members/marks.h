@@ -40,6 +40,8 @@ uintptr_t marks_next(uintptr_t begin, uintptr_t end) CORE_API(marks_next);
 bool marks_find(uintptr_t address, struct mark *mark);
 /* Changes the flags of the whole object that `mark` was read from. */
 void marks_change_flags(const struct mark *mark, unsigned set, unsigned clear);
+/* Does the work of __vptrsan_amend_mark, for any address in the object. */
+void marks_amend(uintptr_t address, unsigned how);
 /* These read and write the detail of a live object's mark. It is 0 if it has been lost. */
 uint32_t marks_detail(const struct mark *mark);
 void marks_set_detail(const struct mark *mark, uint32_t detail);
@@ -48,7 +50,10 @@ void marks_set_detail(const struct mark *mark, uint32_t detail);
 bool marks_bytes_are_unchanged(const struct mark *mark, size_t size);
 /* Removes the flag from each granule that the range touches. */
 void marks_clear(uintptr_t begin, size_t size);
+/* Does the same, but writes nothing if the range has no mark. */
+KEEPS_REGISTERS void marks_clear_if_any(uintptr_t begin, size_t size);
 /* Handles a store of one whole granule, to no member, if all that it meets is the mark of a
  * destroyed object. That is how a pool writes its link. Returns false, having done nothing, in any
  * other case. */
-bool marks_overwrite_granule(uintptr_t address) CORE_API(marks_overwrite_granule);
+KEEPS_ALL_REGISTERS bool marks_overwrite_granule(uintptr_t address)
+    CORE_API(marks_overwrite_granule);

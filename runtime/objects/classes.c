@@ -93,19 +93,12 @@ const struct vptrsan_class *classes_find(const struct vptrsan_identity *identity
   return classes_find_if(has_identity, identity);
 }
 
-/* A class's number is its position in this hash table. Probes end in the spare entries after it. */
-enum { NUMBERS = 1 << 17, SPARE_NUMBERS = 256 };
-static const struct vptrsan_class *numbered[1 + NUMBERS + SPARE_NUMBERS];
-
-const struct vptrsan_class *classes_numbered(uint32_t number) {
-  /* The load pairs with the store in classes_number. */
-  return __atomic_load_n(&numbered[number], __ATOMIC_ACQUIRE);
-}
+const struct vptrsan_class *classes_by_number[1 + CLASS_NUMBERS + SPARE_CLASS_NUMBERS];
 
 /* Returns the class's position, or else the empty one at which the search ends. */
 static uint32_t find_number(const struct vptrsan_class *c) {
   const struct vptrsan_identity *identity = vptrsan_class_subobjects(c);
-  uint32_t number = 1 + identity->id % NUMBERS;
+  uint32_t number = 1 + identity->id % CLASS_NUMBERS;
   for (const struct vptrsan_class *known; (known = classes_numbered(number)); number++)
     if (likely(has_identity(known, identity) && known->flags == c->flags))
       break;
@@ -116,21 +109,21 @@ static COLD_NOINLINE uint32_t add_number(const struct vptrsan_class *c) {
   bool is_outermost;
   instrumented_lock(&is_outermost);
   uint32_t number = find_number(c);
-  if (number < COUNT_OF(numbered) - 1) {
-    __atomic_store_n(&numbered[number], classes_keep(c), __ATOMIC_RELEASE);
+  if (number < COUNT_OF(classes_by_number) - 1) {
+    __atomic_store_n(&classes_by_number[number], classes_keep(c), __ATOMIC_RELEASE);
   } else {
     static bool has_told;
     output_unchecked(&has_told,
                      "objects of about %d classes have been destroyed. The uses of destroyed "
                      "objects of further ones are not checked.",
-                     NUMBERS);
+                     CLASS_NUMBERS);
     number = 0;
   }
   instrumented_unlock(is_outermost);
   return number;
 }
 
-uint32_t classes_number(const struct vptrsan_class *c) {
+KEEPS_REGISTERS uint32_t classes_number_slow(const struct vptrsan_class *c) {
   const uint32_t number = find_number(c);
   const struct vptrsan_class *known = classes_numbered(number);
   return likely(known && has_identity(known, vptrsan_class_subobjects(c))) ? number : add_number(c);

@@ -29,11 +29,31 @@ const struct vptrsan_class *classes_find_if(bool (*is_wanted)(const struct vptrs
        (c) = (const void *)((const char *)(c) + max_size((c)->record_size, sizeof(uint64_t))))     \
     if ((c)->record_size)
 
+/* A class's number is its position in this hash table. Probes end in the spare entries after it. */
+enum { CLASS_NUMBERS = 1 << 17, SPARE_CLASS_NUMBERS = 256 };
+extern __attribute__((visibility("hidden")))
+const struct vptrsan_class *classes_by_number[1 + CLASS_NUMBERS + SPARE_CLASS_NUMBERS];
+
+/* Returns a lasting copy of the class with this number, or null for 0. */
+ALWAYS_INLINE const struct vptrsan_class *classes_numbered(uint32_t number) {
+  /* The load pairs with the store that adds a number. */
+  return __atomic_load_n(&classes_by_number[number], __ATOMIC_ACQUIRE);
+}
+
+KEEPS_REGISTERS uint32_t classes_number_slow(const struct vptrsan_class *c);
+
 /* Returns a number for a class that has an identity, which fits in the tag of a trace. It is 0 if
  * the table is full. A class that has a number already costs no lock. */
-uint32_t classes_number(const struct vptrsan_class *c);
-/* Returns a lasting copy of the class with this number, or null for 0. */
-const struct vptrsan_class *classes_numbered(uint32_t number);
+ALWAYS_INLINE uint32_t classes_number(const struct vptrsan_class *c) {
+  const struct vptrsan_identity *wanted = vptrsan_class_subobjects(c);
+  const uint32_t number = 1 + wanted->id % CLASS_NUMBERS;
+  const struct vptrsan_class *known = classes_numbered(number);
+  const struct vptrsan_identity *found = known ? vptrsan_class_subobjects(known) : NULL;
+  return likely(found && found->id == wanted->id && found->shape == wanted->shape &&
+                found->order == wanted->order && known->flags == c->flags)
+             ? number
+             : classes_number_slow(c);
+}
 
 enum type_match {
   MATCH_YES,

@@ -82,8 +82,26 @@ END \target\()_trampoline
 
 .macro SIZED bytes
   SLOW_PATH __vptrsan_load\bytes, $\bytes, FOR_READ, access_load_trampoline, (\bytes < 8)
+  .if \bytes == 8
+  SLOW_PATH __vptrsan_store8, $8, FOR_WRITE, store_link
+  .else
   SLOW_PATH __vptrsan_store\bytes, $\bytes, FOR_WRITE, access_store_trampoline, (\bytes < 8)
+  .endif
 .endm
+
+/* A pool writes its link into every object that it takes back, so that case saves no registers. */
+.hidden store_link
+FUNCTION store_link
+  push %rax
+  .cfi_adjust_cfa_offset 8
+  call *__vptrsan_core_marks_overwrite_granule@GOTPCREL(%rip)
+  test %al, %al
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  mov $8, %r11d
+  jz access_store_trampoline
+  ret
+END store_link
 
 SIZED 1
 SIZED 2

@@ -45,8 +45,9 @@ void access_store_copy(uintptr_t address, uintptr_t source, size_t size,
  */
 bool access_store_copy_fast(uintptr_t address, uintptr_t source, size_t size,
                             const struct frame_record *frame) {
-  pointers_drop_generations(address, size);
-  if (size == GRANULE && address % GRANULE == 0 && marks_overwrite_granule(address))
+  if (slots_are_in_use)
+    pointers_drop_generations(address, size);
+  if (size == GRANULE && marks_overwrite_granule(address))
     return true;
   if (options.halt_on_vptr_write || !shadow_is_clean(address, size, SHADOW_FORBIDS))
     return false;
@@ -68,7 +69,8 @@ void access_member(uintptr_t address, const struct vptrsan_path *path, size_t si
 bool access_member_fast(uintptr_t address, const struct vptrsan_path *path, size_t size,
                         const struct frame_record *frame) {
   const bool writes = path->flags & VPTRSAN_PATH_WRITES;
-  pointers_drop_generations(address, size);
+  if (slots_are_in_use)
+    pointers_drop_generations(address, size);
   if ((writes && options.halt_on_vptr_write) || !shadow_is_clean(address, size, SHADOW_FORBIDS) ||
       members_classify((struct member_use){path, address, size}).state != MEMBER_USABLE)
     return false;

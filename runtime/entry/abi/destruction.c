@@ -21,15 +21,14 @@ uint64_t __vptrsan_place(void *object, size_t size, uint64_t callers) {
     return callers;
   placements_add((uintptr_t)object, size,
                  depot_capture_sharing(THIS_FRAME(), &callers, EVENT_PLACE, 0));
-  if (!shadow_is_clean((uintptr_t)object, size, SHADOW_FOR_WRITE))
-    marks_clear((uintptr_t)object, size);
+  marks_clear_if_any((uintptr_t)object, size);
   return callers;
 }
 
 KEEPS_REGISTERS void destruction_unmark(void *object, size_t size) {
   /* A destructor may have given its storage away, and then the shadow must not be rewritten. */
-  if (likely(is_plausible(object, size)) && marks_next((uintptr_t)object, (uintptr_t)object + size))
-    marks_clear((uintptr_t)object, size);
+  if (likely(is_plausible(object, size)))
+    marks_clear_if_any((uintptr_t)object, size);
 }
 
 void __vptrsan_destruction_begins(void *object, size_t size) {
@@ -48,9 +47,8 @@ uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, u
 }
 
 void __vptrsan_amend_mark(void *object, unsigned how) {
-  struct mark mark;
-  if (object && marks_find((uintptr_t)object, &mark) && !(mark.flags & MARK_IS_LIVE))
-    marks_change_flags(&mark, how, VPTRSAN_DESTRUCTION_IS_OPEN);
+  if (object)
+    marks_amend((uintptr_t)object, how);
 }
 
 KEEPS_REGISTERS void destruction_note_downcast(const void *object,

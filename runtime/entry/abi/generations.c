@@ -5,9 +5,7 @@
 
 THREAD_LOCAL struct vptrsan_transfer __vptrsan_transfer;
 
-/* These are declared in abi.h without their calling conventions. A function that keeps all
- * registers must not call libc, which may change the wider ones. */
-#define KEEPS_ALL_REGISTERS __attribute__((preserve_all, noinline))
+/* These are declared in abi.h without their calling conventions. */
 EXPORT KEEPS_ALL_REGISTERS vptrsan_generation
 generations_load(uintptr_t location) __asm__("__vptrsan_load_generation");
 EXPORT KEEPS_ALL_REGISTERS void

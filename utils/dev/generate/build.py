@@ -45,6 +45,7 @@ class Builder:
             compiler, linker = [self.plain], plain_link
             if unit.is_instrumented:
                 compiler = [self.wrapper, "-g1", f"-fvptrsan={unit.mode}", *checks, *self.flags]
+                compiler += ["-fvptrsan-check=recycled"] * unit.carries_generations
                 linker = checked_link
             stem = Path(unit.name).stem
             inputs.append(f"./lib{stem}.so" if unit.is_library else f"{stem}.o")

@@ -9,6 +9,7 @@ from faults import Injector
 from hierarchy import Class, random_hierarchy
 from member_order import member_order
 from mismatch import add_mismatch
+from recycled import recycled
 from scene import Scene
 from source import File, Mode, Program, Unit
 from stage import Stage
@@ -21,6 +22,7 @@ _FLAG_CHANCES = {
     "-fvptrsan-check=members": 0.15,
     "-fvptrsan-check=casts": 0.15,
 }
+_RECYCLED_CHANCE = 0.45
 
 
 def _random_units(rng: Random) -> list[Unit]:
@@ -32,6 +34,10 @@ def _random_units(rng: Random) -> list[Unit]:
     for unit in units:
         unit.level = rng.choice("0001223s")
         unit.add('#include "classes.h"')
+    if rng.random() < _RECYCLED_CHANCE:
+        for unit in units:
+            unit.carries_generations = unit is units[0] or (unit.mode == "full" and
+                                                            rng.random() < 0.7)
     rng.shuffle(units)  # The order of linking decides whose inline functions are kept.
     return units
 
@@ -50,7 +56,10 @@ def _write_stage(rng: Random, program: Program, number: int) -> str:
     home = rng.choice([unit for unit in program.units if unit.mode == "full"])
     stage = Stage(rng, program, number, home, is_shared=rng.random() < 0.6,
                   is_coroutine=program.standard == 20 and rng.random() < 0.6)
-    rng.choice([*DEAD_STORAGES, member_order, member_order, downcast, downcast])(stage)
+    if home.carries_generations and rng.random() < 0.5:
+        recycled(stage)
+    else:
+        rng.choice([*DEAD_STORAGES, member_order, member_order, downcast, downcast])(stage)
     return stage.finish()
 
 

@@ -38,6 +38,7 @@ class Unit(File):
     mode: Mode = "full"
     level: str = "0"
     is_library: bool = False
+    carries_generations: bool = False  # It is built with -fvptrsan-check=recycled.
 
     @property
     def is_instrumented(self) -> bool:
