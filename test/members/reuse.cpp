@@ -288,3 +288,18 @@ VALID(result_built_in_a_slot_that_an_interpreter_chooses) {
     std::destroy_at(hidden(slot));
   }
 }
+
+// The holder has the same name and size as the object that it destroys.
+template <class T> struct Manual {
+  alignas(T) char bytes[sizeof(T)];
+  Manual() { new (bytes) T; }
+  ~Manual() { reinterpret_cast<T *>(bytes)->~T(); }
+};
+struct Held {
+  long value = 1;
+  ~Held() { sink = static_cast<int>(value); }
+};
+VALID(template_nested_in_itself) {
+  static LinkedPool<Manual<Manual<Held>>> pool;
+  pool.destroy(hidden(pool.create()));
+}
