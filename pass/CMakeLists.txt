@@ -6,8 +6,8 @@ target_compile_options(vptrsan_llvm INTERFACE
   -fno-rtti -fno-exceptions -fvisibility=hidden -fvisibility-inlines-hidden $<$<CONFIG:Release>:-O1>)
 
 file(GLOB pass_sources CONFIGURE_DEPENDS
-  *.cpp cxxabi/*.cpp emit/*.cpp objects/*.cpp members/*.cpp stack/*.cpp generations/*.cpp
-  memory/*.cpp)
+  *.cpp cxxabi/*.cpp emit/*.cpp objects/*.cpp members/*.cpp bounds/*.cpp linkage/*.cpp
+  stack/*.cpp generations/*.cpp memory/*.cpp)
 add_library(VptrSanitizer MODULE ${pass_sources})
 target_precompile_headers(VptrSanitizer PRIVATE Compat.h)
 

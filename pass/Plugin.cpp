@@ -3,11 +3,17 @@
 // Each step has a name, by which `opt -passes=vptrsan-NAME` runs it alone. vptrsan-mark runs all
 // the steps that come before the optimiser, and vptrsan-check all that come after it.
 #include "Options.h"
+#include "bounds/CheckIndices.h"
+#include "bounds/CheckStrings.h"
+#include "bounds/GuardCookies.h"
+#include "bounds/WatchContainers.h"
 #include "emit/RuntimeCalls.h"
 #include "emit/SanitizerInterface.h"
 #include "generations/CarryGenerations.h"
 #include "generations/LowerGenerations.h"
 #include "generations/MarkGenerations.h"
+#include "linkage/Initializers.h"
+#include "linkage/SharedStructs.h"
 #include "members/ListSymbols.h"
 #include "members/LowerMarkTests.h"
 #include "members/MarkDestructions.h"
@@ -62,6 +68,8 @@ template <void (*Run)(Function &)> void onEachFunction(Module &M, ClassInfo & /*
 constexpr Step<void(Module &, ClassInfo &)> EarlySteps[] = {
     {"connect-interface", onEachFunction<connectSanitizerInterface>},
     {"prepare", onEachFunction<prepareFunction>},
+    {"mark-indices", onEachFunction<markIndices>},
+    {"check-strings", onEachFunction<checkStrings>},
     {"name-members", onEachFunction<nameMembers>},
     {"mark-placements", onEachFunction<markPlacements>},
     {"mark-destructions", markDestructions},
@@ -74,6 +82,10 @@ constexpr Step<void(Module &, ClassInfo &)> EarlySteps[] = {
     {"mark-generations", onEachFunction<markGenerations>},
     {"list-symbols", listSymbols},
     {"excuse-getters", excuseSerialGetters},
+    {"guard-cookies", onEachFunction<guardCookies>},
+    {"watch-containers", watchContainers},
+    {"announce-initializers", announceInitializers},
+    {"note-structs", noteStructs},
 };
 
 // This holds what the steps after the optimiser share while they work on one function.
@@ -100,12 +112,13 @@ constexpr Step<void(LateContext &)> LateSteps[] = {
     {"share-stack-walks", [](LateContext &C) { shareStackWalks(C.F); }},
     {"carry-generations", [](LateContext &C) { carryGenerations(C.F); }},
     {"keep-runtime-callers", [](LateContext &C) { keepCallersOfRuntime(C.F, C.Library); }},
-    {"list-frames", [](LateContext &C) { C.runWithLocals(listIfAllGuarded); }},
+    {"list-frames", [](LateContext &C) { C.runWithLocals(listFunction); }},
     {"check-accesses", [](LateContext &C) { C.runWithLocals(checkAccesses); }},
     {"guard-stack", [](LateContext &C) { C.runWithLocals(guardStack); }},
     {"note-abandoned-frames", [](LateContext &C) { noteAbandonedFrames(C.F); }},
     {"lower-generations", [](LateContext &C) { lowerGenerations(C.F); }},
     {"lower-mark-tests", [](LateContext &C) { lowerMarkTests(C.F); }},
+    {"lower-indices", [](LateContext &C) { lowerIndexMarkers(C.F); }},
     {"lower-checks", [](LateContext &C) { lowerObjectChecks(C.F); }},
 };
 
@@ -113,6 +126,7 @@ constexpr Step<void(LateContext &)> LateSteps[] = {
 constexpr Step<void(Module &, TableWriter &)> TableSteps[] = {
     {"bind-eagerly", [](Module &M, TableWriter &) { bindReplacementsEagerly(M); }},
     {"guard-globals", guardGlobals},
+    {"list-shared-structs", [](Module &M, TableWriter &) { listSharedStructs(M); }},
     {"describe-vtables", describeVtables},
     {"describe-static-objects", describeStaticObjects},
 };
@@ -171,6 +185,7 @@ struct HideAllocators : PassInfoMixin<HideAllocators> {
 struct PruneMarkers : PassInfoMixin<PruneMarkers> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*Analyses*/) {
     bool Changed = pruneGenerationMarkers(F);
+    Changed |= pruneIndexMarkers(F);
     Changed |= pruneLocalMarks(F);
     Changed |= pruneLocalMarkers(F);
     return Changed ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::all();

@@ -26,8 +26,31 @@ constexpr llvm::StringLiteral Callee = "vptrsan.callee=";
 // This tag says that the program's own headers declare the function, and that this file does not
 // define it.
 constexpr llvm::StringLiteral Own = "vptrsan.own";
+// This tag names a struct without a vptr that the function takes or returns. Its value is a digit
+// that holds the VPTRSAN_TAKER_COPIES and VPTRSAN_TAKER_BUILDS flags, divided by the first, and
+// then the struct vptrsan_class in base64.
+constexpr llvm::StringLiteral Takes = "vptrsan.takes=";
+// This tag marks a member function of a standard container. Its value is an Operation, the
+// vptrsan_container_type, a space, and a number that is the same for all members of one class.
+constexpr llvm::StringLiteral Container = "vptrsan.container=";
+// This is an annotation of a global variable, and no tag. Its value is the enum
+// vptrsan_global_flag.
+constexpr llvm::StringLiteral Global = "vptrsan.global=";
 // This tag exempts the class from -fvptrsan-bypass-pools.
 constexpr llvm::StringLiteral KeepPool = "vptrsan.keep_pool";
+
+// What a container's member function does.
+enum class Operation : char {
+  None = 0,
+  Other = 'o', // It changes no size, or only the container's own members call it.
+  Changes = 'c',
+  Appends = 'a', // It adds one element at the end.
+  Removes = 'r',
+  Adopts = 'm', // It takes over another container's storage.
+  Swaps = 's',
+  Indexes = 'i', // This one and the next are set only for strings.
+  GetsLast = 'l',
+};
 
 enum class Role : char {
   None = 0,
@@ -41,8 +64,9 @@ enum class Role : char {
 
   // The roles from here on are those of notes. A note is a call that the clang plugin has added to
   // say what an expression is. It returns its one argument, and the pass removes it.
-  Downcast = 'k',      // Its detail is the base's offset.
-  QuietDowncast = 'q', // The same, without -fvptrsan-check=casts.
+  Downcast = 'k',          // Its detail is the base's offset.
+  QuietDowncast = 'q',     // The same, without -fvptrsan-check=casts.
+  MemberPointerCall = 'w', // The argument is the object, and the class that of the member pointer.
   CopyTarget = 't',
   Placement = 'p',         // Its detail is the object's size.
   RecordedPlacement = 'P', // The same, for a class whose constructions nothing else records.
@@ -54,6 +78,15 @@ enum class Role : char {
   DestructorEntry = 'n',
   DestroyedMember = 'M', // Its detail is the member's offset, its size, and that of one element.
   UsedClass = 'u',
+  // The argument of these two is an index. The detail of the first is the number of earlier indices
+  // in the same expression, and then a description of the array: its enum vptrsan_array_kind, its
+  // offset, its size, the size of an element, and its name.
+  LastIndex = 'i',
+  EarlierIndex = 'j',
+  // The argument is a member array on its way to a string function. The detail is a StringUse, the
+  // description of the array, and the function's name.
+  StringArray = 's',
+  StringLimit = 'S', // The argument is the most elements that the same function may write.
   // The rest are added for -fvptrsan-check=recycled. With the first two, a generation of the class
   // begins: in the storage that the argument points to, or in that of the argument's operator new.
   NewGeneration = 'g', // If it has a detail, the argument's variable gets the generation too.
@@ -65,8 +98,11 @@ enum class Role : char {
   Lent = 'l',          // Its detail is the number of bytes that a C function may rewrite.
 };
 
+enum StringUse : uint8_t { ReadsString, WritesString, PadsString };
+
 inline bool isNote(Role R) {
-  return R != Role::None && llvm::StringRef("kqtpPbeEnMugGRzrl").contains(static_cast<char>(R));
+  return R != Role::None &&
+         llvm::StringRef("kqwtpPbeEnMuijsSgGRzrl").contains(static_cast<char>(R));
 }
 
 } // namespace vptrsan::tag

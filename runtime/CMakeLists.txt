@@ -31,7 +31,7 @@ set(base_sources
 # The assembly of these two files is the start of entry points.
 set(core_trampolines arch/x86_64/object_checks.S)
 set(heap_trampolines arch/x86_64/accesses.S)
-vptrsan_sources(heap_sources stack/*.c heap/*.c leak/*.c)
+vptrsan_sources(heap_sources stack/*.c heap/*.c containers/*.c leak/*.c)
 vptrsan_sources(core_sources
   base/*.c arch/x86_64/*.[cS] os/linux/*.c trace/*.c shadow/*.c objects/*.c members/*.c
   generations/*.c report/*.c)

@@ -44,10 +44,15 @@ enum vptrsan_shadow {
   VPTRSAN_SHADOW_GLOBAL_REDZONE = 0x83,
   VPTRSAN_SHADOW_POOL_RELEASED = 0x84,
   VPTRSAN_SHADOW_USER_POISON = 0x85,
+  VPTRSAN_SHADOW_CONTAINER = 0x86,      /* The program's own container has annotated it. */
+  VPTRSAN_SHADOW_SPARE_CAPACITY = 0x87, /* It is in a standard container, but holds no element. */
   VPTRSAN_SHADOW_FRAME_HEADER = 0x91,
   VPTRSAN_SHADOW_FRAME_REDZONE = 0x92,
   VPTRSAN_SHADOW_FRAME_SCOPE = 0x93,
   VPTRSAN_SHADOW_FRAME_RETURNED = 0x94,
+  VPTRSAN_SHADOW_UNCONSTRUCTED = 0x95, /* A global whose initializer has not begun. */
+  VPTRSAN_SHADOW_ARRAY_COOKIE = 0x96,
+  VPTRSAN_SHADOW_THREAD_LOCAL_REDZONE = 0x97,
 };
 
 /* ---- The inline check. An object at `a` that holds `vptr` passes if both tests hold:
@@ -151,6 +156,8 @@ struct vptrsan_class {
 /* The records have a version of their own, because `vptrsan layouts` also reads older ones. */
 #define VPTRSAN_CLASS_VERSION 2
 #define VPTRSAN_CLASS_SECTION "vptrsan_classes"
+#define VPTRSAN_STRUCT_SECTION "vptrsan_structs" /* It has the records of classes without a vptr.  \
+                                                  */
 
 static inline const struct vptrsan_identity *
 vptrsan_class_subobjects(const struct vptrsan_class *c) {
@@ -193,21 +200,72 @@ struct vptrsan_vtable {
  * for such an object, so the runtime would not hear of it otherwise. */
 #define VPTRSAN_STATIC_OBJECT_SECTION "vptrsan_static_objects"
 
+enum vptrsan_global_flag {
+  /* The variable has a dynamic initializer, which calls __vptrsan_begin_initializer first. */
+  VPTRSAN_GLOBAL_IS_DYNAMIC = 1,
+  VPTRSAN_GLOBAL_NEEDS_INITIALIZER = 2, /* No correct program uses it before that call. */
+  VPTRSAN_GLOBAL_IS_BUILT_ONCE = 4,     /* It does harm to construct or destroy it twice. */
+  /* `address` is that of a function, which returns the calling thread's copy of the variable. */
+  VPTRSAN_GLOBAL_IS_THREAD_LOCAL = 8,
+};
+
+/* An entry of size 0 is only a redzone, which lies before the first variable of a source file. */
 struct vptrsan_global {
-  vptrsan_offset address;
+  vptrsan_offset address;     /* This file's own copy of the variable. */
   vptrsan_offset description; /* A string: the variable's name and where it is defined. */
-  uint64_t size, size_with_redzone;
+  /* If another module may preempt the variable, this is a pointer to the copy that is in use. */
+  vptrsan_offset binding;
+  uint64_t size;
+  uint32_t redzone, flags;
 };
 #define VPTRSAN_GLOBAL_SECTION "vptrsan_globals"
 
-/* An entry lists a function that hands out no address in its frame except those of guarded locals.
- * Such a function writes the shadow of all that it hands out, so the runtime can trust that
- * shadow. */
+enum vptrsan_function_flag {
+  /* The function hands out no address in its frame except those of guarded locals. It writes the
+   * shadow of all that it hands out, so the runtime can trust that shadow. */
+  VPTRSAN_FUNCTION_GUARDS_LOCALS = 1,
+  /* The function never makes a standard container grow without telling the runtime first. */
+  VPTRSAN_FUNCTION_ANNOUNCES_GROWTH = 2,
+};
+
 struct vptrsan_function {
   int32_t begin; /* The distance from this field to the function. */
-  uint32_t size;
+  uint32_t size, flags;
 };
 #define VPTRSAN_FUNCTION_SECTION "vptrsan_functions"
+
+/* These say what a source file has to do with a function, and how the function takes a struct. */
+enum vptrsan_taker_flag {
+  VPTRSAN_TAKER_IS_DEFINED = 1,
+  VPTRSAN_TAKER_IS_INLINE = 2, /* The file defines it, but the linker may keep another's copy. */
+  VPTRSAN_TAKER_IS_HIDDEN = 4,
+  VPTRSAN_TAKER_COPIES = 8,  /* It takes or returns the struct by value. */
+  VPTRSAN_TAKER_BUILDS = 16, /* It is the struct's constructor or destructor. */
+  VPTRSAN_TAKER_FLAGS = 31,
+};
+typedef uint64_t vptrsan_taker; /* The flags, plus the result of vptrsan_taker_hash. */
+
+/* An entry lists the functions by which one source file shares a struct without a vptr: those that
+ * it defines or calls, and that take or return the struct. They follow in ascending order. */
+struct vptrsan_shared_struct {
+  uint64_t name;                    /* The vptrsan_taker_hash of the struct's qualified name. */
+  struct vptrsan_identity identity; /* A tool finds the record by this, without relocations. */
+  int32_t record;                   /* The distance from this field to the struct vptrsan_class. */
+  uint32_t takers;
+};
+#define VPTRSAN_SHARED_STRUCT_SECTION "vptrsan_shared_structs"
+
+static inline const vptrsan_taker *vptrsan_takers(const struct vptrsan_shared_struct *entry) {
+  return (const vptrsan_taker *)(entry + 1);
+}
+
+/* Returns the 64-bit FNV-1a hash of a symbol, with room for the flags. */
+static inline vptrsan_taker vptrsan_taker_hash(const char *name, size_t size) {
+  uint64_t hash = 14695981039346656037U;
+  for (size_t i = 0; i < size; i++)
+    hash = (hash ^ (uint8_t)name[i]) * 1099511628211U;
+  return hash * (VPTRSAN_TAKER_FLAGS + 1);
+}
 
 /* Each entry says what a source file in full mode has to do with one function, so that the runtime
  * can tell whether the program holds uninstrumented code. */
@@ -235,7 +293,9 @@ struct vptrsan_span {
  * first in every version, so that the runtime can refuse a stale module. */
 struct vptrsan_module {
   uint64_t abi_version;
-  struct vptrsan_span classes, vtables, static_objects, globals, functions, symbols;
+  struct vptrsan_span classes, vtables, static_objects, globals, functions, symbols, shared_structs;
+  /* Returns `function(NULL, name)`. Given dlsym, it finds a name as this module's calls would. */
+  void *(*call_from_module)(void *(*function)(void *, const char *), const char *name);
   struct vptrsan_module *next; /* The runtime links the modules through this field. */
 };
 void __vptrsan_add_module(struct vptrsan_module *module);
@@ -245,6 +305,9 @@ void __vptrsan_remove_module(struct vptrsan_module *module);
 void __vptrsan_add_full_mode(struct vptrsan_module *module);
 void __vptrsan_remove_full_mode(struct vptrsan_module *module);
 void __vptrsan_add_unoptimized(struct vptrsan_module *module);
+
+/* This is called before the dynamic initializer of a global. */
+void __vptrsan_begin_initializer(void *variable, size_t size);
 
 /* Returns the runtime's function called `name`, or null. A weak stub of the sanitizer interface
  * asks this before it runs its own body. `*known` starts as 0 and remembers the answer. */
@@ -409,6 +472,61 @@ void __vptrsan_check_object_generation(vptrsan_generation generation, const void
 /* The program has found two pointers equal, or has read a serial number through the first. */
 void __vptrsan_excuse_generation(vptrsan_generation one, vptrsan_generation other);
 
+/* ---- Arrays whose size the source shows. ---- */
+
+enum vptrsan_array_kind {
+  VPTRSAN_ARRAY_MEMBER,
+  VPTRSAN_ARRAY_GLOBAL,
+  VPTRSAN_ARRAY_LOCAL,
+  VPTRSAN_ARRAY_STRING, /* A standard string. The site's `offset` is its vptrsan_container_type. */
+};
+
+/* A site describes one use of an array. Two strings follow it: the array's name, and that of the
+ * string function which is given the array. */
+struct vptrsan_array_site {
+  int32_t owner; /* For a member, the distance from this field to its struct vptrsan_class. */
+  uint16_t kind, is_write;
+  uint64_t offset, size; /* The array's place in its owner, in bytes. */
+  uint32_t element_size;
+  uint32_t access_size; /* It is 0 if only a reference to the element is handed on. */
+};
+
+/* This is called before the use of an element that lies outside the array. The access starts
+ * `offset` bytes from the array's start. It follows LLVM's preserve_all convention. */
+void __vptrsan_leave_array(const void *array, const struct vptrsan_array_site *site,
+                           int64_t offset);
+/* Checks that `string` ends within the array. It is called before a function reads the string, and
+ * after one has written it. `string` is null if there is nothing to check. */
+void __vptrsan_check_string(const void *array, const struct vptrsan_array_site *site,
+                            const void *string);
+/* This is called before a function that fills exactly `count` elements, as strncpy does. */
+void __vptrsan_check_padding(const void *array, const struct vptrsan_array_site *site,
+                             const void *string, size_t count);
+/* The first is called once a new[] has stored the array cookie, and the second in place of the
+ * check of a delete[] that reads it. */
+void __vptrsan_guard_cookie(const void *cookie);
+void __vptrsan_check_cookie(const void *cookie);
+
+/* ---- Standard containers. The runtime poisons their spare capacity. ---- */
+
+enum vptrsan_container_layout {
+  VPTRSAN_CONTAINER_VECTOR,
+  VPTRSAN_CONTAINER_GNU_STRING,
+  VPTRSAN_CONTAINER_LLVM_STRING,
+  VPTRSAN_CONTAINER_LLVM_DEQUE,
+  VPTRSAN_CONTAINER_LAYOUTS,
+};
+/* The layout, plus VPTRSAN_CONTAINER_LAYOUTS times the size of an element. */
+typedef uint64_t vptrsan_container_type;
+
+/* These two surround a call that may add elements. A call that only removes some, or that moves the
+ * storage to another container, needs only the second. */
+void __vptrsan_open_container(const void *container, vptrsan_container_type type);
+void __vptrsan_close_container(const void *container, vptrsan_container_type type);
+/* This is a faster form of the first, for a call that appends one element. The second must follow
+ * only if this one has returned 1. */
+int __vptrsan_extend_container(const void *container, vptrsan_container_type type);
+
 /* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks. The
  * runtime also has one function for each common size, from __vptrsan_load1 to __vptrsan_store16.
  * ---- */
@@ -469,7 +587,7 @@ void __vptrsan_leave_allocas(void *low, void *high, int shadow_code);
 
 static_assert(sizeof(struct vptrsan_identity) == 24 && sizeof(struct vptrsan_class) == 40 &&
                   sizeof(struct vptrsan_member) == 24 && sizeof(struct vptrsan_site) == 16 &&
-                  sizeof(struct vptrsan_module) == 112,
+                  sizeof(struct vptrsan_module) == 136,
               "update the pass and VPTRSAN_ABI_VERSION");
 static_assert(VPTRSAN_SHADOW_FLAGS == VPTRSAN_SHADOW_FLAG_BITS, "update the macro");
 

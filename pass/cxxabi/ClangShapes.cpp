@@ -12,6 +12,32 @@ bool deletes(const Instruction *I, const Value *Object) {
          (isGlobalOperatorDelete(*Callee) || isClassOperatorDelete(*Call));
 }
 
+// Returns the constant number of bytes that `V` adds to a pointer, or 0 if it is no such step.
+int64_t bytesAddedBy(const Value &V) {
+  const auto *Step = dyn_cast<GetElementPtrInst>(&V);
+  const auto *Bytes = Step && Step->getSourceElementType()->isIntegerTy(8)
+                          ? dyn_cast<ConstantInt>(Step->getOperand(1))
+                          : nullptr;
+  return Bytes ? Bytes->getSExtValue() : 0;
+}
+
+// Returns the access of type `Access` to a 64-bit word at `Start`, or at a constant number of bytes
+// after it. The cookie's count is the last word before the elements.
+template <class Access> Access *accessOfCount(Value &Start, int64_t CookieSize) {
+  SmallVector<Value *, 2> Addresses;
+  if (CookieSize == sizeof(uint64_t))
+    Addresses.push_back(&Start);
+  for (User *U : Start.users())
+    if (isa<GetElementPtrInst>(U) && bytesAddedBy(*U) == CookieSize - int64_t{sizeof(uint64_t)})
+      Addresses.push_back(U);
+  for (Value *Address : Addresses)
+    for (User *U : Address->users())
+      if (auto *Found = dyn_cast<Access>(U); Found && Found->getPointerOperand() == Address &&
+                                             getLoadStoreType(Found)->isIntegerTy(64))
+        return Found;
+  return nullptr;
+}
+
 } // namespace
 
 bool isNamed(const Value &V, StringRef Name) { return V.getName().rtrim("0123456789") == Name; }
@@ -91,6 +117,23 @@ bool isPartOfDelete(const CallBase &Call) {
   return isNamed(*Call.getParent(), "arraydestroy.body") &&
          any_of(predecessors(Call.getParent()),
                 [](const BasicBlock *Before) { return isNamed(*Before, "delete.notnull"); });
+}
+
+// Without a cookie, the block itself is the expression's result. Clang gives no name to the step
+// from a cookie to the elements, but names those between elements.
+StoreInst *cookieStoreOf(CallBase &Allocation) {
+  int64_t CookieSize = 0;
+  for (const User *U : Allocation.users())
+    if (!U->hasName())
+      CookieSize = std::max(CookieSize, bytesAddedBy(*U));
+  return CookieSize > 0 && Allocation.hasFnAttr(Attribute::Builtin)
+             ? accessOfCount<StoreInst>(Allocation, CookieSize)
+             : nullptr;
+}
+
+LoadInst *cookieLoadOf(CallBase &Release) {
+  Value &Block = *Release.getArgOperand(0);
+  return bytesAddedBy(Block) < 0 ? accessOfCount<LoadInst>(Block, -bytesAddedBy(Block)) : nullptr;
 }
 
 } // namespace vptrsan

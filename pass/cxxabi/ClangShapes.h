@@ -30,4 +30,11 @@ bool isPartOfDelete(const CallBase &Call);
 // Returns whether the call lies in the block that a delete expression runs for a non-null pointer.
 bool isInDeleteExpression(const CallBase &Call);
 
+// Returns the store by which a new[] expression sets the array cookie in the block that
+// `Allocation` has returned, or null.
+StoreInst *cookieStoreOf(CallBase &Allocation);
+// Returns the load by which a delete[] expression reads the array cookie, or null. `Release` is the
+// call of its operator delete[].
+LoadInst *cookieLoadOf(CallBase &Release);
+
 } // namespace vptrsan

@@ -136,6 +136,27 @@ bool isStandardFunction(const Function &F) {
   return Name.starts_with("S") || Name.starts_with("9__gnu_cxx");
 }
 
+bool isContainerMember(const Function &F) {
+  return startsWithAny(F, {"_ZNSt6vectorI", "_ZNSt7__cxx1112basic_stringI", "_ZNSt3__16vectorI",
+                           "_ZNSt3__112basic_stringI", "_ZNSt3__15dequeI"});
+}
+
+bool isGrowingMember(const Function &F) {
+  return isContainerMember(F) &&
+         containsAny(F.getName(), {"E9push_back", "E10push_front", "E7emplace", "E12emplace_back",
+                                   "E13emplace_front", "E6insert", "E6resize", "E6assign",
+                                   "E6append", "E7replace", "EaS", "EpL"});
+}
+
+bool isGlobalInitializer(const Function &F) {
+  return F.getName().starts_with("__cxx_global_var_init");
+}
+
+bool isArrayOperatorDelete(const Function &F) {
+  return F.getName().starts_with("_Zda") ||
+         (startsWithAny(F, {"_ZN", "_ZZ"}) && F.getName().contains("daE"));
+}
+
 bool takesTypeInfo(const Function &F) {
   return F.getName().contains("St9type_info") &&
          (F.getName().starts_with("_ZNKSt9type_info") || F.getName().contains("type_index"));

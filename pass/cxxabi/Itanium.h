@@ -54,6 +54,14 @@ bool isArrayOperatorNew(const Function &F);
 bool isMangled(const Function &F);
 bool isStandardFunction(const Function &F);
 
+// Returns whether the function is a non-const member of a standard vector, string or deque.
+bool isContainerMember(const Function &F);
+// Returns whether it is one of those that add elements.
+bool isGrowingMember(const Function &F);
+// Returns whether clang has made the function to initialize one global variable.
+bool isGlobalInitializer(const Function &F);
+bool isArrayOperatorDelete(const Function &F);
+
 bool takesTypeInfo(const Function &F);
 bool isDynamicCast(const CallBase &Call);
 // Returns whether the call throws an exception or begins to handle one.

@@ -13,6 +13,7 @@ constexpr StringLiteral CheckMarkerName = "__vptrsan_check";
 constexpr StringLiteral UnmarkMarkerName = "__vptrsan_unmark_if_marked";
 constexpr StringLiteral CallMarkerName = "__vptrsan_check_call_if_marked";
 constexpr StringLiteral DowncastMarkerName = "__vptrsan_downcast";
+constexpr StringLiteral IndexMarkerName = "__vptrsan_check_index";
 constexpr StringLiteral CheckedAttribute = "vptrsan.checked";
 constexpr StringLiteral ExemptKind = "vptrsan.exempt";
 constexpr StringLiteral CarriesKind = "vptrsan.carries";
@@ -46,6 +47,13 @@ Function *declareByKind(Module &M, Marker Kind) {
                           irType(M.getContext(), decltype (&__vptrsan_check_call)()));
   case Marker::Downcast:
     return declareRuntime(M, DowncastMarkerName, irType(M.getContext(), CheckMarker()));
+  case Marker::CheckIndex: {
+    IRBuilder<> B(M.getContext());
+    return declareRuntime(
+        M, IndexMarkerName,
+        FunctionType::get(B.getVoidTy(),
+                          {B.getInt1Ty(), B.getPtrTy(), B.getPtrTy(), B.getInt64Ty()}, false));
+  }
   default:
     return declareRuntime(M, CheckMarkerName, irType(M.getContext(), CheckMarker()));
   }
@@ -159,9 +167,11 @@ Function *declareMarker(Module &M, Marker Kind) {
   F->addFnAttr(Attribute::NoSync);
   F->addFnAttr(Attribute::NoCallback);
   F->addFnAttr(Attribute::NoMerge);
-  if (Kind != Marker::Check && Kind != Marker::CheckCall)
+  if (!is_contained({Marker::Check, Marker::CheckCall, Marker::CheckIndex}, Kind))
     F->addFnAttr(Attribute::WillReturn);
-  setDoesNotCapture(*F, 0);
+  if (Kind == Marker::CheckIndex)
+    F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
+  setDoesNotCapture(*F, Kind == Marker::CheckIndex ? IndexedArray : 0);
   return F;
 }
 
@@ -170,8 +180,12 @@ CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments) {
   if (walksStack(Kind))
     Operands.push_back(B.getInt64(0));
   CallInst *Call = B.CreateCall(declareMarker(*B.GetInsertBlock()->getModule(), Kind), Operands);
-  Call->addFnAttr(Attribute::get(B.getContext(), "call-inline-cost", "0"));
+  exemptFromInlineCost(*Call);
   return Call;
+}
+
+void exemptFromInlineCost(CallInst &Call) {
+  Call.addFnAttr(Attribute::get(Call.getContext(), "call-inline-cost", "0"));
 }
 
 Marker markerOf(const Value *V) {
@@ -193,6 +207,7 @@ Marker markerOf(const Value *V) {
       .Case(UnmarkMarkerName, Marker::Unmark)
       .Case(CallMarkerName, Marker::CheckCall)
       .Case(DowncastMarkerName, Marker::Downcast)
+      .Case(IndexMarkerName, Marker::CheckIndex)
       .Default(Marker::None);
 }
 

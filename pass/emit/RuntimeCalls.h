@@ -73,6 +73,7 @@ enum class Marker : uint8_t {
   Unmark,
   CheckCall,
   Downcast,
+  CheckIndex,
 };
 
 // Returns whether the marker records a stack. Such a marker's last operand is `callers`, which
@@ -89,6 +90,9 @@ inline bool concernsMarks(Marker Kind) {
 // markers, nor for Unmark and CheckCall: each becomes an inline test.
 enum CheckOperand : uint8_t { CheckedObject, CheckedVptr, CheckedSite, CheckedClassId };
 
+// These are the operands of a CheckIndex. The last three are those of __vptrsan_leave_array.
+enum IndexOperand : uint8_t { IndexIsInside, IndexedArray, IndexSite, IndexOffset };
+
 // These are the indices of the fields of struct vptrsan_site.
 enum SiteField : uint8_t { SiteExpected, SiteKey, SiteSlot, SiteUse, SiteColumn };
 
@@ -96,6 +100,9 @@ Function *declareMarker(Module &M, Marker Kind);
 CallInst *emitMarker(IRBuilder<> &B, Marker Kind, ArrayRef<Value *> Arguments);
 // Returns the kind of marker that `V` is, or Marker::None.
 Marker markerOf(const Value *V);
+
+// Tells the inliner to disregard a call that the pass has added.
+void exemptFromInlineCost(CallInst &Call);
 
 // A function is checked unless it opts out. Lifetimes are tracked in every function.
 void markChecked(Function &F);

@@ -56,9 +56,18 @@ GlobalVariable *makeRecord(Module &M, Type *Contents, const Twine &Name) {
   return Record;
 }
 
+Function *makeHelper(Module &M, FunctionType *Type, const Twine &Name) {
+  Function *Helper = Function::createWithDefaultAttr(Type, GlobalValue::InternalLinkage, 0,
+                                                     RecordPrefix + Name, &M);
+  Helper->setDoesNotThrow();
+  Helper->addFnAttr(Attribute::NoSanitizeCoverage);
+  BasicBlock::Create(M.getContext(), "", Helper);
+  return Helper;
+}
+
 bool isRecord(const GlobalVariable &G) { return G.getName().starts_with(RecordPrefix); }
 
-void TableWriter::add(StringRef Section, GlobalVariable &Owner, uint64_t Offset,
+void TableWriter::add(StringRef Section, GlobalObject &Owner, uint64_t Offset,
                       ArrayRef<Constant *> Targets, ArrayRef<Constant *> Numbers) {
   // Refer to the owner through a private alias, because its public name may bind to another
   // module's copy.
@@ -75,7 +84,8 @@ void TableWriter::add(StringRef Section, GlobalVariable &Owner, uint64_t Offset,
   GlobalVariable *Entry = makeRecord(M, Contents, "entry");
   SmallVector<Constant *> Fields = {distance(Entry, 0, byteOf(OwnCopy, Offset), 64)};
   for (Constant *Target : Targets)
-    Fields.push_back(distance(Entry, Fields.size() * sizeof(vptrsan_offset), Target, 64));
+    Fields.push_back(Target ? distance(Entry, Fields.size() * sizeof(vptrsan_offset), Target, 64)
+                            : Constant::getNullValue(Types[0]));
   append_range(Fields, Numbers);
   Entry->setInitializer(ConstantStruct::get(Contents, Fields));
   Entry->setSection(Section);
@@ -85,12 +95,27 @@ void TableWriter::add(StringRef Section, GlobalVariable &Owner, uint64_t Offset,
   Entries.push_back(Entry);
 }
 
+// dlsym chooses the scope of its search by its return address, so the call must not be a tail call.
+Function *TableWriter::emitCallFromModule() {
+  IRBuilder<> B(M.getContext());
+  FunctionType *Type = FunctionType::get(B.getPtrTy(), {B.getPtrTy(), B.getPtrTy()}, false);
+  Function *F = makeHelper(M, Type, "call_from_module");
+  shareInModule(*F);
+  B.SetInsertPoint(&F->getEntryBlock());
+  CallInst *Call =
+      B.CreateCall(Type, F->getArg(0), {ConstantPointerNull::get(B.getPtrTy()), F->getArg(1)});
+  Call->setTailCallKind(CallInst::TCK_NoTail);
+  B.CreateRet(Call);
+  return F;
+}
+
 GlobalVariable *TableWriter::emitModule() {
   IRBuilder<> B(M.getContext());
   SmallVector<Constant *> Fields = {B.getInt64(VPTRSAN_ABI_VERSION)};
   for (const char *Section :
        {VPTRSAN_CLASS_SECTION, VPTRSAN_VTABLE_SECTION, VPTRSAN_STATIC_OBJECT_SECTION,
-        VPTRSAN_GLOBAL_SECTION, VPTRSAN_FUNCTION_SECTION, VPTRSAN_SYMBOL_SECTION}) {
+        VPTRSAN_GLOBAL_SECTION, VPTRSAN_FUNCTION_SECTION, VPTRSAN_SYMBOL_SECTION,
+        VPTRSAN_SHARED_STRUCT_SECTION}) {
     ensureSection(M, Section);
     for (const char *Edge : {"__start_", "__stop_"}) {
       auto *Bound = new GlobalVariable(M, B.getInt8Ty(), true, GlobalValue::ExternalWeakLinkage,
@@ -99,6 +124,7 @@ GlobalVariable *TableWriter::emitModule() {
       Fields.push_back(Bound);
     }
   }
+  Fields.push_back(emitCallFromModule());
   Fields.push_back(ConstantPointerNull::get(B.getPtrTy()));
   Constant *Contents = ConstantStruct::getAnon(Fields);
   GlobalVariable *Descriptor = makeRecord(M, Contents->getType(), "module");
@@ -110,13 +136,10 @@ GlobalVariable *TableWriter::emitModule() {
 
 void TableWriter::emitHooks(GlobalVariable *Descriptor, Function *OnLoad, Function *OnUnload) {
   const auto MakeHook = [&](Function *Callee) {
-    Function *Hook = Function::createWithDefaultAttr(
-        FunctionType::get(Type::getVoidTy(M.getContext()), false), GlobalValue::InternalLinkage, 0,
-        Callee->getName() + ".hook", &M);
-    Hook->setDoesNotThrow();
-    Hook->addFnAttr(Attribute::NoSanitizeCoverage);
+    Function *Hook = makeHelper(M, FunctionType::get(Type::getVoidTy(M.getContext()), false),
+                                Callee->getName().drop_front(RecordPrefix.size()) + ".hook");
     shareInModule(*Hook);
-    IRBuilder<> B(BasicBlock::Create(M.getContext(), "", Hook));
+    IRBuilder<> B(&Hook->getEntryBlock());
     B.CreateCall(Callee, Descriptor);
     B.CreateRetVoid();
     return Hook;

@@ -9,6 +9,8 @@ Constant *distance(GlobalVariable *From, uint64_t At, Constant *Target, unsigned
 
 // Creates a constant for the runtime, which gets no redzone. The caller must set its initializer.
 GlobalVariable *makeRecord(Module &M, Type *Contents, const Twine &Name);
+// Creates a function for the runtime to call. It has one empty block.
+Function *makeHelper(Module &M, FunctionType *Type, const Twine &Name);
 bool isRecord(const GlobalVariable &G);
 
 class TableWriter {
@@ -17,8 +19,8 @@ public:
 
   // Adds an entry to `Section`, which the linker keeps only if it keeps `Owner`. The entry holds
   // the distance to byte `Offset` of this file's own copy of `Owner`, the distance to each of
-  // `Targets`, and then `Numbers`.
-  void add(StringRef Section, GlobalVariable &Owner, uint64_t Offset, ArrayRef<Constant *> Targets,
+  // `Targets` or 0 for a null one, and then `Numbers`.
+  void add(StringRef Section, GlobalObject &Owner, uint64_t Offset, ArrayRef<Constant *> Targets,
            ArrayRef<Constant *> Numbers);
 
   // Adds the constructors and destructors that register the tables with the runtime. The linker
@@ -26,11 +28,12 @@ public:
   void finish(bool Optimized);
 
 private:
+  Function *emitCallFromModule();
   GlobalVariable *emitModule();
   void emitHooks(GlobalVariable *Descriptor, Function *OnLoad, Function *OnUnload);
 
   Module &M;
-  DenseMap<GlobalVariable *, Constant *> OwnCopies;
+  DenseMap<GlobalObject *, Constant *> OwnCopies;
   SmallVector<GlobalValue *> Entries;
 };
 

@@ -79,11 +79,16 @@ bool isStandard(const Decl *D) {
   return Outermost && (Outermost->getName() == "std" || Outermost->getName() == "__gnu_cxx");
 }
 
-StringRef shortNameOf(const CXXRecordDecl *Class) {
+StringRef shortNameOf(const RecordDecl *Class) {
   if (Class->getIdentifier())
     return Class->getName();
   const TypedefNameDecl *Alias = Class->getTypedefNameForAnonDecl();
   return Alias ? Alias->getName() : "";
+}
+
+bool hasVptr(const RecordDecl *Class) {
+  const auto *Cxx = dyn_cast<CXXRecordDecl>(Class);
+  return Cxx && Cxx->isDynamicClass();
 }
 
 bool isMarkable(const CXXRecordDecl *Class) {

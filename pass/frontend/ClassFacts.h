@@ -9,7 +9,8 @@ namespace vptrsan {
 bool isStandard(const clang::Decl *D);
 // Returns the name that clang gives the class's type in the IR, without its scopes. It may be
 // empty.
-llvm::StringRef shortNameOf(const clang::CXXRecordDecl *Class);
+llvm::StringRef shortNameOf(const clang::RecordDecl *Class);
+bool hasVptr(const clang::RecordDecl *Class);
 // Returns whether an object of the class is marked once it is destroyed. `Class` may be null.
 bool isMarkable(const clang::CXXRecordDecl *Class);
 // Returns whether the class has VPTRSAN_CLASS_IS_AGGREGATE.

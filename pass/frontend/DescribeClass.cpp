@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace clang;
@@ -98,6 +99,12 @@ Attr *makeTag(ASTContext &Context, const Twine &Text) {
   return OMPAssumeAttr::CreateImplicit(Context, Escaped, SourceRange());
 }
 
+bool hasTag(const Decl *D, StringRef Prefix) {
+  return llvm::any_of(D->specific_attrs<OMPAssumeAttr>(), [&](const OMPAssumeAttr *Assumption) {
+    return Assumption->getAssumption().starts_with(Prefix);
+  });
+}
+
 // A draft is a definition that is being described. It holds the record, and the texts from which
 // the identity's hashes are made.
 struct ClassDescriber::Draft {
@@ -113,20 +120,21 @@ ClassDescriber::ClassDescriber(ASTContext &Context)
   Policy.SuppressTagKeyword = true;
 }
 
-std::string ClassDescriber::nameOf(const CXXRecordDecl *Class) const {
+std::string ClassDescriber::nameOf(const RecordDecl *Class) const {
   std::string Name;
   llvm::raw_string_ostream Out(Name);
-  Class->getNameForDiagnostic(Out, Policy, /*Qualified=*/true);
+  const NamedDecl *Alias = Class->getIdentifier() ? nullptr : Class->getTypedefNameForAnonDecl();
+  (Alias ? Alias : Class)->getNameForDiagnostic(Out, Policy, /*Qualified=*/true);
   return Name;
 }
 
 // Returns the symbol of the vtable. It is empty for an internal class, whose symbol depends on the
 // order in which names are mangled.
-std::string ClassDescriber::vtableOf(const CXXRecordDecl *Class) {
+std::string ClassDescriber::vtableOf(const RecordDecl *Class) {
   std::string Symbol;
   llvm::raw_string_ostream Out(Symbol);
-  if (Class->isExternallyVisible() && Class->isDynamicClass())
-    Mangler->mangleCXXVTable(Class, Out);
+  if (hasVptr(Class) && Class->isExternallyVisible())
+    Mangler->mangleCXXVTable(cast<CXXRecordDecl>(Class), Out);
   return Symbol;
 }
 
@@ -152,7 +160,7 @@ void ClassDescriber::addField(Draft &D, const FieldDecl *Field, uint64_t Bit) {
   const std::string Width = Field->isBitField() ? ":" + std::to_string(Bits) : "";
   D.Record.Members.push_back(
       {narrow(Bit / 8), narrow((Bit % 8 + Bits + 7) / 8),
-       D.Record.addString(printable(Field->getParent()->getNameAsString()) + "::" + Name),
+       D.Record.addString(printable(shortNameOf(Field->getParent()).str()) + "::" + Name),
        D.Record.addString(printable(Type.getAsString(Policy)) + Width), hashOfName(Name),
        VPTRSAN_MEMBER_FIELD,
        static_cast<uint16_t>((isArray(Type) ? VPTRSAN_MEMBER_IS_ARRAY : 0) |
@@ -182,7 +190,11 @@ void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t
   llvm::sort(Bases, llvm::less_first());
   for (auto [At, Base] : Bases)
     addBase(D, Base, Offset + At);
+  addFields(D, Class, Offset);
+}
 
+void ClassDescriber::addFields(Draft &D, const RecordDecl *Class, uint64_t Offset) {
+  const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
   for (const FieldDecl *Field : Class->fields()) {
     if (Field->isZeroSize(Context) || Field->isUnnamedBitField() ||
         Field->getType()->isIncompleteArrayType())
@@ -214,7 +226,7 @@ void ClassDescriber::addSlots(Draft &D, const CXXRecordDecl *Class) {
   }
 }
 
-ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
+ClassDescriber::Definition &ClassDescriber::define(const RecordDecl *Class) {
   auto [Entry, IsNew] = Definitions.try_emplace(Class);
   Definition &Result = Entry->second;
   if (!IsNew)
@@ -227,7 +239,7 @@ ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
   Draft D{Record, "", ""};
   Record.Header.name = Record.addString(printable(Name));
   Record.Header.hash = hashOfName(shortNameOf(Class));
-  if (!isStandard(Class) || !Class->isDynamicClass()) {
+  if (!isStandard(Class) || !hasVptr(Class)) {
     const PresumedLoc Main =
         Sources.getPresumedLoc(Sources.getLocForStartOfFile(Sources.getMainFileID()));
     const PresumedLoc Where = Sources.getPresumedLoc(Class->getLocation());
@@ -238,26 +250,35 @@ ClassDescriber::Definition &ClassDescriber::define(const CXXRecordDecl *Class) {
     }
     Record.Header.size = narrow(Layout.getSize().getQuantity());
     D.Shape = std::to_string(Layout.getSize().getQuantity());
-    addSubobject(D, Class, 0);
-    for (const CXXBaseSpecifier &Base : Class->vbases())
-      addBase(D, classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity());
+    if (const auto *Cxx = dyn_cast<CXXRecordDecl>(Class)) {
+      addSubobject(D, Cxx, 0);
+      for (const CXXBaseSpecifier &Base : Cxx->vbases())
+        addBase(D, classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity());
+    } else {
+      addFields(D, Class, 0);
+    }
     // Strings are numbered in the order of declaration, so `name` breaks ties in that order.
     llvm::sort(Record.Members, [](const vptrsan_member &A, const vptrsan_member &B) {
       return std::tie(A.offset, A.kind, A.name, A.hash) <
              std::tie(B.offset, B.kind, B.name, B.hash);
     });
-    if (Class->isDynamicClass())
-      addSlots(D, Class);
+    if (hasVptr(Class))
+      addSlots(D, cast<CXXRecordDecl>(Class));
   }
-  // Two internal classes may share a name, so their layout is part of their id.
+  // Two internal classes may share a name, so their layout and their file are part of their id.
   const std::string Vtable = vtableOf(Class);
-  Result.Identity = {hashOf(Vtable.empty() ? Name + D.Shape : Vtable),
+  const std::string File =
+      hasVptr(Class) ? llvm::sys::path::filename(
+                           Sources.getFilename(Sources.getExpansionLoc(Class->getLocation())))
+                           .str()
+                     : "";
+  Result.Identity = {hashOf(Vtable.empty() ? Name + D.Shape + File : Vtable),
                      static_cast<uint32_t>(hashOf(D.Shape)), D.Names,
                      static_cast<uint32_t>(hashOf(D.Order)), 0};
   return Result;
 }
 
-Attr *ClassDescriber::tagOf(const CXXRecordDecl *Class) {
+Attr *ClassDescriber::tagOf(const RecordDecl *Class) {
   // Computing a layout can warn (-Wpadded) about a class that a plain build never lays out.
   DiagnosticsEngine &Diagnostics = Context.getDiagnostics();
   const bool WereSuppressed = Diagnostics.getSuppressAllDiagnostics();
@@ -269,23 +290,34 @@ Attr *ClassDescriber::tagOf(const CXXRecordDecl *Class) {
 
   const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
   RecordBuilder Record = std::move(Defined.Record);
-  for (const CXXRecordDecl *Base = Layout.getPrimaryBase(); Base; ++Record.Header.depth)
-    Base = Context.getASTRecordLayout(Base).getPrimaryBase();
   Record.Header.data_size = narrow(Layout.getDataSize().getQuantity());
-  Record.Header.flags |= Facts.flagsOf(Class);
-  const auto AddIdentity = [&](const CXXRecordDecl *Part, uint64_t Offset) {
+  const auto AddIdentity = [&](const RecordDecl *Part, uint64_t Offset) {
     Record.Subobjects.push_back(define(Part).Identity);
     Record.Subobjects.back().offset = static_cast<int32_t>(Offset);
   };
-  if (!Class->isDynamicClass())
+  if (!hasVptr(Class))
     AddIdentity(Class, 0);
-  forEachDynamicPart(Class, 0, AddIdentity);
-  for (const CXXBaseSpecifier &Base : Class->vbases())
-    forEachDynamicPart(classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity(),
-                       AddIdentity);
-  Defined.Tag = makeTag(Context, (Class->isDynamicClass() ? tag::Class : tag::PlainClass) +
-                                     vtableOf(Class) + "\n" + llvm::encodeBase64(Record.finish()));
+  if (const auto *Cxx = dyn_cast<CXXRecordDecl>(Class)) {
+    for (const CXXRecordDecl *Base = Layout.getPrimaryBase(); Base; ++Record.Header.depth)
+      Base = Context.getASTRecordLayout(Base).getPrimaryBase();
+    Record.Header.flags |= Facts.flagsOf(Cxx);
+    forEachDynamicPart(Cxx, 0, AddIdentity);
+    for (const CXXBaseSpecifier &Base : Cxx->vbases())
+      forEachDynamicPart(classOf(Base), Layout.getVBaseClassOffset(classOf(Base)).getQuantity(),
+                         AddIdentity);
+  }
+  Defined.Tag = makeTag(Context, (hasVptr(Class) ? tag::Class : tag::PlainClass) + vtableOf(Class) +
+                                     "\n" + llvm::encodeBase64(Record.finish()));
   return Defined.Tag;
+}
+
+Attr *ClassDescriber::takesTagOf(const RecordDecl *Class, unsigned TakerFlags) {
+  Attr *&Tag = TakesTags[{Class, TakerFlags}];
+  if (!Tag)
+    Tag =
+        makeTag(Context, tag::Takes + Twine(TakerFlags / VPTRSAN_TAKER_COPIES) +
+                             cast<OMPAssumeAttr>(tagOf(Class))->getAssumption().split('\n').second);
+  return Tag;
 }
 
 } // namespace vptrsan

@@ -12,12 +12,17 @@ namespace vptrsan {
 // Returns an attribute that carries `Text` to the pass, as Tags.h describes.
 clang::Attr *makeTag(clang::ASTContext &Context, const llvm::Twine &Text);
 
+// Returns whether the declaration has a tag that starts with `Prefix`.
+bool hasTag(const clang::Decl *D, llvm::StringRef Prefix);
+
 class ClassDescriber {
 public:
   explicit ClassDescriber(clang::ASTContext &Context);
 
-  // Returns the tag::Class or the tag::PlainClass of a complete class.
-  clang::Attr *tagOf(const clang::CXXRecordDecl *Class);
+  // Returns the tag::Class or the tag::PlainClass of a complete class, or of a struct in C.
+  clang::Attr *tagOf(const clang::RecordDecl *Class);
+  // Returns the tag::Takes of a complete class without a vptr.
+  clang::Attr *takesTagOf(const clang::RecordDecl *Class, unsigned TakerFlags);
 
   ClassFacts Facts;
 
@@ -29,18 +34,20 @@ private:
   };
   struct Draft;
 
-  Definition &define(const clang::CXXRecordDecl *Class);
+  Definition &define(const clang::RecordDecl *Class);
   void addSubobject(Draft &D, const clang::CXXRecordDecl *Class, uint64_t Offset);
   void addBase(Draft &D, const clang::CXXRecordDecl *Base, uint64_t Offset);
+  void addFields(Draft &D, const clang::RecordDecl *Class, uint64_t Offset);
   void addField(Draft &D, const clang::FieldDecl *Field, uint64_t Bit);
   void addSlots(Draft &D, const clang::CXXRecordDecl *Class);
-  std::string nameOf(const clang::CXXRecordDecl *Class) const;
-  std::string vtableOf(const clang::CXXRecordDecl *Class);
+  std::string nameOf(const clang::RecordDecl *Class) const;
+  std::string vtableOf(const clang::RecordDecl *Class);
 
   clang::ASTContext &Context;
   clang::PrintingPolicy Policy;
   std::unique_ptr<clang::ItaniumMangleContext> Mangler;
-  std::map<const clang::CXXRecordDecl *, Definition> Definitions;
+  std::map<const clang::RecordDecl *, Definition> Definitions;
+  std::map<std::pair<const clang::RecordDecl *, unsigned>, clang::Attr *> TakesTags;
 };
 
 } // namespace vptrsan

@@ -1,6 +1,9 @@
 // MarkExpressions.cpp: makes facts about expressions visible in the IR, which has no trace of them.
 #include "frontend/MarkExpressions.h"
+#include "frontend/MarkArrays.h"
 #include "frontend/MarkGenerations.h"
+#include "frontend/TagContainers.h"
+#include "frontend/TagLinkage.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/Builtins.h"
@@ -13,12 +16,6 @@ namespace vptrsan {
 namespace {
 
 using tag::Role;
-
-bool hasTag(const Decl *D, StringRef Prefix) {
-  return llvm::any_of(D->specific_attrs<OMPAssumeAttr>(), [&](const OMPAssumeAttr *Assumption) {
-    return Assumption->getAssumption().starts_with(Prefix);
-  });
-}
 
 bool isInSystemHeader(const Decl *D) {
   return D->getASTContext().getSourceManager().isInSystemHeader(D->getLocation());
@@ -89,6 +86,19 @@ void ExpressionMarker::markCast(CastExpr *Cast) {
                                      Cast->getExprLoc()));
 }
 
+void ExpressionMarker::markMemberPointerCall(BinaryOperator *Selection) {
+  Expr *Object = Selection->getLHS();
+  const bool IsPointer = Selection->getOpcode() == BO_PtrMemI;
+  const CXXRecordDecl *Class = IsPointer ? Object->getType()->getPointeeCXXRecordDecl()
+                                         : Object->getType()->getAsCXXRecordDecl();
+  if (Selection->getRHS()->getType()->isMemberFunctionPointerType() && Class &&
+      Class->hasDefinition() && Class->isDynamicClass() && (IsPointer || Object->isGLValue()) &&
+      IsInFunction)
+    Selection->setLHS(passThroughNote(
+        Context, Object, {Role::MemberPointerCall, Describer.tagOf(Class->getDefinition())},
+        Selection->getExprLoc()));
+}
+
 // The pass sees every other operator new as a call.
 void ExpressionMarker::markNew(CXXNewExpr *New) {
   const CXXRecordDecl *Class =
@@ -157,7 +167,11 @@ void ExpressionMarker::markMember(MemberExpr *Member) {
 
 void ExpressionMarker::tagCallee(ValueDecl *Named) {
   auto *Function = dyn_cast<FunctionDecl>(Named);
-  if (!Function || Function->isTemplated() || hasTag(Function, tag::Callee) ||
+  if (!Function || Function->isTemplated() || isNoteFunction(Function))
+    return;
+  tagStructsOf(Function, Describer);
+  tagContainerMember(Function);
+  if (!Context.getLangOpts().CPlusPlus || hasTag(Function, tag::Callee) ||
       hasTag(Function, tag::Own))
     return;
   const bool IsSystem = isInSystemHeader(Function->getFirstDecl());
@@ -181,6 +195,8 @@ void ExpressionMarker::markStatement(Stmt *S) {
       markStatement(Capture);
     return mark(Lambda->getCallOperator());
   }
+  if (auto *Region = dyn_cast<CapturedStmt>(S)) // The body of an OpenMP directive is no child.
+    markStatement(Region->getCapturedStmt());
   if (auto *Declarations = dyn_cast<DeclStmt>(S))
     for (Decl *Local : Declarations->decls())
       if (isa<CXXRecordDecl>(Local))
@@ -191,6 +207,8 @@ void ExpressionMarker::markStatement(Stmt *S) {
     markCopy(Call);
   } else if (auto *Cast = dyn_cast<CastExpr>(S); Cast && Cast->getCastKind() == CK_BaseToDerived) {
     markCast(Cast);
+  } else if (auto *Selection = dyn_cast<BinaryOperator>(S); Selection && Selection->isPtrMemOp()) {
+    markMemberPointerCall(Selection);
   } else if (auto *New = dyn_cast<CXXNewExpr>(S)) {
     markNew(New);
   } else if (auto *Delete = dyn_cast<CXXDeleteExpr>(S)) {
@@ -236,6 +254,8 @@ void ExpressionMarker::addDestructorNotes(const CXXDestructorDecl *Destructor,
 void ExpressionMarker::markFunction(FunctionDecl *Function) {
   if (!Function->doesThisDeclarationHaveABody() || Function->isConsteval())
     return;
+  tagStructsOf(Function, Describer);
+  tagContainerMember(Function);
   if (Checks.Recycled)
     markGenerations(Function, Describer);
   ExpressionMarker Inner(Context, Describer, Checks);
@@ -244,6 +264,7 @@ void ExpressionMarker::markFunction(FunctionDecl *Function) {
   if (auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
     for (CXXCtorInitializer *Initializer : Constructor->inits())
       Inner.markStatement(Initializer->getInit());
+  markArrays(Function, Describer);
   SmallVector<Note> Notes;
   if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(Function))
     addDestructorNotes(Destructor, Notes);
@@ -265,6 +286,8 @@ void ExpressionMarker::mark(Decl *D) {
     if (Checks.Recycled)
       markGenerations(Variable, Describer);
     markStatement(Variable->getInit());
+    if (Context.getLangOpts().CPlusPlus)
+      annotateGlobal(Variable);
   } else if (auto *Member = dyn_cast<FieldDecl>(D)) {
     markStatement(Member->getInClassInitializer());
   } else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, CXXRecordDecl>(D)) {

@@ -27,6 +27,7 @@ private:
   void markStatement(clang::Stmt *S);
   void markCopy(clang::CallExpr *Call);
   void markCast(clang::CastExpr *Cast);
+  void markMemberPointerCall(clang::BinaryOperator *Selection);
   void markNew(clang::CXXNewExpr *New);
   void markDelete(clang::CXXDeleteExpr *Delete);
   void markMember(clang::MemberExpr *Member);

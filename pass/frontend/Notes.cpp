@@ -36,10 +36,13 @@ FunctionDecl *declareNote(ASTContext &Context, QualType Type) {
 
 } // namespace
 
+bool isNoteFunction(const FunctionDecl *Function) {
+  return Function && Function->getIdentifier() && Function->getName() == NoteName;
+}
+
 bool isNote(const Stmt *S) {
   const auto *Call = dyn_cast<CallExpr>(S);
-  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  return Callee && Callee->getIdentifier() && Callee->getName() == NoteName;
+  return Call && isNoteFunction(Call->getDirectCallee());
 }
 
 bool hasNote(const Stmt *S, tag::Role Role) {

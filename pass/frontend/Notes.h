@@ -13,6 +13,7 @@ struct Note {
   std::string Detail = "";
 };
 
+bool isNoteFunction(const clang::FunctionDecl *Function);
 bool isNote(const clang::Stmt *S);
 // Returns whether `S` is a chain of notes, one of which has the role.
 bool hasNote(const clang::Stmt *S, tag::Role Role);

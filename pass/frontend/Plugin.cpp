@@ -200,15 +200,15 @@ bool leadsToCode(frontend::ActionKind Action) {
 class TagAction : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef /*File*/) override {
-    if (!CI.getLangOpts().CPlusPlus || !leadsToCode(CI.getFrontendOpts().ProgramAction))
+    if (!leadsToCode(CI.getFrontendOpts().ProgramAction))
       return std::make_unique<ASTConsumer>();
     // The code generator has read the option by now, so it is too late to change it.
-    if (CI.getCodeGenOpts().DiscardValueNames)
+    if (CI.getLangOpts().CPlusPlus && CI.getCodeGenOpts().DiscardValueNames)
       CI.getDiagnostics().Report(CI.getDiagnostics().getCustomDiagID(
           DiagnosticsEngine::Warning,
           "vptrsan cannot check deletes and typeid in full without value names; put its flags "
           "after -fdiscard-value-names, or compile with vptrsan-clang++"));
-    return std::make_unique<Tagger>(Checks);
+    return std::make_unique<Tagger>(CI.getLangOpts().CPlusPlus ? Checks : OptionalChecks());
   }
   bool ParseArgs(const CompilerInstance & /*CI*/, const std::vector<std::string> &Args) override {
     Checks = {llvm::is_contained(Args, "casts"), llvm::is_contained(Args, "recycled")};

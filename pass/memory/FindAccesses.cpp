@@ -3,6 +3,7 @@
 #include "cxxabi/Itanium.h"
 #include "emit/Paths.h"
 #include "emit/RuntimeCalls.h"
+#include "linkage/Initializers.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -44,6 +45,8 @@ bool isSafe(const Access &A, const Locals &Variables) {
     return false;
   const bool IsShared =
       mayMeetGeneration(A, Global->getValueType()) && (A.IsWrite || !Global->hasLocalLinkage());
+  if (mayAwaitInitializer(*Global))
+    return false;
   // A writable aggregate is never safe, because it may be a pool with vptrs and poison inside. A
   // variable in a named section is always safe: such sections hold coverage counters and the like.
   return Global->hasSection() || Global->getName().starts_with("__llvm") ||
@@ -97,7 +100,7 @@ bool isFlat(const Value *Pointer) { return Pointer->getType()->getPointerAddress
 bool isMarkedVptr(const Value &V, bool OfCheck) {
   return isa<LoadInst>(V) && V.getType()->isPointerTy() && any_of(V.uses(), [&](const Use &U) {
            const Marker Kind = markerOf(U.getUser());
-           return Kind != Marker::None && !concernsMarks(Kind) &&
+           return Kind != Marker::None && Kind != Marker::CheckIndex && !concernsMarks(Kind) &&
                   (Kind == Marker::Check) == OfCheck && U.getOperandNo() == CheckedVptr;
          });
 }

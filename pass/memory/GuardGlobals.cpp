@@ -3,6 +3,7 @@
 #include "Options.h"
 #include "cxxabi/Itanium.h"
 #include "emit/Tables.h"
+#include "linkage/Initializers.h"
 #include "vptrsan/abi.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -32,13 +33,25 @@ bool isCompilersOwn(const GlobalVariable &G) {
          Name.starts_with("__sancov") || Name.starts_with("__afl") || isAbiData(G);
 }
 
+// A library has little room for thread-local variables in the loader's static block, and elsewhere
+// a thread gets its copy only at the first use.
+bool canGuardForEachThread(const GlobalVariable &G) {
+  const Module &M = *G.getParent();
+  return G.getValueType()->isAggregateType() && G.isStrongDefinitionForLinker() && !G.hasComdat() &&
+         (M.getPICLevel() == PICLevel::NotPIC || M.getPIELevel() != PIELevel::Default);
+}
+
 bool canGuard(const GlobalVariable &G) {
-  // The linker may replace a weak or COMDAT variable with another file's copy, which has no
-  // redzone. A named section must have no gaps, because programs walk it as an array.
-  return !G.isDeclaration() && (G.hasLocalLinkage() || G.hasExternalLinkage()) && !G.hasComdat() &&
-         !G.hasSection() && !G.hasImplicitSection() && !G.isThreadLocal() &&
-         G.getAddressSpace() == 0 && G.getValueType()->isSized() && !isCompilersOwn(G) &&
-         !(G.hasSanitizerMetadata() && G.getSanitizerMetadata().NoAddress) &&
+  // The linker may keep another file's copy of an inline variable, which has no redzone. It then
+  // drops the variable's entry too, because that is in the same COMDAT group.
+  const bool HasOwnCopy =
+      G.hasComdat() ? G.getComdat()->getSelectionKind() == Comdat::Any
+                    : G.hasLocalLinkage() || G.hasExternalLinkage() || G.hasWeakAnyLinkage();
+  // A named section must have no gaps, because programs walk it as an array.
+  return !G.isDeclarationForLinker() && HasOwnCopy && !G.hasSection() && !G.hasImplicitSection() &&
+         (!G.isThreadLocal() || canGuardForEachThread(G)) && G.getAddressSpace() == 0 &&
+         G.getValueType()->isSized() && G.getDataLayout().getTypeAllocSize(G.getValueType()) &&
+         !isCompilersOwn(G) && !(G.hasSanitizerMetadata() && G.getSanitizerMetadata().NoAddress) &&
          !isIgnored("global", G) && !isIgnored("src", G.getParent()->getSourceFileName());
 }
 
@@ -55,7 +68,8 @@ std::string describe(const GlobalVariable &G) {
   const std::string Plain = Name.consume_front("__const.")
                                 ? Name.split('.').second.split('.').first.str()
                                 : demangle(Name);
-  return "global variable '" + Plain + "', defined in " +
+  return (G.isThreadLocal() ? "thread-local variable '" : "global variable '") + Plain +
+         "', defined in " +
          (Source ? (Source->getFilename() + ":" + Twine(Source->getLine())).str() : File);
 }
 
@@ -66,35 +80,99 @@ GlobalVariable *emitText(Module &M, StringRef Text) {
   return Record;
 }
 
-void guard(GlobalVariable &G, TableWriter &Tables, StringMap<GlobalVariable *> &Descriptions) {
-  Module &M = *G.getParent();
-  IRBuilder<> B(M.getContext());
-  const uint64_t Size = M.getDataLayout().getTypeAllocSize(G.getValueType());
-  if (Size == 0)
-    return;
-  const uint64_t Total =
-      Size <= MinRedzone / 2
-          ? MinRedzone
-          : alignTo(Size + std::clamp(Size / 4, MinRedzone, MaxRedzone), MinRedzone);
-  Constant *Contents = ConstantStruct::getAnon(
-      {G.getInitializer(), Constant::getNullValue(ArrayType::get(B.getInt8Ty(), Total - Size))},
-      true);
-  auto *Padded =
-      new GlobalVariable(M, Contents->getType(), G.isConstant(), G.getLinkage(), Contents, "", &G);
-  Padded->copyAttributesFrom(&G);
-  Padded->copyMetadata(&G, 0);
-  Padded->setAlignment(std::max(M.getDataLayout().getPreferredAlign(&G), Align(MinRedzone)));
-  Padded->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
-  const std::string Text = describe(G);
-  GlobalVariable *&Description = Descriptions[Text];
-  if (!Description)
-    Description = emitText(M, Text);
-  Padded->takeName(&G);
-  G.replaceAllUsesWith(Padded);
-  G.eraseFromParent();
-  Tables.add(VPTRSAN_GLOBAL_SECTION, *Padded, 0, Description,
-             {B.getInt64(Size), B.getInt64(Total)});
+// Returns a function that gives the address of the calling thread's copy of the variable.
+Function *emitLocator(GlobalVariable &G) {
+  IRBuilder<> B(G.getContext());
+  Function *Locator = makeHelper(*G.getParent(), FunctionType::get(B.getPtrTy(), false), "locate");
+  B.SetInsertPoint(&Locator->getEntryBlock());
+  B.CreateRet(B.CreateThreadLocalAddress(&G));
+  return Locator;
 }
+
+// Inline variables are meant to be merged, and a weak one to be replaced.
+GlobalVariable *emitBinding(GlobalVariable &G) {
+  if (G.isDSOLocal() || !G.hasExternalLinkage() || G.isThreadLocal())
+    return nullptr;
+  GlobalVariable *Binding = makeRecord(*G.getParent(), G.getType(), "binding");
+  Binding->setInitializer(&G);
+  return Binding;
+}
+
+class GlobalGuarder {
+public:
+  GlobalGuarder(Module &M, TableWriter &Tables) : M(M), Tables(Tables), B(M.getContext()) {}
+
+  void guard(GlobalVariable &G) {
+    const uint64_t Size = M.getDataLayout().getTypeAllocSize(G.getValueType());
+    const uint64_t Total =
+        Size <= MinRedzone / 2
+            ? MinRedzone
+            : alignTo(Size + std::clamp(Size / 4, MinRedzone, MaxRedzone), MinRedzone);
+    GlobalVariable *Description = descriptionOf(G);
+    if (!G.isThreadLocal() && !G.hasComdat())
+      guardStartOfSection(G, Description);
+    GlobalVariable &Padded = pad(G, Total - Size);
+    const unsigned Flags =
+        Padded.isThreadLocal() ? VPTRSAN_GLOBAL_IS_THREAD_LOCAL : initializerFlagsOf(Padded);
+    Tables.add(VPTRSAN_GLOBAL_SECTION,
+               Padded.isThreadLocal() ? *emitLocator(Padded) : static_cast<GlobalObject &>(Padded),
+               0, {Description, emitBinding(Padded)},
+               {B.getInt64(Size), B.getInt32(Total - Size), B.getInt32(Flags)});
+  }
+
+private:
+  GlobalVariable *descriptionOf(const GlobalVariable &G) {
+    const std::string Text = describe(G);
+    GlobalVariable *&Description = Descriptions[Text];
+    if (!Description)
+      Description = emitText(M, Text);
+    return Description;
+  }
+
+  GlobalVariable &pad(GlobalVariable &G, uint64_t Redzone) {
+    Constant *Contents = ConstantStruct::getAnon(
+        {G.getInitializer(), Constant::getNullValue(ArrayType::get(B.getInt8Ty(), Redzone))}, true);
+    auto *Padded = new GlobalVariable(M, Contents->getType(), G.isConstant(), G.getLinkage(),
+                                      Contents, "", &G);
+    Padded->copyAttributesFrom(&G);
+    Padded->copyMetadata(&G, 0);
+    Padded->setComdat(G.getComdat());
+    // This file's code relies on the alignment, which another file's copy would not have.
+    Padded->setAlignment(
+        G.isWeakForLinker() ? G.getPointerAlignment(M.getDataLayout())
+                            : std::max(M.getDataLayout().getPreferredAlign(&G), Align(MinRedzone)));
+    Padded->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+    Padded->takeName(&G);
+    G.replaceAllUsesWith(Padded);
+    G.eraseFromParent();
+    return *Padded;
+  }
+
+  // Puts a redzone before the first variable of each kind of section. Its contents are chosen so
+  // that it goes to the same section.
+  void guardStartOfSection(GlobalVariable &G, GlobalVariable *Description) {
+    const bool IsZero = !G.isConstant() && G.getInitializer()->isNullValue();
+    const bool IsRelocated = G.isConstant() && G.getInitializer()->needsDynamicRelocation();
+    if (!Sections.insert(G.isConstant() * 4 + IsZero * 2 + IsRelocated).second)
+      return;
+    ArrayType *Words = ArrayType::get(B.getPtrTy(), MinRedzone / sizeof(void *));
+    auto *Redzone = new GlobalVariable(M, Words, G.isConstant(), GlobalValue::InternalLinkage,
+                                       nullptr, "__vptrsan_redzone", &G);
+    Constant *Word = IsRelocated ? static_cast<Constant *>(Redzone)
+                                 : ConstantExpr::getIntToPtr(B.getInt64(!IsZero), B.getPtrTy());
+    Redzone->setInitializer(
+        ConstantArray::get(Words, SmallVector<Constant *>(Words->getNumElements(), Word)));
+    Redzone->setAlignment(Align(MinRedzone));
+    Tables.add(VPTRSAN_GLOBAL_SECTION, *Redzone, 0, {Description, nullptr},
+               {B.getInt64(0), B.getInt32(MinRedzone), B.getInt32(0)});
+  }
+
+  Module &M;
+  TableWriter &Tables;
+  IRBuilder<> B;
+  StringMap<GlobalVariable *> Descriptions;
+  SmallDenseSet<int> Sections; // The kinds of section that start with a redzone already.
+};
 
 } // namespace
 
@@ -105,9 +183,9 @@ void guardGlobals(Module &M, TableWriter &Tables) {
   for (GlobalVariable &G : M.globals())
     if (canGuard(G))
       Chosen.push_back(&G);
-  StringMap<GlobalVariable *> Descriptions;
+  GlobalGuarder Guarder(M, Tables);
   for (GlobalVariable *G : Chosen)
-    guard(*G, Tables, Descriptions);
+    Guarder.guard(*G);
 }
 
 } // namespace vptrsan

@@ -48,12 +48,37 @@ bool Class::hasBaseAt(const Class &Base, int64_t Offset) const {
                                             });
 }
 
-int64_t Method::number(unsigned Index) const {
-  SmallVector<StringRef, 4> Words;
+StringRef Method::word(unsigned Index) const {
+  SmallVector<StringRef, 8> Words;
   StringRef(Name).split(Words, ' ');
+  return Index < Words.size() ? Words[Index] : "";
+}
+
+int64_t Method::number(unsigned Index) const {
   int64_t Number = 0;
-  Words[Index].getAsInteger(10, Number);
+  word(Index).getAsInteger(10, Number);
   return Number;
+}
+
+GlobalVariable *emitClassRecord(Module &M, StringRef Bytes, bool HasVptr) {
+  const vptrsan_class Header = headerOf(Bytes);
+  // Files that agree on a class share one record, although the paths in their records differ.
+  const std::string Key =
+      Bytes.substr(sizeof Header, Header.subobjects * sizeof(vptrsan_identity)).str() +
+      (Bytes.data() + Header.name) + "." + utostr(Header.flags) + "." + utostr(Header.data_size);
+  const std::string Name =
+      "class." + utohexstr(xxh3_64bits(Key)) + ".v" + utostr(VPTRSAN_CLASS_VERSION);
+  if (GlobalVariable *Known = M.getNamedGlobal("__vptrsan_" + Name))
+    return Known;
+  Constant *Contents = ConstantDataArray::getString(M.getContext(), Bytes, false);
+  GlobalVariable *Record = makeRecord(M, Contents->getType(), Name);
+  Record->setInitializer(Contents);
+  Record->setAlignment(Align(8));
+  Record->setLinkage(GlobalValue::LinkOnceODRLinkage);
+  Record->setVisibility(GlobalValue::HiddenVisibility);
+  Record->setComdat(M.getOrInsertComdat(Record->getName()));
+  Record->setSection(HasVptr ? VPTRSAN_CLASS_SECTION : VPTRSAN_STRUCT_SECTION);
+  return Record;
 }
 
 GlobalVariable *recordOf(const GlobalVariable &Vtable) {
@@ -102,26 +127,10 @@ void ClassInfo::findInternalVtables(Function &F) {
 const Class *ClassInfo::addClass(StringRef Bytes, bool HasVptr) {
   Class C{"", headerOf(Bytes), subobjectsOf(Bytes)};
   C.Name = Bytes.data() + C.Header.name;
-  // Files that agree on a class share one record, although the paths in their records differ.
-  const std::string Key = Bytes.substr(sizeof C.Header, C.Subobjects.size_in_bytes()).str() +
-                          C.Name + "." + utostr(C.Header.flags) + "." + utostr(C.Header.data_size);
-  const std::string Name =
-      "class." + utohexstr(xxh3_64bits(Key)) + ".v" + utostr(VPTRSAN_CLASS_VERSION);
-  C.Record = M.getNamedGlobal("__vptrsan_" + Name);
-  if (!C.Record) {
-    Constant *Contents = ConstantDataArray::getString(M.getContext(), Bytes, false);
-    C.Record = makeRecord(M, Contents->getType(), Name);
-    C.Record->setInitializer(Contents);
-    C.Record->setAlignment(Align(8));
-    C.Record->setLinkage(GlobalValue::LinkOnceODRLinkage);
-    C.Record->setVisibility(GlobalValue::HiddenVisibility);
-    C.Record->setComdat(M.getOrInsertComdat(C.Record->getName()));
-    // Only the layouts of polymorphic classes are compared between files.
-    if (HasVptr) {
-      C.Record->setSection(VPTRSAN_CLASS_SECTION);
-      Records.push_back(C.Record);
-    }
-  }
+  C.Record = emitClassRecord(M, Bytes, HasVptr);
+  // The runtime compares the layouts of polymorphic classes, whether or not any code names them.
+  if (HasVptr)
+    Records.push_back(C.Record);
   return &Classes.emplace_back(std::move(C));
 }
 
@@ -150,6 +159,13 @@ const Method &ClassInfo::parseMethod(Attribute Tags) {
       Result.Owner = parseClass(Tag, false);
     } else if (Tag.consume_front(tag::Callee)) {
       Result.Callee = unescape(Tag);
+    } else if (Tag.consume_front(tag::Takes)) {
+      Result.Takes += Tag.str() + " ";
+    } else if (Tag.consume_front(tag::Container)) {
+      Result.Operation = static_cast<tag::Operation>(Tag.front());
+      const auto [Type, Class] = Tag.drop_front().split(' ');
+      Type.getAsInteger(10, Result.ContainerType);
+      Class.getAsInteger(10, Result.ContainerClass);
     } else if (Tag == tag::Own) {
       Result.IsOwn = true;
     } else if (Tag.consume_front(tag::Method) && !Tag.empty() &&

@@ -27,9 +27,14 @@ struct Method {
   bool KeepsPool = false;
   bool IsOwn = false;      // It has tag::Own.
   std::string Callee = ""; // The value of its tag::Callee.
+  std::string Takes = "";  // The values of its tag::Takes, each followed by a space.
+  // These three come from its tag::Container.
+  tag::Operation Operation = tag::Operation::None;
+  uint64_t ContainerType = 0, ContainerClass = 0;
 
   // Returns one of the numbers in a note's detail, which are separated by spaces.
   [[nodiscard]] int64_t number(unsigned Index) const;
+  [[nodiscard]] StringRef word(unsigned Index) const;
   [[nodiscard]] bool isDestructor() const {
     return Role == tag::Role::Destructor || Role == tag::Role::VirtualDestructor;
   }
@@ -38,6 +43,8 @@ struct Method {
   }
 };
 
+// Returns the constant that holds a class record. The linker keeps one for all files that agree.
+GlobalVariable *emitClassRecord(Module &M, StringRef Bytes, bool HasVptr);
 // Returns the class record that ClassInfo attached to a vtable, or null.
 GlobalVariable *recordOf(const GlobalVariable &Vtable);
 // Returns a constructor or destructor that is known only by its symbol, and so has no owner.

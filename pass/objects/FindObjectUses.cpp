@@ -58,6 +58,19 @@ std::optional<ObjectUse> classifyCall(CallBase &Call, ClassInfo &Info) {
   }
 }
 
+// A call through a member pointer loads the vptr of a base, at an offset that only the pointer
+// knows. The class is checked at the object that the source names, and only if the function is
+// virtual.
+std::optional<ObjectUse> namedObjectOf(const ObjectUse &Use, ClassInfo &Info) {
+  auto *Adjusted = dyn_cast<GetElementPtrInst>(Use.Object);
+  CallInst *Note = Use.Kind == VPTRSAN_USE_MEMBER_POINTER && Adjusted
+                       ? Info.asNote(Adjusted->getPointerOperand(), Role::MemberPointerCall)
+                       : nullptr;
+  if (!Note)
+    return std::nullopt;
+  return ObjectUse{Use.At->getParent()->getTerminator(), Note, Use.Kind, &Info.methodOf(*Note)};
+}
+
 // Returns whether a constructor or destructor is working on its own object. Such a use needs no
 // check: the caller has checked the object, or the object is not yet complete.
 bool usesOwnObject(const ObjectUse &Use, Function &F, const Method &Caller) {
@@ -95,8 +108,11 @@ SmallVector<ObjectUse> findObjectUses(Function &F, ClassInfo &Info) {
       Use = classifyLoad(*Load, Info);
     else if (auto *Call = dyn_cast<CallBase>(&I))
       Use = classifyCall(*Call, Info);
-    if (Use && !usesOwnObject(*Use, F, Caller))
-      Uses.push_back(*Use);
+    if (!Use || usesOwnObject(*Use, F, Caller))
+      continue;
+    Uses.push_back(*Use);
+    if (const std::optional<ObjectUse> Named = namedObjectOf(*Use, Info))
+      Uses.push_back(*Named);
   }
   return Uses;
 }

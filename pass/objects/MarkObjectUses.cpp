@@ -110,7 +110,8 @@ void markObjectUses(Function &F, ClassInfo &Info) {
     for (const ObjectUse &Use : findObjectUses(F, Info))
       if (!Use.Callee || !isIgnored("type", Use.Callee->Owner->Name))
         markUse(Use);
-  Info.removeNotes(F, {tag::Role::Downcast, tag::Role::QuietDowncast});
+  Info.removeNotes(F,
+                   {tag::Role::Downcast, tag::Role::QuietDowncast, tag::Role::MemberPointerCall});
 }
 
 } // namespace vptrsan

@@ -2,6 +2,7 @@
 // that an earlier frame left at the same addresses.
 #include "stack/DescribeFrames.h"
 #include "Options.h"
+#include "bounds/WatchContainers.h"
 #include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
 #include "stack/FindLocals.h"
@@ -30,21 +31,24 @@ bool hasShortOffsets(const Module &M) {
 
 } // namespace
 
-void listIfAllGuarded(Function &F, const Locals &Variables) {
+void listFunction(Function &F, const Locals &Variables) {
   const bool LendsUnguardedMemory =
       F.isVarArg() || Variables.HasUnguardable || any_of(instructions(F), [](const Instruction &I) {
         const auto *Call = dyn_cast<CallBase>(&I);
         return Call && mayPassArgumentsInMemory(*Call);
       });
-  if (LendsUnguardedMemory || !hasShortOffsets(*F.getParent()) ||
-      F.hasMetadata(LLVMContext::MD_pcsections))
+  const unsigned Flags = (LendsUnguardedMemory ? 0 : VPTRSAN_FUNCTION_GUARDS_LOCALS) |
+                         (announcesGrowth(F) ? VPTRSAN_FUNCTION_ANNOUNCES_GROWTH : 0);
+  if (!Flags || !hasShortOffsets(*F.getParent()) || F.hasMetadata(LLVMContext::MD_pcsections))
     return;
   // This metadata makes the code generator emit a struct vptrsan_function for the function.
+  Constant *Word = ConstantInt::get(Type::getInt32Ty(F.getContext()), Flags);
   F.setMetadata(LLVMContext::MD_pcsections,
-                MDBuilder(F.getContext()).createPCSections({{VPTRSAN_FUNCTION_SECTION, {}}}));
+                MDBuilder(F.getContext()).createPCSections({{VPTRSAN_FUNCTION_SECTION, {Word}}}));
   // Link-time optimisation inlines only between functions that agree on this attribute, so it
   // brings no unguarded local into this frame.
-  F.addFnAttr(Attribute::SanitizeAddress);
+  if (!LendsUnguardedMemory)
+    F.addFnAttr(Attribute::SanitizeAddress);
 }
 
 void noteAbandonedFrames(Function &F) {

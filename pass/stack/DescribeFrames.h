@@ -7,7 +7,7 @@ namespace vptrsan {
 
 // Lists the function for the runtime if every address that its frame hands out is that of a guarded
 // local.
-void listIfAllGuarded(Function &F, const Locals &Variables);
+void listFunction(Function &F, const Locals &Variables);
 // Tells the runtime wherever an exception or a longjmp leaves frames without a return.
 void noteAbandonedFrames(Function &F);
 

@@ -59,7 +59,10 @@ private:
     }
     if (Call.isByValArgument(Argument))
       return access(Offset, DL.getTypeAllocSize(Call.getParamByValType(Argument)));
-    IsUnsafe = IsPassed = true;
+    IsUnsafe = true;
+    if (markerOf(&Call) == Marker::CheckIndex)
+      return;
+    IsPassed = true;
     HoldsObject |= markerOf(&Call) != Marker::None;
     IsCaptured |= !Call.doesNotCapture(Argument);
   }

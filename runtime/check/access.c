@@ -2,6 +2,8 @@
  * and which error an access to it is. */
 #include "check/access.h"
 #include "base/options.h"
+#include "check/variables.h"
+#include "containers/spare_capacity.h"
 #include "generations/pointers.h"
 #include "generations/slots.h"
 #include "heap/heap.h"
@@ -13,6 +15,7 @@
 #include "stack/frames.h"
 
 bool access_skips_reads;
+THREAD_LOCAL uintptr_t access_already_reported;
 
 static enum kind classify_heap(uintptr_t address) {
   struct block block;
@@ -41,7 +44,11 @@ enum kind access_classify(uintptr_t address, const struct frame_record *frame) {
   if (code < GRANULE && pools_locate(address, &place) && (place.has_ended || heap_owns(address)))
     code = place.kind == PLACE_POISONED ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED;
   else if (code < GRANULE) /* The next granule says why this one's end is forbidden. */
-    code = *shadow_of(address + GRANULE);
+    code = shadow_code(*shadow_of(address + GRANULE));
+  /* Inside a block, only spare capacity runs straight on into the block's redzone. */
+  if (code == VPTRSAN_SHADOW_SPARE_CAPACITY || code == VPTRSAN_SHADOW_HEAP_REDZONE ||
+      code == VPTRSAN_SHADOW_HEAP_FREED)
+    return spare_capacity_confirm(address, frame) ? KIND_CONTAINER_OVERFLOW : KIND_NONE;
   /* The program's own poison on the stack is stale if no frame owns it. An exception or a longjmp
    * has then skipped the code that would have lifted it. */
   if (shadow_is_programs_poison(code) && threads_stack_holds(address) &&
@@ -52,6 +59,17 @@ enum kind access_classify(uintptr_t address, const struct frame_record *frame) {
   switch (code) {
   case VPTRSAN_SHADOW_GLOBAL_REDZONE:
     return KIND_GLOBAL_BUFFER_OVERFLOW;
+  case VPTRSAN_SHADOW_THREAD_LOCAL_REDZONE:
+    /* In the child of a fork, the other threads' redzones are left without an owner. */
+    if (variables_thread_has_redzone(address))
+      return KIND_GLOBAL_BUFFER_OVERFLOW;
+    break;
+  case VPTRSAN_SHADOW_UNCONSTRUCTED:
+    return KIND_INITIALIZATION_ORDER;
+  case VPTRSAN_SHADOW_ARRAY_COOKIE:
+    return KIND_HEAP_BUFFER_OVERFLOW;
+  case VPTRSAN_SHADOW_CONTAINER:
+    return KIND_CONTAINER_OVERFLOW;
   case VPTRSAN_SHADOW_POOL_RELEASED:
     return KIND_POOL_USE_AFTER_RELEASE;
   case VPTRSAN_SHADOW_USER_POISON:
@@ -102,6 +120,10 @@ void access_report(struct fault *fault) {
 
 static void report_access(enum kind kind, uintptr_t bad, uintptr_t address, size_t size,
                           bool is_write, struct caller caller) {
+  if (access_already_reported == address) {
+    access_already_reported = 0;
+    return;
+  }
   /* An overflow cannot reach the heap's metadata, so only an absurd length makes it unsafe to carry
    * on. */
   access_report(&(struct fault){.kind = kind,
@@ -134,6 +156,8 @@ static void check_range(uintptr_t address, size_t size, bool is_write, uintptr_t
       frames_clear_stale_poison(bad);
       continue;
     }
+    if (spare_capacity_admit_growth(bad, address + size, caller.frame))
+      continue;
     const enum kind kind = access_classify(bad, caller.frame);
     if (kind != KIND_NONE) {
       report_access(kind, bad, address, size, is_write, caller);

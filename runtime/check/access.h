@@ -16,6 +16,10 @@ struct caller {
  * object. */
 extern __attribute__((visibility("hidden"))) bool access_skips_reads;
 
+/* The check of an index has reported the access that starts here, and the shadow check is still to
+ * come. That one then stays quiet. */
+extern __attribute__((visibility("hidden"))) THREAD_LOCAL uintptr_t access_already_reported;
+
 /* Reports the first bad byte of a range, if there is one, and records a write on the vptrs that it
  * touches. `source` is 0 unless the write is a copy. */
 KEEPS_REGISTERS void access_check_slow(uintptr_t address, size_t size, bool is_write,

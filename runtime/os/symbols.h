@@ -31,6 +31,12 @@ bool symbols_imports(const symbols_module *module, const char *prefix);
  * PLT. */
 bool symbols_takes_address(const symbols_module *module, const char *name);
 
+/* Returns the name of a function that the module reaches through the loader and for which
+ * `is_wanted` returns true, or null. */
+const char *symbols_find_reference(const symbols_module *module,
+                                   bool (*is_wanted)(const char *name, const void *context),
+                                   const void *context);
+
 /* Binds the module's own references to `name`, and no other module's, to `target`. */
 void symbols_bind(const symbols_module *module, const char *name, uintptr_t target);
 /* Redirects the module's export of `name`, if it has one, to `target`. This affects later lookups

@@ -270,13 +270,16 @@ static void describe_covering_object(struct finding *f, uintptr_t address, size_
     draw_object(f, object, record, address, size);
 }
 
-void describe_access(struct finding *f) {
+void describe_bad_access(struct finding *f) {
   const struct fault *fault = f->fault;
   static const char *const what[KIND_COUNT] = {
       [KIND_HEAP_USE_AFTER_FREE] = "to a heap block that was freed",
       [KIND_HEAP_BUFFER_OVERFLOW] = "outside a heap block",
       [KIND_STACK_BUFFER_OVERFLOW] = "outside a local variable",
       [KIND_GLOBAL_BUFFER_OVERFLOW] = "outside a global variable",
+      [KIND_INTRA_OBJECT_OVERFLOW] = "outside a member array",
+      [KIND_CONTAINER_OVERFLOW] = "to a part of a container that holds no element",
+      [KIND_INITIALIZATION_ORDER] = "to a global variable whose initializer has not run yet",
       [KIND_STACK_USE_AFTER_RETURN] = "to a local variable whose function has returned",
       [KIND_STACK_USE_AFTER_SCOPE] = "to a local variable whose scope has ended",
       [KIND_POOL_USE_AFTER_RELEASE] =
@@ -284,13 +287,23 @@ void describe_access(struct finding *f) {
       [KIND_USE_AFTER_POISON] = "to memory that the program has poisoned",
       [KIND_VPTR_CORRUPTED] = "to the vptr of a live object",
   };
+  text_add(&f->words, "%s%s%s %s.",
+           fault->is_write ? "Write access"
+           : fault->size   ? "Read access"
+                           : "Reference",
+           fault->function ? " by " : "", fault->function, what[f->kind]);
+}
+
+void describe_access(struct finding *f) {
+  const struct fault *fault = f->fault;
   if (fault->sentence)
     text_add(&f->words, "%s", fault->sentence);
   else
-    text_add(&f->words, "%s%s%s %s.", fault->is_write ? "Write access" : "Read access",
-             fault->function ? " by " : "", fault->function, what[f->kind]);
+    describe_bad_access(f);
   f->sentence = finding_take_words(f);
   describe_covering_object(f, fault->address, max_size(fault->size, 1));
+  if (f->kind == KIND_INITIALIZATION_ORDER)
+    f->class_name = describe_variable_name(&f->place);
 }
 
 void describe_address(struct finding *f, uintptr_t address) {

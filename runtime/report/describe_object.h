@@ -9,3 +9,5 @@ void describe_object(struct finding *f);
 void describe_access(struct finding *f);
 /* Adds all that is known of an address, for a debugger. */
 void describe_address(struct finding *f, uintptr_t address);
+/* Adds to the finding's words the sentence that says what is wrong with the fault's access. */
+void describe_bad_access(struct finding *f);

@@ -16,14 +16,30 @@ enum kind {
   KIND_ANY,  /* A suppression matches every kind. */
 };
 
+/* An index or a string that has left its array. */
+struct array_fault {
+  const struct vptrsan_array_site *site;
+  uintptr_t array;
+  size_t size; /* The array's size in bytes. For a standard string, that of its characters. */
+};
+
+/* Two definitions that disagree. Either the two layouts or the two variables are set. */
+struct conflict {
+  const struct vptrsan_class *layouts[2];
+  const char *function; /* The symbol of a function that takes the struct, if it is known. */
+  const struct vptrsan_global *variables[2];
+  const char *modules[2];
+};
+
 struct fault {
   /* For the use of an object, this is only what is wrong with the storage. The verdict decides the
    * kind that is reported. */
   enum kind kind;
-  const char *sentence; /* If this is null, the sentence is made from the other fields. */
-  uintptr_t address;    /* The first bad byte. */
-  uintptr_t access;     /* Where the access starts. */
-  size_t size;          /* The size of the access, or 0 if there is none or it is unknown. */
+  const char *asan_kind; /* AddressSanitizer's name for the error, if it has a finer one. */
+  const char *sentence;  /* If this is null, the sentence is made from the other fields. */
+  uintptr_t address;     /* The first bad byte. */
+  uintptr_t access;      /* Where the access starts. */
+  size_t size;           /* The size of the access, or 0 if there is none or it is unknown. */
   bool is_write;
   const char *function; /* The libc function that made the access. */
   struct place place;   /* The block or variable nearest to `address`, if there is one. */
@@ -37,6 +53,8 @@ struct fault {
   const struct vptrsan_site *site; /* Null if uninstrumented code used the object. */
   /* For the use of a member, this is set in place of `verdict` and `site`. */
   const struct member_verdict *member;
+  const struct array_fault *array;
+  const struct conflict *conflict;
 };
 
 /* Reports an error and ends the process. It returns only if the fault is suppressed, if its check

@@ -44,6 +44,8 @@ uint64_t repeats_key(const struct fault *fault) {
   const struct frame_record *frame = fault->frame;
   for (size_t left = FINDING_MAX_FRAMES; frame && left; left--, frame = unwind_step(frame))
     key = mix(key, frame->return_address);
+  if (fault->conflict) /* All the conflicts of one module have the same stack. */
+    key = mix(key, fault->address);
   if (fault->member)
     key = mix(key, fault->member->cause);
   return fault->verdict ? mix(key, fault->verdict->record) : key;

@@ -9,6 +9,8 @@
 #include "os/output.h"
 #include "os/process.h"
 #include "os/signals.h"
+#include "report/describe_array.h"
+#include "report/describe_conflict.h"
 #include "report/describe_member.h"
 #include "report/describe_object.h"
 #include "report/handover.h"
@@ -230,6 +232,10 @@ static void diagnose_and_print(void *context) {
     describe_object(f);
   else if (fault->member)
     describe_member(f);
+  else if (fault->array)
+    describe_array(f);
+  else if (fault->conflict)
+    describe_conflict(f);
   else
     describe_access(f);
   /* A signal or a pure virtual call cannot be suppressed, because the program has no way to

@@ -108,7 +108,9 @@ bool suppressions_name_an_allocator(void) {
 }
 
 static bool rule_matches(const struct rule *rule, const struct finding *f) {
-  if (rule->kind != KIND_ANY && rule->kind != f->kind)
+  /* ASan's word for both kinds is odr_violation, which is read as the first. */
+  if (rule->kind != KIND_ANY && rule->kind != f->kind &&
+      (rule->kind != KIND_LAYOUT_MISMATCH || f->kind != KIND_ODR_VIOLATION))
     return false;
   if (field_matches(rule, FIELD_CLASS, f->class_name) ||
       (f->fault && field_matches(rule, FIELD_FUNCTION, slice_of(f->fault->function))) ||

@@ -55,8 +55,8 @@ static bool function_is_off(const struct fault *fault) {
 /* Returns whether poison_partial=0 hides this overflow, because it stays within a partly
  * addressable granule. */
 static bool overflow_is_off(const struct fault *fault) {
-  return !options.poison_partial && fault->size && *shadow_of(fault->address) &&
-         *shadow_of(fault->address) < GRANULE &&
+  return !options.poison_partial && fault->size && fault->address < ADDRESS_LIMIT &&
+         *shadow_of(fault->address) && *shadow_of(fault->address) < GRANULE &&
          fault->access + fault->size <= round_up(fault->address + 1, GRANULE);
 }
 
@@ -70,6 +70,11 @@ static bool kind_is_off(enum kind kind, const struct fault *fault) {
     return !options.report_globals || overflow_is_off(fault);
   case KIND_USE_AFTER_POISON:
     return !options.allow_user_poisoning;
+  case KIND_INTRA_OBJECT_OVERFLOW:
+    return !options.detect_intra_object_overflow;
+  case KIND_CONTAINER_OVERFLOW:
+    return !options.detect_container_overflow;
+  case KIND_ODR_VIOLATION:
   case KIND_LAYOUT_MISMATCH:
     return !options.detect_odr_violation;
   default:

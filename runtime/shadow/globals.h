@@ -4,8 +4,14 @@
 #include "shadow/place.h"
 #include "vptrsan/abi.h"
 
-void globals_poison(const struct vptrsan_module *module);
-void globals_unpoison(const struct vptrsan_module *module);
+#define FOR_EACH_GLOBAL(global, module)                                                            \
+  for (const struct vptrsan_global *global = (module)->globals.begin;                              \
+       (const void *)(global) < (module)->globals.end; (global)++)
+
+/* For a thread-local variable, these three concern the calling thread's copy. */
+uintptr_t globals_address(const struct vptrsan_global *global);
+void globals_poison(const struct vptrsan_global *global);
+void globals_unpoison(const struct vptrsan_global *global);
 /* Fills in `*place` if it is still unknown and one of the module's variables, with its redzone,
  * covers `address`. A variable that starts just after a poisoned `address` replaces any earlier
  * answer. */

@@ -3,12 +3,12 @@
 #include "base/bits.h"
 #include "base/bytes.h"
 
-enum { ANSWER_BITS = 12 };
+enum { ANSWER_BITS = 12, FLAG_BITS = 8 };
 
 static struct lock lock;
 static struct vptrsan_module *modules;
-/* This is the cache of instrumented_guards_all_locals. An entry holds a return address, shifted
- * left by one, and the answer in its lowest bit. Readers take no lock. */
+/* This is the cache of instrumented_function_flags. An entry holds a return address, and the answer
+ * in the bits below it. Readers take no lock. */
 static uintptr_t answers[1 << ANSWER_BITS];
 
 const struct vptrsan_module *instrumented_lock(bool *is_outermost) {
@@ -46,24 +46,23 @@ void instrumented_remove(struct vptrsan_module *module) {
   instrumented_unlock(is_outermost);
 }
 
-static bool lists_function_at(const struct vptrsan_module *module, uintptr_t pc) {
-  for (const struct vptrsan_function *function = module->functions.begin;
-       (const void *)function < module->functions.end; function++)
-    if (is_within(pc, (uintptr_t)function + (uintptr_t)function->begin, function->size))
-      return true;
-  return false;
+static unsigned flags_at(const struct vptrsan_module *module, uintptr_t pc) {
+  for (; module; module = module->next)
+    for (const struct vptrsan_function *function = module->functions.begin;
+         (const void *)function < module->functions.end; function++)
+      if (is_within(pc, (uintptr_t)function + (uintptr_t)function->begin, function->size))
+        return function->flags;
+  return 0;
 }
 
-bool instrumented_guards_all_locals(uintptr_t return_address) {
+unsigned instrumented_function_flags(uintptr_t return_address) {
   uintptr_t *entry = &answers[return_address * HASH_MULTIPLIER >> (64 - ANSWER_BITS)];
   const uintptr_t known = __atomic_load_n(entry, __ATOMIC_RELAXED);
-  if (known >> 1 == return_address)
-    return known & 1;
+  if (known >> FLAG_BITS == return_address)
+    return (uint8_t)known;
   bool is_outermost;
-  const struct vptrsan_module *module = instrumented_lock(&is_outermost);
-  while (module && !lists_function_at(module, return_address - 1))
-    module = module->next;
-  __atomic_store_n(entry, return_address << 1 | (module != NULL), __ATOMIC_RELAXED);
+  const unsigned flags = flags_at(instrumented_lock(&is_outermost), return_address - 1);
+  __atomic_store_n(entry, return_address << FLAG_BITS | flags, __ATOMIC_RELAXED);
   instrumented_unlock(is_outermost);
-  return module;
+  return flags;
 }

@@ -15,6 +15,11 @@ void instrumented_after_fork(void);
 void instrumented_add(struct vptrsan_module *module);
 void instrumented_remove(struct vptrsan_module *module);
 
-/* Returns whether `return_address` is in a function that has a struct vptrsan_function. */
-bool instrumented_guards_all_locals(uintptr_t return_address)
-    CORE_API(instrumented_guards_all_locals);
+/* Returns the enum vptrsan_function_flag of the function that holds `return_address`. It is 0 for
+ * uninstrumented code. */
+unsigned instrumented_function_flags(uintptr_t return_address)
+    CORE_API(instrumented_function_flags);
+
+static inline bool instrumented_guards_all_locals(uintptr_t return_address) {
+  return instrumented_function_flags(return_address) & VPTRSAN_FUNCTION_GUARDS_LOCALS;
+}

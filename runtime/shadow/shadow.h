@@ -85,7 +85,8 @@ void shadow_fill(uintptr_t address, size_t size, uint8_t code) CORE_API(shadow_f
 void shadow_allow(uintptr_t address, size_t size) CORE_API(shadow_allow);
 
 static inline bool shadow_is_programs_poison(uint8_t code) {
-  return code == VPTRSAN_SHADOW_POOL_RELEASED || code == VPTRSAN_SHADOW_USER_POISON;
+  return code == VPTRSAN_SHADOW_POOL_RELEASED || code == VPTRSAN_SHADOW_USER_POISON ||
+         code == VPTRSAN_SHADOW_CONTAINER;
 }
 
 /* These set and lift the program's own poison, on a range with any alignment. A shadow byte can

@@ -15,6 +15,7 @@ size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t *fra
                                 size_t capacity);
 /* Walks by the unwind tables, starting at the frame that will resume at `pc`. It can fault on a
  * damaged stack, so it updates `*depth` after each frame. */
-void unwind_by_tables(uintptr_t pc, uintptr_t *frames, size_t capacity, volatile size_t *depth);
+void unwind_by_tables(uintptr_t pc, uintptr_t *frames, size_t capacity, volatile size_t *depth)
+    CORE_API(unwind_by_tables);
 /* Returns the start of the function that holds a return address, or 0. */
 uintptr_t unwind_function_of(uintptr_t return_address) CORE_API(unwind_function_of);

@@ -6,8 +6,9 @@ target_link_libraries(tool_records PUBLIC utils_common)
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 add_executable(vptrsan-tool
   bugs.c catalog.c layouts.c log.c main.c options.c preload.c print.c program.c run.c sarif.c scan.c
-  summary.c
-  ${runtime}/base/bytes.c ${runtime}/base/text.c ${runtime}/objects/layout.c)
+  structs.c summary.c
+  ${runtime}/base/bytes.c ${runtime}/base/text.c ${runtime}/objects/layout.c
+  ${runtime}/objects/shared_structs.c)
 set_target_properties(vptrsan-tool PROPERTIES OUTPUT_NAME vptrsan)
 target_include_directories(vptrsan-tool PRIVATE ${runtime})
 target_compile_definitions(vptrsan-tool PRIVATE TOOL_VERSION="${PROJECT_VERSION}")

@@ -83,5 +83,6 @@ void catalog_free(struct catalog *catalog) {
   for (size_t i = 0; i < catalog->count; i++)
     release(&catalog->definitions[i]);
   free(catalog->definitions);
+  structs_free(&catalog->plain);
   *catalog = (struct catalog){0};
 }

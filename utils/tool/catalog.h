@@ -1,6 +1,6 @@
 /* tool/catalog.h: the class definitions that were read from files. */
 #pragma once
-#include "vptrsan/abi.h"
+#include "tool/structs.h"
 
 struct definition {
   struct vptrsan_class *record;
@@ -12,6 +12,9 @@ struct catalog { /* All zeroes is an empty catalog. It owns all that it points t
   struct definition *definitions;
   size_t count, capacity;
   size_t without_layout; /* How many records were left out for having only a name. */
+  /* The definitions above are those of polymorphic classes, and `plain` has the others'. */
+  struct structs plain;
+  size_t modules; /* How many executables and shared libraries have been read. */
 };
 
 /* Takes over a record that records_next has returned. */

@@ -13,7 +13,8 @@ static const char usage[] =
     "usage: vptrsan layouts [--class NAME] FILE...\n"
     "\n"
     "Reads instrumented objects, archives, libraries and executables without running them, and\n"
-    "lists the polymorphic classes on whose layout they disagree.\n"
+    "lists the classes on whose layout they disagree. A struct without a vptr counts only if the\n"
+    "files share a function that takes it.\n"
     "\n"
     "  --class NAME   Print that class's layout and vtable instead, once for each definition.\n"
     "                 NAME is qualified, as in game::Monster.\n"
@@ -74,8 +75,16 @@ static bool compare_group(const struct definition *first, const struct definitio
   return disagree;
 }
 
-static int compare_all(const struct catalog *catalog) {
-  size_t classes = 0, disputed = 0;
+static void print_struct_dispute(const struct struct_dispute *dispute, void *count) {
+  print_escaped(stdout, "%s differs between %s (left) and %s (right), which share %s:\n",
+                layout_name(dispute->layouts[0]).data, dispute->origins[0], dispute->origins[1],
+                dispute->function ? dispute->function : "a function");
+  draw(dispute->layouts[0], dispute->layouts[1]);
+  ++*(size_t *)count;
+}
+
+static int compare_all(struct catalog *catalog) {
+  size_t disputed = 0, classes = structs_compare(&catalog->plain, print_struct_dispute, &disputed);
   for (size_t first = 0, end; first < catalog->count; first = end, classes++) {
     end = catalog_group_end(catalog, first);
     disputed += compare_group(catalog->definitions + first, catalog->definitions + end);
@@ -85,8 +94,25 @@ static int compare_all(const struct catalog *catalog) {
   return disputed ? STATUS_FOUND : 0;
 }
 
+/* Unrelated structs may share a name, so two definitions of one are no disagreement in themselves.
+ */
+static bool show_struct(const struct structs *all, const char *name) {
+  const struct vptrsan_identity *shown = NULL;
+  for (size_t i = 0; i < all->layout_count; i++) {
+    const struct vptrsan_identity *own = vptrsan_class_subobjects(all->layouts[i]);
+    bool is_wanted = slice_is(layout_name(all->layouts[i]), name);
+    for (size_t earlier = 0; is_wanted && earlier < i; earlier++)
+      is_wanted = memcmp(own, vptrsan_class_subobjects(all->layouts[earlier]), sizeof *own) != 0;
+    if (is_wanted) {
+      draw(all->layouts[i], NULL);
+      shown = own;
+    }
+  }
+  return shown;
+}
+
 static int show_class(const struct catalog *catalog, const char *name) {
-  bool found = false, disagree = false;
+  bool found = show_struct(&catalog->plain, name), disagree = false;
   for (size_t first = 0, end; first < catalog->count; first = end) {
     end = catalog_group_end(catalog, first);
     for (size_t i = first; i < end; i++) {
@@ -102,7 +128,7 @@ static int show_class(const struct catalog *catalog, const char *name) {
   if (!found) {
     print_escaped(stderr,
                   "vptrsan: error: no layout of '%s' in these files; they record the polymorphic "
-                  "classes that they use, by qualified name\n",
+                  "classes that they use and the structs that they share, by qualified name\n",
                   name);
     return STATUS_ERROR;
   }

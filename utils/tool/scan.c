@@ -16,6 +16,7 @@
 struct scan {
   struct catalog *catalog;
   const char *origin; /* FILE, or ARCHIVE(MEMBER). */
+  size_t module;      /* It is 0 for an object file. */
   bool instrumented;
 };
 
@@ -31,7 +32,7 @@ static bool refuse_damaged(const struct scan *scan) {
   return REFUSE(scan, "truncated or damaged: %s", elf_errmsg(-1));
 }
 
-static bool scan_records(struct scan *scan, Elf_Scn *section) {
+static bool scan_records(struct scan *scan, Elf_Scn *section, bool have_vptrs) {
   static const char *const problems[] = {
       [RECORDS_TRUNCATED] = "runs past the end of its section",
       [RECORDS_BAD_SIZE] = "has an impossible size",
@@ -55,8 +56,20 @@ static bool scan_records(struct scan *scan, Elf_Scn *section) {
     if (status != RECORDS_FOUND)
       return REFUSE(scan, "damaged: the class record at offset %zu %s", reader.offset,
                     problems[status]);
-    catalog_add(scan->catalog, record, scan->origin);
+    if (have_vptrs || !record->subobjects)
+      catalog_add(scan->catalog, record, scan->origin);
+    else
+      structs_add_layout(&scan->catalog->plain, record);
   }
+}
+
+static bool scan_shared_structs(struct scan *scan, Elf_Scn *section) {
+  const Elf_Data *data = elf_rawdata(section, NULL);
+  if (!data || (data->d_size && !data->d_buf))
+    return refuse_damaged(scan);
+  return structs_add_uses(&scan->catalog->plain, data->d_buf, data->d_size, scan->origin,
+                          scan->module) ||
+         refuse(scan, "damaged: the list of shared structs runs past the end of its section");
 }
 
 static bool scan_symbols(struct scan *scan, Elf *elf, Elf_Scn *section, size_t strings) {
@@ -64,16 +77,18 @@ static bool scan_symbols(struct scan *scan, Elf *elf, Elf_Scn *section, size_t s
   if (!data)
     return refuse_damaged(scan);
   GElf_Sym symbol;
-  for (int i = 0; !scan->instrumented && gelf_getsym(data, i, &symbol); i++) {
+  for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
     const char *name = elf_strptr(elf, strings, symbol.st_name);
     if (!name)
       return refuse_damaged(scan);
-    scan->instrumented = symbol.st_shndx == SHN_UNDEF && strcmp(name, "__vptrsan_add_module") == 0;
+    scan->instrumented |= symbol.st_shndx == SHN_UNDEF && strcmp(name, "__vptrsan_add_module") == 0;
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+      structs_add_symbol(&scan->catalog->plain, name);
   }
   return true;
 }
 
-static bool check_header(const struct scan *scan, Elf *elf) {
+static bool check_header(struct scan *scan, Elf *elf) {
   GElf_Ehdr header;
   size_t size;
   if (!gelf_getehdr(elf, &header) || !elf_rawfile(elf, &size))
@@ -81,6 +96,7 @@ static bool check_header(const struct scan *scan, Elf *elf) {
   if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
       header.e_ident[EI_DATA] != ELFDATA2LSB)
     return refuse(scan, "not an x86-64 file");
+  scan->module = header.e_type == ET_REL ? 0 : ++scan->catalog->modules;
   if (header.e_shoff == 0)
     return refuse(scan, "has no section headers; name a copy that is not fully stripped");
   /* libelf takes section headers that are cut off for a file with no sections. */
@@ -101,7 +117,11 @@ static bool scan_sections(struct scan *scan, Elf *elf) {
         gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
     if (!name)
       return refuse_damaged(scan);
-    if (strcmp(name, VPTRSAN_CLASS_SECTION) == 0 && !scan_records(scan, section))
+    if (strcmp(name, VPTRSAN_CLASS_SECTION) == 0 && !scan_records(scan, section, true))
+      return false;
+    if (strcmp(name, VPTRSAN_STRUCT_SECTION) == 0 && !scan_records(scan, section, false))
+      return false;
+    if (strcmp(name, VPTRSAN_SHARED_STRUCT_SECTION) == 0 && !scan_shared_structs(scan, section))
       return false;
     bool symbols = header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM;
     if (symbols && !scan_symbols(scan, elf, section, header.sh_link))

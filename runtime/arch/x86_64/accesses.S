@@ -119,3 +119,9 @@ SLOW_PATH __vptrsan_store_member, %rdx, FOR_WRITE, access_member_trampoline
 TRAMPOLINE access_member, access_member_fast
 SLOW_PATH __vptrsan_load_carried, %rsi, CARRYING(FOR_READ), access_load_trampoline
 SLOW_PATH __vptrsan_load_carried_member, %rdx, CARRYING(FOR_MEMBER_READ), access_member_trampoline
+
+FUNCTION __vptrsan_leave_array
+  mov %rdx, %r11
+  jmp arrays_leave_trampoline
+END __vptrsan_leave_array
+TRAMPOLINE arrays_leave

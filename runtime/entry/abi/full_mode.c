@@ -1,19 +1,24 @@
-/* entry/abi/full_mode.c: what a module in full mode calls when it is loaded and unloaded, to poison
- * and unpoison the redzones of its globals. */
+/* entry/abi/full_mode.c: what a module in full mode calls for its globals, when it is loaded,
+ * initialized and unloaded. */
+#include "check/variables.h"
 #include "entry/linux/core_library.h"
 #include "os/modules.h"
-#include "shadow/globals.h"
-#include "vptrsan/abi.h"
+#include "shadow/shadow.h"
 
 void __vptrsan_add_full_mode(struct vptrsan_module *module) {
   core_note_code(CODE_FULL_MODE);
   if (module->abi_version == VPTRSAN_ABI_VERSION)
-    globals_poison(module);
+    variables_add_module(module, THIS_FRAME());
 }
 
 void __vptrsan_remove_full_mode(struct vptrsan_module *module) {
   struct module file;
   if (modules_find((uintptr_t)module, &file) &&
       file.path[0]) /* The executable is never unloaded. */
-    globals_unpoison(module);
+    variables_remove_module(module);
+}
+
+void __vptrsan_begin_initializer(void *variable, size_t size) {
+  if (shadow_code(*shadow_of((uintptr_t)variable)) == VPTRSAN_SHADOW_UNCONSTRUCTED)
+    shadow_allow((uintptr_t)variable, size);
 }

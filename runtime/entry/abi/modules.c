@@ -4,9 +4,42 @@
 #include "entry/linux/core_library.h"
 #include "objects/disputes.h"
 #include "objects/registry.h"
+#include "objects/struct_users.h"
 #include "os/output.h"
 #include "os/process.h"
+#include "os/symbols.h"
+#include "report/fault.h"
 #include "shadow/instrumented.h"
+#include <dlfcn.h>
+
+static bool has_hash(const char *name, const void *hash) {
+  return vptrsan_taker_hash(name, slice_of(name).size) == *(const vptrsan_taker *)hash;
+}
+
+static const char *find_binding(const struct vptrsan_module *user,
+                                const struct vptrsan_module *provider, vptrsan_taker hash) {
+  symbols_module from, to;
+  if (!symbols_find_module((uintptr_t)user, &from) ||
+      !symbols_find_module((uintptr_t)provider, &to))
+    return NULL;
+  const char *name = symbols_find_reference(&from, has_hash, &hash);
+  const uintptr_t export = name ? symbols_find(&to, name) : 0;
+  return export && export == (uintptr_t)user->call_from_module(dlsym, name) ? name : NULL;
+}
+
+static void report_struct(const struct struct_conflict *found, const void *frame) {
+  struct conflict conflict = {.layouts = {found->layouts[0], found->layouts[1]},
+                              .function = found->function};
+  for (size_t i = 0; i < 2; i++) {
+    struct module file = {.path = ""};
+    modules_find((uintptr_t)found->modules[i], &file);
+    conflict.modules[i] = file.path;
+  }
+  report_fault(&(struct fault){.kind = KIND_LAYOUT_MISMATCH,
+                               .address = (uintptr_t)found->layouts[0],
+                               .frame = frame,
+                               .conflict = &conflict});
+}
 
 void __vptrsan_add_module(struct vptrsan_module *module) {
   struct module file = {.path = ""};
@@ -31,6 +64,7 @@ void __vptrsan_add_module(struct vptrsan_module *module) {
     if (vtables_is_valid_vptr(word_at(object)))
       registry_adopt(object, word_at(object));
   }
+  struct_users_add(module, find_binding, report_struct, THIS_FRAME());
 }
 
 /* This also runs at exit, when the module stays mapped. That does no harm: a vtable record that is
@@ -40,6 +74,7 @@ void __vptrsan_remove_module(struct vptrsan_module *module) {
   if (!modules_find((uintptr_t)module, &file) || !file.path[0])
     return;
   instrumented_remove(module);
+  struct_users_remove(module);
   vtables_forget_module(file.begin, file.end);
 }
 

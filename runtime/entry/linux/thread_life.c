@@ -2,6 +2,7 @@
  */
 #include "entry/linux/thread_life.h"
 #include "base/options.h"
+#include "check/variables.h"
 #include "heap/heap.h"
 #include "leak/leak_check.h"
 #include "os/linux/syscall.h"
@@ -95,6 +96,7 @@ static void clean_up(void *round) {
   }
   frames_abandon(); /* pthread_exit and cancellation leave frames without a return. */
   wipe_dead_stack();
+  variables_end_thread();
   threads_end();
   take_signal_stack();
   fake_stack_end();
@@ -115,4 +117,5 @@ void thread_life_before_create(void) {
 void thread_life_begin(void) {
   thread_life_arrange_cleanup();
   give_signal_stack();
+  variables_begin_thread();
 }

@@ -212,6 +212,28 @@ bool symbols_takes_address(const symbols_module *module, const char *name) {
   return any_reference(module, is_address_of, name);
 }
 
+struct reference_search {
+  bool (*is_wanted)(const char *name, const void *context);
+  const void *context;
+  const char **found;
+};
+
+static bool is_wanted_reference(const struct reference *reference, const void *context) {
+  const struct reference_search *search = context;
+  *search->found = reference->name;
+  return search->is_wanted(reference->name, search->context);
+}
+
+const char *symbols_find_reference(const symbols_module *module,
+                                   bool (*is_wanted)(const char *name, const void *context),
+                                   const void *context) {
+  const char *found = NULL;
+  return any_reference(module, is_wanted_reference,
+                       &(struct reference_search){is_wanted, context, &found})
+             ? found
+             : NULL;
+}
+
 static int protection_of(const symbols_module *module, uintptr_t address) {
   /* The loader makes a page read-only only if the RELRO segment covers its last byte. */
   if (segment_at(module, PT_GNU_RELRO, address | (PAGE_BYTES - 1)))

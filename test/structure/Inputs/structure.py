@@ -16,9 +16,10 @@ MAX_COLUMNS = 120
 
 # A folder may include itself and the folders before it.
 RUNTIME_LAYERS = (
-    "base arch os trace shadow objects members generations report stack heap leak stats check entry"
+    "base arch os trace shadow objects members generations report stack heap containers leak "
+    "stats check entry"
 ).split()
-PASS_LAYERS = "cxxabi emit objects members stack generations memory".split()
+PASS_LAYERS = "cxxabi emit objects members bounds linkage stack generations memory".split()
 PASS_SHARED = ("Options.h", "Compat.h", "Tags.h", "ClassRecord.h")
 
 ARCH = ("runtime/arch/",)

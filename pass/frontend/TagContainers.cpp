@@ -1,0 +1,106 @@
+// TagContainers.cpp: tags the member functions of the standard containers whose layout the runtime
+// knows.
+#include "frontend/TagContainers.h"
+#include "Tags.h"
+#include "frontend/DescribeClass.h"
+#include "clang/AST/DeclTemplate.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace clang;
+
+namespace vptrsan {
+namespace {
+
+using tag::Operation;
+
+// libc++ can be configured to keep a long string's pointer first.
+bool hasAlternateLayout(const CXXRecordDecl *String) {
+  return String->getASTContext()
+      .Idents.get("_LIBCPP_ABI_ALTERNATE_STRING_LAYOUT")
+      .hadMacroDefinition();
+}
+
+bool isContainer(const CXXRecordDecl *Class) {
+  return isa<ClassTemplateSpecializationDecl>(Class) && !Class->isDependentContext() &&
+         Class->isInStdNamespace() &&
+         llvm::is_contained({"vector", "basic_string", "deque"}, Class->getName());
+}
+
+std::optional<vptrsan_container_layout> layoutOf(const CXXRecordDecl *Class) {
+  const auto *Instance = cast<ClassTemplateSpecializationDecl>(Class);
+  const auto *Scope = dyn_cast<NamespaceDecl>(Class->getDeclContext());
+  if (!Scope || Instance->isExplicitSpecialization())
+    return std::nullopt;
+  // Another allocator may have fancy pointers, or hand the storage on with poison still in it.
+  const ArrayRef<TemplateArgument> Arguments = Instance->getTemplateArgs().asArray();
+  const CXXRecordDecl *Allocator = Arguments.back().getAsType()->getAsCXXRecordDecl();
+  if (!Allocator || !Allocator->isInStdNamespace() || Allocator->getName() != "allocator")
+    return std::nullopt;
+  // The inline namespace names the ABI. Debug modes and unstable ABIs have other ones.
+  const bool IsLlvm = Scope->getName() == "__1";
+  if (Class->getName() == "vector" && (IsLlvm || Scope->getName() == "std") &&
+      !Arguments[0].getAsType()->isBooleanType())
+    return VPTRSAN_CONTAINER_VECTOR;
+  if (Class->getName() == "basic_string" && Scope->getName() == "__cxx11")
+    return VPTRSAN_CONTAINER_GNU_STRING;
+  if (Class->getName() == "basic_string" && IsLlvm && !hasAlternateLayout(Class))
+    return VPTRSAN_CONTAINER_LLVM_STRING;
+  if (Class->getName() == "deque" && IsLlvm)
+    return VPTRSAN_CONTAINER_LLVM_DEQUE;
+  return std::nullopt;
+}
+
+bool takesOwnClass(const CXXMethodDecl *Method) {
+  const QualType First = Method->getNumParams() ? Method->getParamDecl(0)->getType() : QualType();
+  return !First.isNull() && First->isRValueReferenceType() &&
+         declaresSameEntity(First->getPointeeCXXRecordDecl(), Method->getParent());
+}
+
+Operation operationOf(const CXXMethodDecl *Method, bool IsString) {
+  const std::string Name = Method->getNameAsString();
+  if (IsString && (Name == "operator[]" || Name == "back"))
+    return Name == "back" ? Operation::GetsLast : Operation::Indexes;
+  if (isa<CXXConstructorDecl>(Method))
+    return takesOwnClass(Method) ? Operation::Adopts : Operation::Other;
+  if (!Method->isInstance() || Method->isConst() || isa<CXXDestructorDecl>(Method) ||
+      Method->getAccess() != AS_public ||
+      llvm::is_contained(
+          {"operator[]", "at", "front", "back", "data", "begin", "end", "rbegin", "rend"}, Name))
+    return Operation::Other;
+  if (Name == "push_back" || Name == "emplace_back" ||
+      (Name == "operator+=" && Method->getParamDecl(0)->getType()->isAnyCharacterType()))
+    return Operation::Appends;
+  if (llvm::is_contained({"pop_back", "pop_front", "clear", "erase"}, Name))
+    return Operation::Removes;
+  return Name == "swap" ? Operation::Swaps : Operation::Changes;
+}
+
+std::string describeMember(const CXXMethodDecl *Method) {
+  const auto *Class = cast<ClassTemplateSpecializationDecl>(Method->getParent());
+  const std::optional<vptrsan_container_layout> Layout = layoutOf(Class);
+  if (!Layout)
+    return llvm::formatv("{0}0 0", static_cast<char>(Operation::Other));
+  const QualType Element = Class->getTemplateArgs()[0].getAsType();
+  // A vector's element may be incomplete until the end of the file. A size of 0 stands for that.
+  const int64_t Size = Element->isIncompleteType()
+                           ? 0
+                           : Method->getASTContext().getTypeSizeInChars(Element).getQuantity();
+  const Operation Does = operationOf(Method, Class->getName() == "basic_string");
+  return llvm::formatv("{0}{1} {2}", static_cast<char>(Does),
+                       *Layout + VPTRSAN_CONTAINER_LAYOUTS * Size,
+                       llvm::xxh3_64bits(Element.getAsString()) + *Layout);
+}
+
+} // namespace
+
+void tagContainerMember(FunctionDecl *Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+  if (!Method || !isContainer(Method->getParent()) || hasTag(Function, tag::Container))
+    return;
+  Attr *Tag = makeTag(Function->getASTContext(), tag::Container + describeMember(Method));
+  for (FunctionDecl *Declaration : Function->redecls())
+    Declaration->addAttr(Tag);
+}
+
+} // namespace vptrsan

@@ -1,0 +1,43 @@
+/* containers/poison.c: moves the edges of the poison in one block of a standard container. */
+#include "containers/poison.h"
+
+/* At most this many granules are poisoned at once, so that a huge reserve costs no memory. */
+#define MAX_GRANULES (64 * KB)
+
+static void poison_forward(uint8_t *shadow, const uint8_t *limit) {
+  const size_t most = min_size((size_t)(limit - shadow), MAX_GRANULES);
+  const uint8_t *stop = shadow;
+  while (stop + 8 <= shadow + most && !*(const loose_u64 *)stop)
+    stop += 8;
+  while (stop < shadow + most && *stop < GRANULE)
+    stop++;
+  bytes_fill(shadow, VPTRSAN_SHADOW_SPARE_CAPACITY, (size_t)(stop - shadow));
+}
+
+static void fit_end(struct view view) {
+  uint8_t *edge = shadow_of(view.end);
+  for (uint8_t *shadow = edge - 1; shadow >= shadow_of(view.begin) && poison_is_spare(*shadow);
+       shadow--)
+    poison_allow(shadow, 0);
+  if (view.end % GRANULE) {
+    if (*edge >= GRANULE && *edge != VPTRSAN_SHADOW_SPARE_CAPACITY)
+      return;
+    *edge++ = view.end % GRANULE;
+  }
+  poison_forward(edge, shadow_of(round_up(view.block + view.size, GRANULE)));
+}
+
+/* The shadow cannot forbid the start of a granule alone, so the first element's granule stays. */
+static void fit_begin(struct view view) {
+  uint8_t *const edge = shadow_of(view.begin);
+  for (uint8_t *shadow = edge; shadow < shadow_of(view.end) && poison_is_spare(*shadow); shadow++)
+    poison_allow(shadow, 0);
+  for (uint8_t *shadow = edge - 1; shadow >= shadow_of(view.block) && !*shadow; shadow--)
+    *shadow = VPTRSAN_SHADOW_SPARE_CAPACITY;
+}
+
+void poison_fit(struct view view) {
+  fit_end(view);
+  if (view.begin != view.block)
+    fit_begin(view);
+}

@@ -1,0 +1,91 @@
+// Uninstrumented code may change a container that has poison. That is no error, although it builds
+// the new elements with instrumented constructors before it stores the new size.
+// RUN: %plain_cxx -O2 -DPLAIN -c %s -o %t.o && %vptrsan_cxx -g -O0 %s %t.o -o %t && %t | FileCheck %s
+// RUN: %plain_cxx -O0 -DPLAIN -c %s -o %t.o && %vptrsan_cxx -g -O0 %t.o %s -o %t && %t | FileCheck %s
+// RUN: %plain_cxx -O0 -DPLAIN -stdlib=libc++ -fPIC -shared %s -o %t.so
+// RUN: %vptrsan_cxx -g -O2 -stdlib=libc++ %s %t.so -o %t && %t | FileCheck %s
+#include <deque>
+#include <string>
+#include <vector>
+
+struct Body {
+  Body() { reset(); }
+  void reset();
+  long mass, charge;
+};
+struct Shape {
+  virtual int corners() const { return 4; }
+};
+struct World {
+  std::vector<Body> bodies;
+  std::vector<Shape> shapes;
+  std::vector<char> bytes;
+  std::deque<long> queue;
+  std::string log;
+};
+void populate(World &world);
+std::vector<long> takeAndGrow(std::vector<long> &from);
+void runLoop(void (*callback)(int), int argument);
+
+#ifdef PLAIN
+void populate(World &world) {
+  for (int i = 0; i < 300; i++) {
+    world.bodies.emplace_back();
+    world.shapes.emplace_back();
+    world.queue.push_front(i);
+    world.queue.push_back(i);
+    world.log += "entry";
+  }
+  world.bytes.insert(world.bytes.end(), world.log.begin(), world.log.end());
+}
+std::vector<long> takeAndGrow(std::vector<long> &from) {
+  std::vector<long> taken = std::move(from);
+  taken.resize(50);
+  return taken;
+}
+void runLoop(void (*callback)(int), int argument) {
+  callback(argument);
+  callback(0);
+}
+#else
+#include "../support/cases.h"
+
+void Body::reset() { mass = charge = 1; }
+
+VALID(populated) {
+  World world;
+  world.bodies.reserve(1000), world.shapes.reserve(1000), world.bytes.reserve(9000), world.log.reserve(9000);
+  world.queue.resize(10), world.queue.pop_front();
+  populate(world);
+  for (int i = 299; i >= 0; i--)
+    REQUIRE(world.shapes[i].corners() == 4 && world.bodies[i].charge == 1 && world.queue[i] == 299 - i);
+  REQUIRE(world.bytes[1499] == 'y' && strlen(world.log.c_str()) == 1500);
+}
+
+VALID(moved_away) {
+  std::vector<long> v;
+  v.reserve(100);
+  REQUIRE(takeAndGrow(v)[49] == 0);
+}
+
+CASE(still_checked) {
+  World world;
+  world.bodies.reserve(1000);
+  populate(world);
+  world.bodies.pop_back();
+  sink = world.bodies[298 + wrong].mass;
+}
+// CHECK-LABEL: case still_checked:
+// CHECK: ERROR: VptrSanitizer: container-overflow
+
+CASE(in_callback) {
+  runLoop([](int extra) {
+    std::vector<long> v(4);
+    v.pop_back();
+    sink = v[2 + extra];
+  },
+          wrong);
+}
+// CHECK-LABEL: case in_callback:
+// CHECK: ERROR: VptrSanitizer: container-overflow
+#endif
