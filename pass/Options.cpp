@@ -16,6 +16,8 @@ cl::opt<Mode> TheMode("vptrsan-mode", cl::desc("What VptrSanitizer checks"), cl:
                       cl::values(clEnumValN(Mode::Full, "full", "Objects, loads and stores"),
                                  clEnumValN(Mode::Objects, "objects", "Objects alone")));
 cl::opt<bool> CheckMembers("vptrsan-check-members", cl::desc("Check non-virtual member calls"));
+cl::opt<bool> CheckPointerPairs("vptrsan-check-pointer-pairs",
+                                cl::desc("Check comparisons and subtractions of pointers"));
 cl::opt<bool> CheckRecycled("vptrsan-check-recycled",
                             cl::desc("Carry generations beside pointers"));
 cl::opt<bool> BypassPools("vptrsan-bypass-pools",
@@ -90,6 +92,17 @@ std::string qualifiedName(StringRef Symbol) {
 
 bool isFullMode() { return TheMode == Mode::Full; }
 bool checksMembers() { return CheckMembers; }
+// Builds that come from AddressSanitizer may still pass its options for this check.
+bool checksPointerPairs() {
+  return CheckPointerPairs ||
+         any_of(ArrayRef<StringRef>{"asan-detect-invalid-pointer-pair",
+                                    "asan-detect-invalid-pointer-cmp",
+                                    "asan-detect-invalid-pointer-sub"},
+                [](StringRef Name) {
+                  const cl::Option *Known = cl::getRegisteredOptions().lookup(Name);
+                  return Known && static_cast<const cl::opt<bool> *>(Known)->getValue();
+                });
+}
 bool checksRecycled() { return CheckRecycled && isFullMode(); }
 bool bypassesPools() { return BypassPools; }
 bool imitatesAsan() { return AsanCompat; }

@@ -8,6 +8,7 @@ namespace vptrsan {
 bool isFullMode();
 bool checksMembers();
 bool checksRecycled();
+bool checksPointerPairs();
 bool bypassesPools();
 bool imitatesAsan();
 

@@ -4,6 +4,7 @@
 // the steps that come before the optimiser, and vptrsan-check all that come after it.
 #include "Options.h"
 #include "bounds/CheckIndices.h"
+#include "bounds/CheckPointerPairs.h"
 #include "bounds/CheckStrings.h"
 #include "bounds/GuardCookies.h"
 #include "bounds/WatchContainers.h"
@@ -83,6 +84,7 @@ constexpr Step<void(Module &, ClassInfo &)> EarlySteps[] = {
     {"list-symbols", listSymbols},
     {"excuse-getters", excuseSerialGetters},
     {"guard-cookies", onEachFunction<guardCookies>},
+    {"check-pointer-pairs", onEachFunction<checkPointerPairs>},
     {"watch-containers", watchContainers},
     {"announce-initializers", announceInitializers},
     {"note-structs", noteStructs},

@@ -61,6 +61,8 @@ vptrsan_sources(heap_entries stats/*.c check/*.c entry/*/*.c entry/linux/libc/*.
 list(REMOVE_ITEM heap_entries ${core_entries})
 add_library(vptrsan_heap SHARED ${heap_entries} ${heap_trampolines})
 target_link_libraries(vptrsan_heap PRIVATE vptrsan_heap_layers vptrsan_base vptrsan_core)
+target_link_options(vptrsan_heap PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/linux/libc/versions.map)
 
 foreach(library vptrsan_core vptrsan_heap)
   # They register exit and fork handlers, so they must stay even if their user is unloaded.

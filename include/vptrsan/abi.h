@@ -156,8 +156,9 @@ struct vptrsan_class {
 /* The records have a version of their own, because `vptrsan layouts` also reads older ones. */
 #define VPTRSAN_CLASS_VERSION 2
 #define VPTRSAN_CLASS_SECTION "vptrsan_classes"
-#define VPTRSAN_STRUCT_SECTION "vptrsan_structs" /* It has the records of classes without a vptr.  \
-                                                  */
+#define VPTRSAN_STRUCT_SECTION                                                                     \
+  "vptrsan_structs" /* It has the records of classes without a vptr.                               \
+                     */
 
 static inline const struct vptrsan_identity *
 vptrsan_class_subobjects(const struct vptrsan_class *c) {
@@ -306,12 +307,22 @@ void __vptrsan_add_full_mode(struct vptrsan_module *module);
 void __vptrsan_remove_full_mode(struct vptrsan_module *module);
 void __vptrsan_add_unoptimized(struct vptrsan_module *module);
 
-/* This is called before the dynamic initializer of a global. */
-void __vptrsan_begin_initializer(void *variable, size_t size);
+/* These are called around the dynamic initializer of a global. `file` is an address that is the
+ * same for all the variables of one source file. */
+void __vptrsan_begin_initializer(void *variable, size_t size, const void *file);
+void __vptrsan_end_initializer(void);
 
 /* Returns the runtime's function called `name`, or null. A weak stub of the sanitizer interface
  * asks this before it runs its own body. `*known` starts as 0 and remembers the answer. */
 void *__vptrsan_find_interface(const char *name, uintptr_t *known);
+
+/* The pass gives this second name to a program's __sanitizer_report_error_summary. The runtime that
+ * libFuzzer brings has a default under the first name, which would ignore log_path. */
+void __vptrsan_report_error_summary(const char *summary);
+
+/* With -fvptrsan-check=pointer-pairs, this is called before two pointers are ordered or subtracted.
+ */
+void __vptrsan_check_pointer_pair(const void *a, const void *b);
 
 /* ---- Objects ---- */
 

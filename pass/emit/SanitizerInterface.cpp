@@ -14,8 +14,9 @@ bool isHook(StringRef Name) {
   return is_contained({"__asan_default_options", "__asan_default_suppressions", "__asan_on_error",
                        "__lsan_default_options", "__lsan_default_suppressions",
                        "__lsan_is_turned_off", "__sanitizer_free_hook", "__sanitizer_malloc_hook",
-                       "__vptrsan_default_options"},
-                      Name);
+                       "__sanitizer_ignore_free_hook", "__vptrsan_default_options"},
+                      Name) ||
+         Name.starts_with("__sanitizer_weak_hook_");
 }
 
 // Returns whether this is a weak stand-in for a sanitizer function. Programs define such stubs so
@@ -52,7 +53,10 @@ void forwardToRuntime(Function &Stub) {
 } // namespace
 
 void connectSanitizerInterface(Function &F) {
-  if (isHook(F.getName()) && !F.hasLocalLinkage()) {
+  if (F.getName() == "__sanitizer_report_error_summary" && !F.hasLocalLinkage()) {
+    appendToUsed(*F.getParent(), GlobalAlias::create(GlobalValue::WeakAnyLinkage,
+                                                     "__vptrsan_report_error_summary", &F));
+  } else if (isHook(F.getName()) && !F.hasLocalLinkage()) {
     F.setVisibility(GlobalValue::DefaultVisibility);
     appendToUsed(*F.getParent(), &F);
   } else if (isWeakStub(F)) {

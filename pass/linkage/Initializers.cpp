@@ -76,6 +76,7 @@ void announceInitializers(Module &M, ClassInfo &Info) {
   if (Info.IsCxx || any_of(M, isGlobalInitializer))
     M.getOrInsertNamedMetadata(CxxMark)->addOperand(MDNode::get(M.getContext(), {}));
   DenseMap<const Value *, Mentions> Mentioned = findMentions(M);
+  GlobalVariable *FirstVariable = nullptr; // Its address stands for the file.
   for (const auto &[Variable, Flags] : Annotated) {
     const Mentions Where = Mentioned.lookup(Variable);
     Function *Initializer = Where.Construction ? Where.Construction : Where.First;
@@ -84,10 +85,17 @@ void announceInitializers(Module &M, ClassInfo &Info) {
     IRBuilder<> B(&*Initializer->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     Variable->setMetadata(FlagsKind,
                           MDNode::get(M.getContext(), ConstantAsMetadata::get(B.getInt32(Flags))));
-    if (Flags & VPTRSAN_GLOBAL_IS_DYNAMIC)
-      B.CreateCall(
-          RUNTIME_FUNCTION(M, __vptrsan_begin_initializer),
-          {Variable, B.getInt64(M.getDataLayout().getTypeAllocSize(Variable->getValueType()))});
+    if (!(Flags & VPTRSAN_GLOBAL_IS_DYNAMIC))
+      continue;
+    FirstVariable = FirstVariable ? FirstVariable : Variable;
+    B.CreateCall(RUNTIME_FUNCTION(M, __vptrsan_begin_initializer),
+                 {Variable,
+                  B.getInt64(M.getDataLayout().getTypeAllocSize(Variable->getValueType())),
+                  FirstVariable});
+    for (BasicBlock &Block : *Initializer)
+      if (isa<ReturnInst>(Block.getTerminator()))
+        IRBuilder<>(Block.getTerminator())
+            .CreateCall(RUNTIME_FUNCTION(M, __vptrsan_end_initializer));
   }
 }
 

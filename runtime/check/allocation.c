@@ -8,6 +8,7 @@
 #include "leak/leak_check.h"
 #include "os/clock.h"
 #include "stats/hooks.h"
+#include "stats/memory_limit.h"
 #include <errno.h>
 
 /* The names of the functions that allocate and free, indexed by family. */
@@ -21,12 +22,50 @@ void check_report_out_of_memory(size_t size, const struct frame_record *frame) {
            "A request for %zu bytes is more than the machine has, or than max_allocation_size_mb "
            "allows.",
            size);
-  access_report(&(struct fault){
-      .kind = KIND_OUT_OF_MEMORY, .sentence = sentence.data, .frame = frame, .is_fatal = true});
+  access_report(
+      &(struct fault){.kind = KIND_OUT_OF_MEMORY,
+                      .asan_kind = heap_is_too_large(size) ? "allocation-size-too-big" : NULL,
+                      .sentence = sentence.data,
+                      .frame = frame,
+                      .is_fatal = true});
+}
+
+void *check_refuse(int error, const char *asan_kind, const char *sentence,
+                   const struct frame_record *frame) {
+  if (!options.allocator_may_return_null)
+    access_report(&(struct fault){.kind = error == ENOMEM ? KIND_OUT_OF_MEMORY : KIND_BAD_ARGUMENT,
+                                  .asan_kind = asan_kind,
+                                  .sentence = sentence,
+                                  .frame = frame,
+                                  .is_fatal = error == ENOMEM});
+  errno = error;
+  return NULL;
+}
+
+size_t check_size_of(const void *pointer, const char *function, const struct frame_record *frame) {
+  struct block block;
+  if (heap_find((uintptr_t)pointer, &block) && *block.state && block.begin == (uintptr_t)pointer)
+    return block.size;
+  if (!pointer || !options.check_malloc_usable_size)
+    return 0;
+  TEXT_ON_STACK(kind, 64);
+  TEXT_ON_STACK(sentence, 160);
+  text_add(&kind, "bad-%s", function);
+  text_add(&sentence, "Call to %s on an address that is not the start of a live heap block.",
+           function);
+  access_report(&(struct fault){.kind = KIND_BAD_ARGUMENT,
+                                .asan_kind = kind.data,
+                                .sentence = sentence.data,
+                                .address = (uintptr_t)pointer,
+                                .frame = frame});
+  return 0;
 }
 
 void *check_allocate(size_t size, size_t alignment, block_state state, unsigned flags,
                      const struct frame_record *frame) {
+  if (memory_limit_is_set() && !memory_limit_allows(size))
+    return check_refuse(ENOMEM, "rss-limit-exceeded",
+                        "The process uses more memory than soft_rss_limit_mb allows.", frame);
   const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
   bool is_zeroed = flags & ALLOCATE_ZEROED;
   void *block = heap_allocate(size, alignment, leak_check_state(state), trace, &is_zeroed);
@@ -38,6 +77,8 @@ void *check_allocate(size_t size, size_t alignment, block_state state, unsigned 
   }
   if (flags & ALLOCATE_ZEROED && !is_zeroed)
     bytes_fill(block, 0, size);
+  if (!flags)
+    heap_fill(block, 0, size);
   if (heap_has_hooks)
     hooks_allocated(block, size, trace);
   return block;
@@ -175,6 +216,8 @@ void check_free(void *pointer, block_state state, size_t size, const struct fram
   struct block block;
   trace_id trace;
   ASSERT(pointer);
+  if (heap_has_hooks && hooks_keep(pointer))
+    return;
   if (check_find_freed_block(pointer, state, frame, &block) &&
       check_claim_block(&block, state, size, frame, &trace))
     check_finish_free(&block, trace);

@@ -7,13 +7,21 @@
 #pragma once
 #include "heap/block.h"
 
-enum allocation_flags { ALLOCATE_ZEROED = 1 };
+/* A block is filled with the pattern unless it has one of these flags. */
+enum allocation_flags { ALLOCATE_ZEROED = 1, ALLOCATE_UNFILLED = 2 };
 /* Allocates a block. If there is no memory, it reports that, or under allocator_may_return_null it
  * sets errno and returns null. */
 void *check_allocate(size_t size, size_t alignment, block_state state, unsigned flags,
                      const struct frame_record *frame);
 /* Reports that a request could not be met, and ends the process unless the report is suppressed. */
 void check_report_out_of_memory(size_t size, const struct frame_record *frame);
+/* Refuses a request with impossible arguments, and returns null. It reports the request, or under
+ * allocator_may_return_null it sets errno to `error`. */
+void *check_refuse(int error, const char *asan_kind, const char *sentence,
+                   const struct frame_record *frame);
+/* Returns the size of the live block that starts at `pointer`. If there is none, it reports the
+ * call of `function` and returns 0. */
+size_t check_size_of(const void *pointer, const char *function, const struct frame_record *frame);
 
 /* Frees a block, or reports why it cannot. `pointer` is not null. `size` is the size that a sized
  * delete was given, or SIZE_MAX. */

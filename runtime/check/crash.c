@@ -93,6 +93,13 @@ void crash_report(struct fault *fault, void *context) {
   } else if (fault->signal_number == SIGBUS) {
     fault->kind = KIND_BUS;
     text_add(&sentence, "Bus error, as from an access past the end of a mapped file.");
+  } else if (fault->signal_number == SIGABRT) {
+    fault->kind = KIND_ABRT;
+    text_add(&sentence,
+             "The program has called abort, as a failed assertion or an uncaught exception does.");
+  } else if (fault->signal_number == SIGTRAP) {
+    fault->kind = KIND_TRAP;
+    text_add(&sentence, "Breakpoint instruction, with no debugger attached.");
   } else {
     fault->kind = fault->signal_number == SIGILL ? KIND_ILL : KIND_FPE;
     text_add(&sentence, fault->kind == KIND_ILL

@@ -19,10 +19,11 @@ static uintptr_t address_in_use(const struct vptrsan_global *global) {
 }
 
 static bool awaits_initializer(const struct vptrsan_global *global) {
-  const unsigned wanted = options.check_initialization_order == OPTION_AUTO
-                              ? VPTRSAN_GLOBAL_NEEDS_INITIALIZER
-                          : options.check_initialization_order ? VPTRSAN_GLOBAL_IS_DYNAMIC
-                                                               : 0;
+  const option_handling setting =
+      options.strict_init_order ? 1 : options.check_initialization_order;
+  const unsigned wanted = setting == OPTION_AUTO ? VPTRSAN_GLOBAL_NEEDS_INITIALIZER
+                          : setting              ? VPTRSAN_GLOBAL_IS_DYNAMIC
+                                                 : 0;
   return global->flags & wanted && address_in_use(global) == globals_address(global);
 }
 

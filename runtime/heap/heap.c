@@ -6,6 +6,8 @@
 #include "heap/quarantine.h"
 
 bool heap_has_hooks;
+size_t heap_fill_limit;
+uint8_t heap_fill_byte;
 
 static bool has_altered_pages;
 static size_t max_size_allowed = TB, quarantine_budget;
@@ -22,6 +24,8 @@ void heap_start(void) {
   max_size_allowed = machine_bytes ? machine_bytes : TB;
   if (options.max_allocation_size_mb)
     max_size_allowed = options.max_allocation_size_mb * MB;
+  heap_fill_limit = options.max_malloc_fill_size;
+  heap_fill_byte = (uint8_t)options.malloc_fill_byte;
   if (options.guard) {
     heap_has_hooks = true;
     guard_pages_start();
@@ -81,6 +85,30 @@ void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id t
   *is_zeroed = wants_zeroes;
   return large_allocate(size, alignment, state, trace, is_zeroed);
 }
+
+void heap_replace_trace(const struct block *block, trace_id trace) {
+  const bool is_live = *block->state;
+  struct paged_place place;
+  if (block->begin >= LARGE_ZONE) {
+    if (paged_locate(block->begin >= GUARDED_ZONE ? &guarded_zone : &large_zone, block->begin,
+                     &place))
+      *(is_live ? &place.slot->allocated : &place.slot->freed) = trace;
+    return;
+  }
+  const struct slab *slab = slab_of(block->begin);
+  const size_t slot = (size_t)(block->state - slab->states), shift = is_live ? 0 : TRACE_ID_BITS;
+  if (slot >= slab->slots)
+    return;
+  /* Another thread may be reusing a freed slot, or freeing a live one. */
+  uint64_t info = __atomic_load_n(&slab->slot_info[slot], __ATOMIC_RELAXED);
+  if (!(info & SLOT_CLAIMED) == is_live)
+    __atomic_compare_exchange_n(&slab->slot_info[slot], &info,
+                                (info & ~((uint64_t)TRACE_ID_MASK << shift)) | (uint64_t)trace
+                                                                                   << shift,
+                                false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+bool heap_is_too_large(size_t size) { return size > max_size_allowed; }
 
 void heap_note_altered(uintptr_t address) {
   large_note_altered(address);

@@ -7,6 +7,9 @@
 /* If this is set, every call must take the slow path, so callers must not use the `_fast`
  * functions. */
 extern bool heap_has_hooks;
+/* These are copies of the options, which the fast path reaches without a further load. */
+extern __attribute__((visibility("hidden"))) size_t heap_fill_limit;
+extern __attribute__((visibility("hidden"))) uint8_t heap_fill_byte;
 
 /* Reserves the heap's addresses, or ends the process. It needs no relocation, so an IFUNC resolver
  * may call it. */
@@ -27,6 +30,8 @@ ALWAYS_INLINE bool heap_owns(uintptr_t address) {
  * wants zeroes. On return, it says whether the block is known to hold them. */
 void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id trace,
                     bool *is_zeroed);
+/* Returns whether no block may have this size, however much memory is free. */
+bool heap_is_too_large(size_t size);
 /* Begins the free of a block that was seen live, and records `trace` as its cause. Returns false if
  * another call has begun to free it. The block stays live and intact until heap_free_claimed. */
 MUST_USE bool heap_claim(const struct block *block, trace_id trace);
@@ -34,6 +39,9 @@ void heap_free_claimed(const struct block *block, trace_id trace);
 /* Calls heap_claim and then heap_free_claimed. Returns false, having done nothing, if the claim
  * fails. */
 bool heap_free(const struct block *block, trace_id trace);
+
+/* Replaces the stack of a live block's allocation, or that of a freed block's free. */
+void heap_replace_trace(const struct block *block, trace_id trace);
 
 /* Tells the heap that the program has changed the mapping at `address`, which may be in a block. */
 void heap_note_altered(uintptr_t address);
@@ -45,6 +53,24 @@ bool heap_find(uintptr_t address, struct block *block);
 bool heap_find_nearest(uintptr_t address, struct block *block);
 /* Visits each live block. Other threads must be stopped, or some of their blocks may be missed. */
 void heap_for_each_live(block_visitor *visit, void *context);
+
+/* Fills the bytes of a new block from `from` on with the pattern, as far as the options say. An
+ * unset pointer then faults, a string lacks its terminator, and no stale pointer hides a leak. */
+ALWAYS_INLINE void heap_fill(void *block, size_t from, size_t size) {
+  const size_t end = min_size(size, heap_fill_limit);
+  if (from < end)
+    bytes_fill((char *)block + from, heap_fill_byte, end - from);
+}
+
+/* The same for a whole small block. Its slot has room for a little more. */
+ALWAYS_INLINE void heap_fill_small(void *block, size_t size) {
+  const loose_u128 pattern = {repeated(heap_fill_byte), repeated(heap_fill_byte)};
+  loose_u128 *const lines = block;
+  if (unlikely(size > min_size(heap_fill_limit, 64)))
+    return heap_fill(block, 0, size);
+  const size_t middle = size > 32 ? 2 : 0;
+  lines[0] = lines[1] = lines[middle] = lines[middle + 1] = pattern;
+}
 
 /* The functions below are the fast paths. Outside the common case, they do nothing and return null
  * or false. */

@@ -1,5 +1,6 @@
 /* leak/search.c: finds the live blocks that nothing points to. */
 #include "leak/search.h"
+#include "base/options.h"
 #include "base/sort.h"
 #include "heap/heap.h"
 #include "leak/roots.h"
@@ -60,13 +61,22 @@ ALWAYS_INLINE void follow(uintptr_t pointer) {
     mark(&block);
 }
 
-static void scan(uintptr_t begin, uintptr_t end) {
+static void scan_words(uintptr_t begin, uintptr_t end) {
   if (is_thorough)
     for (uintptr_t at = begin; at + sizeof at <= end; at++)
       follow(word_at(at) % ADDRESS_LIMIT);
   else
     for (uintptr_t at = round_up(begin, sizeof at); at + sizeof at <= end; at += sizeof at)
       follow(word_at(at));
+}
+
+static void scan(uintptr_t begin, uintptr_t end) {
+  for (uintptr_t at = begin; !options.use_poisoned && at < end; at = round_up(at + 1, GRANULE))
+    if (shadow_is_programs_poison(*shadow_of(at))) {
+      scan_words(begin, at);
+      begin = round_up(at + 1, GRANULE);
+    }
+  scan_words(begin, end);
 }
 
 static struct block scan_block(uintptr_t begin) {

@@ -1,5 +1,6 @@
 /* report/describe_object.c: says what is wrong with an object, and which events led to that. */
 #include "report/describe_object.h"
+#include "base/options.h"
 #include "objects/layout.h"
 #include "report/describe_place.h"
 #include "report/draw.h"
@@ -31,7 +32,7 @@ static void add_use(struct text *out, const struct vptrsan_site *site, bool dest
     text_add(out, deletes ? "Delete of " : "Destructor call on ");
   else if (use == VPTRSAN_USE_DOWNCAST)
     text_add(out, "Downcast to %.*s of ", SLICE_ARGS(owner));
-  else if (expected)
+  else if (expected && use != VPTRSAN_USE_MEMBER_POINTER)
     text_add(out, "%s to %.*s::%s() on ", use == VPTRSAN_USE_CALL ? "Virtual call" : "Call",
              SLICE_ARGS(owner), (const char *)(site + 1));
   else
@@ -300,6 +301,9 @@ void describe_access(struct finding *f) {
     text_add(&f->words, "%s", fault->sentence);
   else
     describe_bad_access(f);
+  if (f->kind == KIND_INITIALIZATION_ORDER && options.strict_init_order)
+    text_add(&f->words, " With strict_init_order=1, that includes one that has run only because of "
+                        "the order of the link.");
   f->sentence = finding_take_words(f);
   describe_covering_object(f, fault->address, max_size(fault->size, 1));
   if (f->kind == KIND_INITIALIZATION_ORDER)

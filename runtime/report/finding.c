@@ -1,6 +1,7 @@
 /* report/finding.c: collects the content of a report. */
 #include "report/finding.h"
 #include "base/options.h"
+#include "shadow/shadow.h"
 
 #define WORDS_BYTES (256 * KB)
 
@@ -14,8 +15,33 @@ static const struct {
 
 const char *kind_name(enum kind kind) { return kind_names[kind].own; }
 
-const char *kind_printed_name(enum kind kind) {
-  return options.report_style == STYLE_ASAN ? kind_names[kind].asan : kind_names[kind].own;
+static const char *finer_asan_name(const struct finding *f) {
+  static char name[64];
+  const struct fault *fault = f->fault;
+  if (fault->asan_kind)
+    return fault->asan_kind;
+  if (f->kind == KIND_PARAM_OVERLAP) {
+    text_add(&(struct text){name, 0, sizeof name}, "%s-param-overlap", fault->function);
+    return name;
+  }
+  if (fault->function && fault->size > PTRDIFF_MAX)
+    return "negative-size-param";
+  if (f->kind != KIND_STACK_BUFFER_OVERFLOW || f->place.kind != PLACE_LOCAL)
+    return NULL;
+  if (f->place.is_dynamic)
+    return "dynamic-stack-buffer-overflow";
+  /* ASan speaks of an underflow only before the first variable of a frame. */
+  return fault->address < f->place.begin &&
+                 *shadow_of(fault->address) == VPTRSAN_SHADOW_FRAME_HEADER
+             ? "stack-buffer-underflow"
+             : NULL;
+}
+
+const char *finding_printed_kind(const struct finding *f) {
+  if (options.report_style != STYLE_ASAN)
+    return kind_names[f->kind].own;
+  const char *finer = f->fault ? finer_asan_name(f) : NULL;
+  return finer ? finer : kind_names[f->kind].asan;
 }
 
 struct finding *finding_start(void) {

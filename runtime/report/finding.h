@@ -28,8 +28,8 @@ struct finding {
 };
 
 const char *kind_name(enum kind kind);
-/* Returns the kind's name in the style that the report_style option selects. */
-const char *kind_printed_name(enum kind kind) CORE_API(kind_printed_name);
+/* Returns the name of the finding's kind, in the style that the report_style option selects. */
+const char *finding_printed_kind(const struct finding *f);
 
 /* Empties the process's only finding, and returns it. */
 struct finding *finding_start(void);

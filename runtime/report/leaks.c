@@ -118,9 +118,10 @@ static void print_leaks(void *context) {
     bytes += leak->bytes;
     blocks += leak->blocks;
   }
-  if (options.print_summary)
-    text_add(print_buffer(), "SUMMARY: %s: %zu byte(s) leaked in %zu allocation(s).\n",
-             print_tool_name(), bytes, blocks);
+  TEXT_ON_STACK(summary, 128);
+  text_add(&summary, "SUMMARY: %s: %zu byte(s) leaked in %zu allocation(s).", print_tool_name(),
+           bytes, blocks);
+  print_summary(summary.data);
 }
 
 void report_leaks(struct leak *leaks, size_t count) {

@@ -8,6 +8,8 @@
 #include "os/process.h"
 #include "report/blame.h"
 
+#pragma weak __vptrsan_report_error_summary
+
 #define RED "\033[1;31m"
 #define BLUE "\033[1;34m"
 #define MAGENTA "\033[1;35m"
@@ -134,7 +136,7 @@ static void print_source(const struct location *where) {
 static void print_header(const struct finding *f) {
   const struct fault *fault = f->fault;
   print_error_start(print_tool_name());
-  text_add(&out, "%s on %saddress 0x%012zx at pc 0x%012zx", kind_printed_name(f->kind),
+  text_add(&out, "%s on %saddress 0x%012zx at pc 0x%012zx", finding_printed_kind(f),
            f->kind > KIND_STACK_OVERFLOW ? "unknown " : "", fault->address, f->frames[0] - 1);
   color(PLAIN);
   text_add(&out, "\n");
@@ -190,6 +192,15 @@ static void print_thread_origins(const struct finding *f) {
   }
 }
 
+void print_summary(const char *line) {
+  if (!options.print_summary)
+    return;
+  if (!__vptrsan_report_error_summary)
+    return text_add(print_buffer(), "%s\n", line);
+  print_flush();
+  __vptrsan_report_error_summary(line);
+}
+
 void print_finding(const struct finding *f) {
   transcript.size = 0;
   is_transcribing = true;
@@ -200,11 +211,11 @@ void print_finding(const struct finding *f) {
   print_source(&blamed);
   print_sections(f);
   print_thread_origins(f);
-  if (options.print_summary) {
-    text_add(print_buffer(), "SUMMARY: %s: %s ", print_tool_name(), kind_printed_name(f->kind));
-    print_place(&out, &blamed);
-    text_add(&out, "%s%.*s\n", blamed.function.size ? " in " : "", SLICE_ARGS(blamed.function));
-  }
+  TEXT_ON_STACK(summary, 8 * KB);
+  text_add(&summary, "SUMMARY: %s: %s ", print_tool_name(), finding_printed_kind(f));
+  print_place(&summary, &blamed);
+  text_add(&summary, "%s%.*s", blamed.function.size ? " in " : "", SLICE_ARGS(blamed.function));
+  print_summary(summary.data);
   print_flush();
   is_transcribing = false;
 }

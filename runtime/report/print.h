@@ -3,6 +3,8 @@
 #include "report/finding.h"
 #include "trace/symbolize.h"
 
+/* Prints a report's last line, or hands it to the program's __sanitizer_report_error_summary. */
+void print_summary(const char *line);
 void print_finding(const struct finding *f);
 void print_sections(const struct finding *f);
 

@@ -32,7 +32,7 @@ enum { WHOLE_STACK_FRAMES = 1 << 18 };
 /* The report lock guards the report stack and all of this folder's state. */
 static struct lock lock;
 static void *unwinder_escape[5];
-static bool is_unwinding, has_failed, has_crashed;
+static bool is_unwinding, has_failed, has_crashed, is_dying;
 static long reporting_process; /* The id of the process that is reporting a fault, or 0. */
 static void (*death_callback)(void);
 static void (*text_callback)(const char *text);
@@ -75,11 +75,14 @@ void report_after_fork(void) {
   print_discard();
   if (has_failed)
     repeats_forget_all();
-  is_unwinding = has_failed = has_crashed = false;
+  is_unwinding = has_failed = has_crashed = is_dying = false;
   reporting_process = 0;
 }
 
+bool report_is_dying(void) { return __atomic_load_n(&is_dying, __ATOMIC_RELAXED); }
+
 void report_die(int signal_number) {
+  __atomic_store_n(&is_dying, true, __ATOMIC_RELAXED);
   void (*const callback)(void) = __atomic_exchange_n(&death_callback, NULL, __ATOMIC_RELAXED);
   if (callback) { /* A fuzzer's callback saves the input, and must not then see a second crash. */
     callback();
@@ -254,8 +257,13 @@ static void diagnose_and_print(void *context) {
   if (incident->halts && !options.halt_on_error)
     output_notice("the program stops here despite halt_on_error=0, because %s.",
                   why_it_must_stop(f));
-  latest = (struct report_facts){f->kind, f->frames[0] - 1, fault->address, fault->size,
-                                 fault->is_write};
+  latest = (struct report_facts){.pc = f->frames[0] - 1,
+                                 .bp = (uintptr_t)fault->frame->outer,
+                                 .sp = (uintptr_t)(fault->frame + 1),
+                                 .address = fault->address,
+                                 .size = fault->size,
+                                 .is_write = fault->is_write};
+  text_add(&(struct text){latest.kind, 0, sizeof latest.kind}, "%s", finding_printed_kind(f));
   incident->final_signal = f->kind >= KIND_STACK_OVERFLOW ? fault->signal_number : 0;
   incident->reported_pc = f->frames[0];
   incident->has_debugger = debugger_is_attached();

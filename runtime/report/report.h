@@ -5,8 +5,8 @@
 #include "report/finding.h"
 
 struct report_facts {
-  enum kind kind;
-  uintptr_t pc, address;
+  char kind[64];
+  uintptr_t pc, bp, sp, address;
   size_t size;
   bool is_write;
 };
@@ -14,6 +14,8 @@ struct report_facts {
 /* Ends the process as the options say. After a crash, pass its signal, and the process ends by that
  * signal. Otherwise pass 0. */
 _Noreturn void report_die(int signal_number) CORE_API(report_die);
+/* Returns whether report_die has been called, so that its own abort is not reported. */
+bool report_is_dying(void) CORE_API(report_is_dying);
 /* Returns whether a fault has been reported and the program has carried on. */
 bool report_has_failed(void) CORE_API(report_has_failed);
 void report_set_death_callback(void (*callback)(void)) CORE_API(report_set_death_callback);

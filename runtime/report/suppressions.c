@@ -9,6 +9,9 @@
 #include <errno.h>
 #include <sanitizer/lsan_interface.h>
 
+/* No public header declares this hook. */
+const char *__asan_default_suppressions(void);
+#pragma weak __asan_default_suppressions
 #pragma weak __lsan_default_suppressions
 
 static struct rules rules;
@@ -28,6 +31,8 @@ static void add_rules(struct slice text, const char *origin) {
 }
 
 void suppressions_load_programs_own(void) {
+  if (__asan_default_suppressions)
+    add_rules(slice_of(__asan_default_suppressions()), "__asan_default_suppressions");
   if (__lsan_default_suppressions)
     add_rules(slice_of(__lsan_default_suppressions()), "__lsan_default_suppressions");
 }

@@ -21,6 +21,7 @@ struct place {
   /* An earlier block or variable had this address too, and a stale pointer may be meant for that
    * one. */
   bool was_reused;
+  bool is_dynamic; /* It comes from alloca, or is an array of variable length. */
   trace_id began, ended;
   const char *name; /* The name of the variable or the pool. */
   const char *file;

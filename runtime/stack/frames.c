@@ -151,6 +151,7 @@ static bool describe(const struct frame_header *header, uintptr_t block, uintptr
                             .file = file,
                             .line = variables[i].line,
                             .function = header->pc,
+                            .is_dynamic = !frame->size,
                             .has_ended = *shadow_of(begin) == VPTRSAN_SHADOW_FRAME_RETURNED};
   }
   return frame->size || least <= 2 * (size_t)VPTRSAN_FRAME_HEADER_SIZE;

@@ -3,6 +3,7 @@
 #include "arch/empty_function.h"
 #include "base/options.h"
 #include "leak/leak_check.h"
+#include "stats/memory_limit.h"
 #include "stats/statistics.h"
 
 #pragma GCC visibility push(default)
@@ -10,11 +11,13 @@
 #pragma GCC visibility pop
 #pragma weak __sanitizer_malloc_hook
 #pragma weak __sanitizer_free_hook
+#pragma weak __sanitizer_ignore_free_hook
 
 enum { MAX_HOOKS = 8 };
 
 static struct hooks hooks[MAX_HOOKS];
 static int hook_count;
+static bool may_keep;
 
 int hooks_install(struct hooks pair) {
   const int index = __atomic_fetch_add(&hook_count, 1, __ATOMIC_RELAXED);
@@ -35,7 +38,11 @@ static bool does_something(const void *hook) { return hook && !empty_function_is
 void hooks_start(void) {
   if (does_something(__sanitizer_malloc_hook) || does_something(__sanitizer_free_hook))
     hooks_install((struct hooks){__sanitizer_malloc_hook, __sanitizer_free_hook});
+  may_keep = __sanitizer_ignore_free_hook;
+  heap_has_hooks |= may_keep || memory_limit_is_set();
 }
+
+bool hooks_keep(const void *block) { return may_keep && __sanitizer_ignore_free_hook(block); }
 
 void hooks_allocated(void *block, size_t size, trace_id trace) {
   if (statistics_are_kept)
@@ -53,11 +60,13 @@ void hooks_freeing(const struct block *block) {
     statistics_count(block->allocated, block->size, true);
 }
 
-void *hooks_allocate(size_t size, block_state state, const struct frame_record *frame) {
-  if (size > MAX_SMALL_SIZE || options.guard || !cache_owner.cache)
+void *hooks_allocate(size_t size, block_state state, bool fills, const struct frame_record *frame) {
+  if (size > MAX_SMALL_SIZE || options.guard || memory_limit_is_set() || !cache_owner.cache)
     return NULL;
   const trace_id trace = depot_capture(frame, EVENT_ALLOCATE, 0);
   void *block = heap_allocate_small(size, leak_check_state(state), trace);
+  if (block && fills)
+    heap_fill_small(block, size);
   if (block)
     hooks_allocated(block, size, trace);
   return block;
@@ -67,6 +76,8 @@ bool hooks_free(void *pointer, block_state state, size_t size, const struct fram
   size_t slot;
   if (!heap_find_small((uintptr_t)pointer, state, size, &slot))
     return false;
+  if (hooks_keep(pointer))
+    return true;
   const struct block block = slab_block(slab_of((uintptr_t)pointer), slot);
   const trace_id trace = depot_capture(frame, EVENT_FREE, 0);
   if (!slab_claim(slab_of(block.begin), slot, trace))

@@ -18,16 +18,24 @@ int hooks_install(struct hooks pair);
 void hooks_allocated(void *block, size_t size, trace_id trace);
 void hooks_freeing(const struct block *block);
 
+/* Returns whether the program's __sanitizer_ignore_free_hook wants the block kept. */
+bool hooks_keep(const void *block);
+
 /* The fast paths of a heap that has hooks, as every fuzzer's does. Like the heap's own fast paths,
  * they may return null or false having done nothing, and the caller then takes the slow path. */
-void *hooks_allocate(size_t size, block_state state, const struct frame_record *frame);
+void *hooks_allocate(size_t size, block_state state, bool fills, const struct frame_record *frame);
 bool hooks_free(void *pointer, block_state state, size_t size, const struct frame_record *frame);
 
-/* These choose between the fast paths above and the heap's own. */
-ALWAYS_INLINE void *hooks_allocate_fast(size_t size, block_state state,
+/* These choose between the fast paths above and the heap's own. Without `fills`, the caller sets
+ * the new block's contents. */
+ALWAYS_INLINE void *hooks_allocate_fast(size_t size, block_state state, bool fills,
                                         const struct frame_record *frame) {
-  return unlikely(heap_has_hooks) ? hooks_allocate(size, state, frame)
-                                  : heap_allocate_fast(size, state, frame);
+  if (unlikely(heap_has_hooks))
+    return hooks_allocate(size, state, fills, frame);
+  void *block = heap_allocate_fast(size, state, frame);
+  if (fills && likely(block))
+    heap_fill_small(block, size);
+  return block;
 }
 
 ALWAYS_INLINE bool hooks_free_fast(void *pointer, block_state state, size_t size,

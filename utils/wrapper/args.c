@@ -41,12 +41,16 @@ static char *find_conflict(const struct toolchain *toolchain, const struct setti
                          "heap; remove one of them",
                          settings->asan_compat ? "asan-compat" : "bypass-pools",
                          command->heap_owner);
-  if (settings->check_recycled && command->heap_owner)
-    return memory_format("-fvptrsan-check=recycled needs full mode, which cannot be combined with "
+  const char *full_check = settings->check_recycled        ? "recycled"
+                           : settings->check_pointer_pairs ? "pointer-pairs"
+                                                           : NULL;
+  if (full_check && command->heap_owner)
+    return memory_format("-fvptrsan-check=%s needs full mode, which cannot be combined with "
                          "-fsanitize=%s; remove one of them",
-                         command->heap_owner);
-  if (settings->check_recycled && settings->mode == SETTINGS_OBJECTS)
-    return memory_format("-fvptrsan-check=recycled needs full mode; remove -fvptrsan=objects");
+                         full_check, command->heap_owner);
+  if (full_check && settings->mode == SETTINGS_OBJECTS)
+    return memory_format("-fvptrsan-check=%s needs full mode; remove -fvptrsan=objects",
+                         full_check);
   if (command->links && command->static_option)
     return memory_format("%s is not supported, because the runtime is a shared library; remove it "
                          "(-static-libstdc++, -static-libgcc and .a files still work)",

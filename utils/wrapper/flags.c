@@ -74,6 +74,8 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
     list_add(out, "-fplugin-arg-vptrsan-recycled");
     add_pass_option(out, "-vptrsan-check-recycled", "");
   }
+  if (settings->check_pointer_pairs)
+    add_pass_option(out, "-vptrsan-check-pointer-pairs", "");
   if (settings->bypass_pools)
     add_pass_option(out, "-vptrsan-bypass-pools", "");
   add_ignorelists(&settings->ignorelists, &inputs, out);

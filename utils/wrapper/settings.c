@@ -16,16 +16,17 @@ static char *apply_mode(struct settings *settings, const char *mode) {
 static char *apply_checks(struct settings *settings, const char *checks) {
   for (const char *check = checks;; check++) {
     size_t length = strcspn(check, ",");
-    if (!match_item(check, length, "members casts recycled", ' '))
-      return memory_format(
-          "unknown check '%.*s' in -fvptrsan-check=; the checks are members, casts and recycled",
-          (int)length, check);
+    if (!match_item(check, length, "members casts recycled pointer-pairs", ' '))
+      return memory_format("unknown check '%.*s' in -fvptrsan-check=; the checks are members, "
+                           "casts, recycled and pointer-pairs",
+                           (int)length, check);
     check += length;
     if (!*check)
       break;
   }
   settings->check_members |= match_listed(checks, "members");
   settings->check_casts |= match_listed(checks, "casts");
+  settings->check_pointer_pairs |= match_listed(checks, "pointer-pairs");
   settings->check_recycled |= match_listed(checks, "recycled");
   return NULL;
 }
@@ -53,11 +54,12 @@ char *settings_apply(struct settings *settings, const char *flag) {
   } else if (strcmp(flag, "-fvptrsan-print=link") == 0) {
     settings->print = SETTINGS_PRINT_LINK;
   } else {
-    return memory_format("unknown flag '%s'; the valid ones are -fvptrsan=full|objects, "
-                         "-fvptrsan-check=members,casts,recycled, -fvptrsan-bypass-pools, "
-                         "-fvptrsan-ignorelist=FILE, -fvptrsan-asan-compat, "
-                         "-fvptrsan-afl[=FOLDER] and -fvptrsan-print=compile|link",
-                         flag);
+    return memory_format(
+        "unknown flag '%s'; the valid ones are -fvptrsan=full|objects, "
+        "-fvptrsan-check=members,casts,recycled,pointer-pairs, -fvptrsan-bypass-pools, "
+        "-fvptrsan-ignorelist=FILE, -fvptrsan-asan-compat, "
+        "-fvptrsan-afl[=FOLDER] and -fvptrsan-print=compile|link",
+        flag);
   }
   return NULL;
 }

@@ -10,7 +10,7 @@ enum settings_print { SETTINGS_NO_PRINT, SETTINGS_PRINT_COMPILE, SETTINGS_PRINT_
 struct settings { /* All zeroes stands for a command without -fvptrsan flags. */
   enum settings_mode mode;
   enum settings_print print;
-  bool check_members, check_casts, check_recycled, bypass_pools, asan_compat;
+  bool check_members, check_casts, check_recycled, check_pointer_pairs, bypass_pools, asan_compat;
   const char *afl_folder;  /* The folder of AFL++'s runtime; null without -fvptrsan-afl. */
   struct list ignorelists; /* The paths of the ignore lists. The caller frees this list. */
 };

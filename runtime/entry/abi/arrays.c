@@ -32,7 +32,7 @@ void __vptrsan_check_string(const void *array, const struct vptrsan_array_site *
   const size_t room = room_at(string, array, site) + !site->is_write;
   if (!string || length_of(string, room, site) < room)
     return;
-  const size_t length = length_of(string, PTRDIFF_MAX / sizeof(wchar_t), site);
+  const size_t length = length_of(string, NO_LIMIT, site);
   arrays_report_string((uintptr_t)array, site, (uintptr_t)string, (length + 1) * site->element_size,
                        THIS_FRAME());
 }

@@ -1,9 +1,9 @@
 /* entry/abi/full_mode.c: what a module in full mode calls for its globals, when it is loaded,
  * initialized and unloaded. */
+#include "check/initializers.h"
 #include "check/variables.h"
 #include "entry/linux/core_library.h"
 #include "os/modules.h"
-#include "shadow/shadow.h"
 
 void __vptrsan_add_full_mode(struct vptrsan_module *module) {
   core_note_code(CODE_FULL_MODE);
@@ -13,12 +13,14 @@ void __vptrsan_add_full_mode(struct vptrsan_module *module) {
 
 void __vptrsan_remove_full_mode(struct vptrsan_module *module) {
   struct module file;
-  if (modules_find((uintptr_t)module, &file) &&
-      file.path[0]) /* The executable is never unloaded. */
-    variables_remove_module(module);
+  if (!modules_find((uintptr_t)module, &file) || !file.path[0]) /* The executable stays. */
+    return;
+  variables_remove_module(module);
+  initializers_forget(file.begin, file.end);
 }
 
-void __vptrsan_begin_initializer(void *variable, size_t size) {
-  if (shadow_code(*shadow_of((uintptr_t)variable)) == VPTRSAN_SHADOW_UNCONSTRUCTED)
-    shadow_allow((uintptr_t)variable, size);
+void __vptrsan_begin_initializer(void *variable, size_t size, const void *file) {
+  initializers_begin((uintptr_t)variable, size, file);
 }
+
+void __vptrsan_end_initializer(void) { initializers_end(); }

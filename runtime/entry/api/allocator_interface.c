@@ -1,4 +1,5 @@
 /* entry/api/allocator_interface.c: the functions of <sanitizer/allocator_interface.h>. */
+#include "check/allocation.h"
 #include "heap/heap.h"
 #include "heap/quarantine.h"
 #include "report/report.h"
@@ -29,7 +30,9 @@ const void *__sanitizer_get_allocated_begin(const void *p) {
 
 size_t __sanitizer_get_allocated_size(const volatile void *p) {
   struct block block;
-  return find_live(p, &block) ? block.size : 0;
+  return find_live(p, &block)
+             ? block.size
+             : check_size_of((const void *)p, "__sanitizer_get_allocated_size", THIS_FRAME());
 }
 
 size_t __sanitizer_get_allocated_size_fast(const volatile void *p) {

@@ -1,6 +1,7 @@
 /* entry/api/asan_interface.c: the functions of <sanitizer/asan_interface.h> that poison memory or
  * ask about poison. */
 #include "check/access.h"
+#include "heap/heap.h"
 #include "objects/pools.h"
 #include "stats/statistics.h"
 #include "vptrsan/vptrsan.h"
@@ -34,13 +35,30 @@ void *__asan_region_is_poisoned(void *beg, size_t size) {
 void __asan_describe_address(void *addr) { vptrsan_describe(addr); }
 
 /* Unlike AddressSanitizer's, this ignores the given registers and starts the stack at its caller.
- * It reports nothing if the range has no poison. */
+ */
 void __asan_report_error(void *pc, void *bp, void *sp, void *addr, int is_write,
                          size_t access_size) {
   (void)pc, (void)bp, (void)sp;
   const struct caller caller = {THIS_FRAME(), NULL};
   if (first_poisoned((uintptr_t)addr, access_size, caller.frame))
     access_check_slow((uintptr_t)addr, access_size, is_write, 0, caller);
+  else
+    access_report(&(struct fault){.kind = KIND_USE_AFTER_POISON,
+                                  .asan_kind = "unknown-crash",
+                                  .sentence = "The program has reported this access itself.",
+                                  .address = (uintptr_t)addr,
+                                  .access = (uintptr_t)addr,
+                                  .size = access_size,
+                                  .is_write = is_write,
+                                  .frame = caller.frame});
+}
+
+int __asan_update_allocation_context(void *addr) {
+  struct block block;
+  if (!heap_find((uintptr_t)addr, &block) || !*block.state)
+    return 0;
+  heap_replace_trace(&block, depot_capture(THIS_FRAME(), EVENT_ALLOCATE, 0));
+  return 1;
 }
 
 void __asan_print_accumulated_stats(void) { statistics_print_stacks(100, 10); }

@@ -16,11 +16,13 @@ void __asan_set_error_report_callback(void (*callback)(const char *)) {
 
 int __asan_report_present(void) { return report_latest()->pc != 0; }
 void *__asan_get_report_pc(void) { return (void *)report_latest()->pc; }
+void *__asan_get_report_bp(void) { return (void *)report_latest()->bp; }
+void *__asan_get_report_sp(void) { return (void *)report_latest()->sp; }
 void *__asan_get_report_address(void) { return (void *)report_latest()->address; }
 int __asan_get_report_access_type(void) { return report_latest()->is_write; }
 size_t __asan_get_report_access_size(void) { return report_latest()->size; }
 const char *__asan_get_report_description(void) {
-  return __asan_report_present() ? kind_printed_name(report_latest()->kind) : "";
+  return __asan_report_present() ? report_latest()->kind : "";
 }
 
 static struct place place_at(const void *address) {

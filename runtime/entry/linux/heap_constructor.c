@@ -4,6 +4,7 @@
 #include "entry/linux/fork.h"
 #include "entry/linux/heap_library.h"
 #include "entry/linux/intercept.h"
+#include "entry/linux/libc/compare_hooks.h"
 #include "entry/linux/new_delete.h"
 #include "entry/linux/ownership.h"
 #include "entry/linux/signals.h"
@@ -17,6 +18,7 @@ __attribute__((constructor)) static void construct(void) {
   ownership_start();
   leak_check_start(ownership_has_malloc);
   new_delete_start();
+  compare_hooks_start();
   fork_start();
   fake_stack_start(thread_life_arrange_cleanup);
   if (!options.detect_stack_use_after_return)

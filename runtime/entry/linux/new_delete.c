@@ -13,6 +13,7 @@
 #include "os/output.h"
 #include "stats/hooks.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 
 /* The definitions of the basic forms that the process uses. They may be the ones in this file. */
@@ -77,7 +78,8 @@ static void *try_new(size_t size, size_t alignment, unsigned family,
   if (is_direct())
     return is_power_of_two(alignment) || !alignment
                ? heap_calls_allocate(size, alignment, block_state_for(family, alignment), 0, frame)
-               : NULL;
+               : check_refuse(EINVAL, "invalid-allocation-alignment",
+                              "operator new is given an alignment that is no power of two.", frame);
   return alignment
              ? aligned_alloc(alignment, max_size(round_up(max_size(size, 1), alignment), size))
              : malloc(max_size(size, 1));
@@ -105,7 +107,7 @@ static NOINLINE void *new_slow(size_t size, size_t alignment, unsigned family,
 
 ALWAYS_INLINE void *new_fast(size_t size, unsigned family, const struct frame_record *frame) {
   void *block =
-      likely(mode == DIRECT) ? hooks_allocate_fast(size, (block_state)family, frame) : NULL;
+      likely(mode == DIRECT) ? hooks_allocate_fast(size, (block_state)family, true, frame) : NULL;
   return likely(block) ? block : new_slow(size, 0, family, frame);
 }
 

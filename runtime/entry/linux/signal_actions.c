@@ -26,10 +26,12 @@ static long actions_owner; /* The process that the table describes. A child of v
 static signal_handler *runtime_handler;
 
 option_handling signal_actions_handling(int signal_number) {
-  option_handling handling = signal_number == SIGBUS   ? options.handle_sigbus
-                             : signal_number == SIGILL ? options.handle_sigill
-                             : signal_number == SIGFPE ? options.handle_sigfpe
-                                                       : options.handle_segv;
+  option_handling handling = signal_number == SIGBUS    ? options.handle_sigbus
+                             : signal_number == SIGILL  ? options.handle_sigill
+                             : signal_number == SIGFPE  ? options.handle_sigfpe
+                             : signal_number == SIGABRT ? options.handle_abort
+                             : signal_number == SIGTRAP ? options.handle_sigtrap
+                                                        : options.handle_segv;
   if (handling == OPTION_AUTO)
     handling = options.handle_segv ? HANDLE_UNLESS_HANDLED : HANDLE_NEVER;
   return handling && !options.allow_user_segv_handler ? HANDLE_ALWAYS : handling;
@@ -90,7 +92,7 @@ static bool is_another_sanitizers(const struct sigaction *action) {
 void signal_actions_start(signal_handler *handler) {
   runtime_handler = handler;
   actions_owner = process_id();
-  const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+  const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
   for (const int *number = signals; number < signals + COUNT_OF(signals); number++) {
     const bool is_handled = signal_actions_handling(*number);
     if (!is_handled && *number != SIGSEGV) /* Guard pages always need SIGSEGV. */

@@ -38,6 +38,10 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
   const option_handling handling = signal_actions_handling(signal_number);
   /* A signal that came from kill or raise is no fault, and has no address. */
   const bool was_sent = info->si_code <= 0;
+  /* These two are reported even so, unless another process or the runtime itself has sent them. */
+  const bool is_deliberate = (signal_number == SIGABRT || signal_number == SIGTRAP) && was_sent &&
+                             info->si_pid == process_id() && !report_is_running() &&
+                             !report_is_dying();
   struct delivery delivery = {crash_fault(signal_number,
                                           was_sent ? forwarded.address : (uintptr_t)info->si_addr,
                                           context, THIS_FRAME()),
@@ -47,7 +51,8 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
     report_check_for_own_fault();
   if (!was_sent && signal_number == SIGSEGV && crash_is_in_guard_page(fault->address))
     crash_report_guard_page(*fault);
-  if (signal_actions_has_handler(&delivery.action) && (was_sent || handling != HANDLE_ALWAYS)) {
+  if (signal_actions_has_handler(&delivery.action) &&
+      ((was_sent && !is_deliberate) || handling != HANDLE_ALWAYS)) {
     forwarded.pc = was_sent ? 0 : fault->interrupted_pc;
     forwarded.address = fault->address;
     return was_sent || !handling
@@ -56,7 +61,7 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
   }
   if (was_sent && delivery.action.sa_handler == SIG_IGN)
     return;
-  if (handling && (!was_sent || forwarded.pc == fault->interrupted_pc))
+  if (handling && (!was_sent || is_deliberate || forwarded.pc == fault->interrupted_pc))
     report_delivery(&delivery);
   if (!report_is_running()) /* A handler that gives up may raise the signal again from within a
                                report. */

@@ -26,6 +26,7 @@
  * libc's prototype does not apply to the definition, so declare a `void *` buffer as `char *` to
  * count in bytes. Then add a line for the function to its family's test in test/libc. */
 #pragma once
+#include "base/options.h"
 #include "check/access.h"
 #include "entry/linux/intercept.h"
 #include <wchar.h>
@@ -76,13 +77,23 @@ size_t checked_length(const char *string, size_t limit);
 size_t checked_wide_length(const wchar_t *string, size_t limit);
 #define LENGTH_UP_TO(string, limit)                                                                \
   _Generic(*(string), char: checked_length, wchar_t: checked_wide_length)(string, limit)
-#define LENGTH(string) LENGTH_UP_TO(string, PTRDIFF_MAX / sizeof(wchar_t))
+#define NO_LIMIT (PTRDIFF_MAX / sizeof(wchar_t))
+#define LENGTH(string) LENGTH_UP_TO(string, NO_LIMIT)
 
 /* The call reads a string with its terminator. A null pointer is left for libc to handle. */
 #define READS_STRING(string) READS(string, (string) ? LENGTH(string) + 1 : 0)
 /* The call reads a string, but no more than `limit` elements of it. */
 #define READS_STRING_UP_TO(string, limit)                                                          \
   READS(string, min_size(LENGTH_UP_TO(string, limit) + 1, limit))
+
+/* The call may stop before the string's terminator, which only strict_string_checks asks for. */
+#define READS_STRING_IF_STRICT(string, limit)                                                      \
+  READS(string, unlikely(options.strict_string_checks)                                             \
+                    ? min_size(LENGTH_UP_TO(string, limit) + 1, limit)                             \
+                    : 0)
+/* The call works on an object that libc has allocated, such as a FILE. Its size is private, but its
+ * first byte shows whether it has been freed. */
+#define USES_HANDLE(handle) READS((const char *)(handle), 1)
 
 /* The remaining checks belong after the call. */
 

@@ -15,16 +15,16 @@
     return result;                                                                                 \
   }
 
-/* With an invalid base, libc does not set the end pointer, so the check sets it first. */
+/* With an invalid base, libc reads nothing and does not set the end pointer. */
 #define INTEGER(prefix, type, name)                                                                \
   INTERCEPT(type, prefix##name, (const char *s, char **end, int base)) {                           \
     const struct caller caller = CALLER(#name);                                                    \
     char *own_end = NULL, **stop = end ? end : &own_end;                                           \
     WRITES(end, end != NULL);                                                                      \
-    if (base == 1 || base < 0 || base > 36)                                                        \
-      *stop = (char *)s;                                                                           \
+    READS_STRING_IF_STRICT(s, NO_LIMIT);                                                           \
     type result = REAL(prefix##name)(s, stop, base);                                               \
-    READS(s, *stop > s ? (size_t)(*stop - s) + 1 : 1);                                             \
+    if (base == 0 || (base >= 2 && base <= 36))                                                    \
+      READS(s, (*stop > s ? (size_t)(*stop - s) : sign_extent(s)) + 1);                            \
     return result;                                                                                 \
   }
 
@@ -40,21 +40,24 @@
  * stores that too, and sets `*from` to null. */
 #define CONVERTS WRITES(to, to &&result != SIZE_MAX ? result + !*from : 0)
 
-/* Returns how many characters atoi reads, including the one that ends the number. */
-static size_t decimal_extent(const char *s) {
+/* Returns the length of the blanks and the sign before a number. */
+static size_t sign_extent(const char *s) {
   size_t at = 0;
   while (s[at] == ' ' || (s[at] >= '\t' && s[at] <= '\r'))
     at++;
-  at += s[at] == '-' || s[at] == '+';
+  return at + (s[at] == '-' || s[at] == '+');
+}
+
+/* Returns how many characters atoi reads, including the one that ends the number. */
+static size_t decimal_extent(const char *s) {
+  size_t at = options.strict_string_checks ? LENGTH(s) : sign_extent(s);
   while (s[at] >= '0' && s[at] <= '9')
     at++;
   return at + 1;
 }
 
 INTEGERS()
-#if __GLIBC_PREREQ(2, 38)
 INTEGERS(__isoc23_)
-#endif
 FLOATING(long double, strtold)
 FLOATING(double, strtod)
 FLOATING(float, strtof)
@@ -66,6 +69,11 @@ CHECKED(double, frexp, (double x, int *to), (x, to), WRITES(to, 1), )
 CHECKED(float, frexpf, (float x, int *to), (x, to), WRITES(to, 1), )
 CHECKED(double, modf, (double x, double *to), (x, to), WRITES(to, 1), )
 CHECKED(float, modff, (float x, float *to), (x, to), WRITES(to, 1), )
+CHECKED(long double, frexpl, (long double x, int *to), (x, to), WRITES(to, 1), )
+CHECKED(long double, modfl, (long double x, long double *to), (x, to), WRITES(to, 1), )
+CHECKED(int, drand48_r, (void *state, double *to), (state, to), USES_HANDLE(state); WRITES(to, 1), )
+CHECKED(int, lrand48_r, (void *state, long *to), (state, to), USES_HANDLE(state); WRITES(to, 1), )
+CHECKED(int, random_r, (void *state, int32_t *to), (state, to), USES_HANDLE(state); WRITES(to, 1), )
 CHECKED(int, rand_r, (unsigned *seed), (seed), WRITES(seed, 1), )
 
 /* Sorting moves whole objects and so damages no vptr. It is therefore checked as a read. */
@@ -246,6 +254,8 @@ INTERCEPT(char *, strptime, (const char *s, const char *format, struct tm *to)) 
   return result;
 }
 
+CHECKED(long, regfree, (regex_t * pattern), (pattern), READS(pattern, 1), )
+CHECKED(char *, asctime, (const struct tm *from), (from), READS(from, 1), )
 CHECKED(time_t, mktime, (struct tm * when), (when), WRITES(when, 1), )
 CHECKED(struct tm *, localtime, (const time_t *from), (from), READS(from, 1), )
 CHECKED(struct tm *, gmtime, (const time_t *from), (from), READS(from, 1), )

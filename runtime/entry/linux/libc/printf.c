@@ -40,10 +40,12 @@
 
 /* Each of the next three macros also defines the `_chk` variants, which take a flag before the
  * format. `T` is the character type. */
-#define PRINTING(T, name, type, first, after)                                                      \
-  VARIADIC(#name, name, v##name, (type first, const T *format), (first, format), PRINTS, after)    \
+#define PRINTING(T, name, type, first, before, after)                                              \
+  VARIADIC(#name, name, v##name, (type first, const T *format), (first, format), before;           \
+           PRINTS, after)                                                                          \
   VARIADIC(#name, __##name##_chk, __v##name##_chk, (type first, int flag, const T *format),        \
-           (first, flag, format), PRINTS, after)
+           (first, flag, format), before;                                                          \
+           PRINTS, after)
 #define PRINTING_OUT(T, name)                                                                      \
   VARIADIC(#name, name, v##name, (const T *format), (format), PRINTS, )                            \
   VARIADIC(#name, __##name##_chk, __v##name##_chk, (int flag, const T *format), (flag, format),    \
@@ -58,26 +60,24 @@
 #define SCANNING(prefix, T, scanf)                                                                 \
   VARIADIC(#scanf, prefix##scanf, prefix##v##scanf, (const T *format), (format), , SCANS)          \
   VARIADIC("f" #scanf, prefix##f##scanf, prefix##vf##scanf, (FILE * file, const T *format),        \
-           (file, format), , SCANS)                                                                \
+           (file, format), USES_HANDLE(file), SCANS)                                               \
   VARIADIC("s" #scanf, prefix##s##scanf, prefix##vs##scanf, (const T *from, const T *format),      \
            (from, format), READS_STRING(from), SCANS)
 
 PRINTING_OUT(char, printf)
 PRINTING_OUT(wchar_t, wprintf)
-PRINTING(char, fprintf, FILE *, file, )
-PRINTING(wchar_t, fwprintf, FILE *, file, )
-PRINTING(char, dprintf, int, descriptor, )
-PRINTING(char, asprintf, char **, to, SETS(to))
+PRINTING(char, fprintf, FILE *, file, USES_HANDLE(file), )
+PRINTING(wchar_t, fwprintf, FILE *, file, USES_HANDLE(file), )
+PRINTING(char, dprintf, int, descriptor, , )
+PRINTING(char, asprintf, char **, to, , SETS(to))
 BOUNDED(char, snprintf)
 BOUNDED(wchar_t, swprintf)
 SCANNING(, char, scanf)
 SCANNING(, wchar_t, wscanf)
 SCANNING(__isoc99_, char, scanf)
 SCANNING(__isoc99_, wchar_t, wscanf)
-#if __GLIBC_PREREQ(2, 38)
 SCANNING(__isoc23_, char, scanf)
 SCANNING(__isoc23_, wchar_t, wscanf)
-#endif
 
 /* On an overflow, __sprintf_chk would abort before the check that follows the call. So this
  * function measures the text and checks the destination first. */

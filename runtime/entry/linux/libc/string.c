@@ -2,6 +2,7 @@
  * memory intrinsics. Where a macro takes `T`, that is the character type: char or wchar_t. */
 #include "arch/string_compare.h"
 #include "entry/linux/libc/checked.h"
+#include "entry/linux/libc/compare_hooks.h"
 
 #define COPYING(T, memcpy, mempcpy, memmove, memset)                                               \
   FORTIFIED(T *, memcpy, (T * to, const T *from, size_t n), (to, from, n), COPIES(to, from, n), )  \
@@ -43,6 +44,9 @@ ALWAYS_INLINE void check_string_copy(void *to, const void *from, size_t size,
   FORTIFIED(T *, strcat, (T * to, const T *from), (to, from), APPENDS_STRING, )                    \
   FORTIFIED(T *, strncat, (T * to, const T *from, size_t n), (to, from, n), APPENDS_UP_TO_N, )
 
+#define TELL_STRSTR_HOOK_char TELL_HOOK(strstr, s, part)
+#define TELL_STRSTR_HOOK_wchar_t
+
 /* A search reads only as far as what it finds, so most of these check after the call. */
 #define SEARCHING(T, strlen, strnlen, strchr, strrchr, strchrnul, strstr, strspn, strcspn,         \
                   strpbrk)                                                                         \
@@ -52,19 +56,23 @@ ALWAYS_INLINE void check_string_copy(void *to, const void *from, size_t size,
   CHECKED(T *, strchrnul, (const T *s, int c), (s, c), , READS(s, (size_t)(result - s) + 1))       \
   INTERCEPT(T *, strchr, (const T *s, int c)) {                                                    \
     const struct caller caller = CALLER(#strchr);                                                  \
+    READS_STRING_IF_STRICT(s, NO_LIMIT);                                                           \
     T *result = REAL(strchr)(s, c);                                                                \
     READS(s, (result ? (size_t)(result - s) : LENGTH(s)) + 1);                                     \
     return result;                                                                                 \
   }                                                                                                \
   INTERCEPT(T *, strstr, (const T *s, const T *part)) {                                            \
     const struct caller caller = CALLER(#strstr);                                                  \
+    READS_STRING_IF_STRICT(s, NO_LIMIT);                                                           \
     READS_STRING(part);                                                                            \
     T *result = REAL(strstr)(s, part);                                                             \
     READS(s, result ? (size_t)(result - s) + LENGTH(part) : LENGTH(s) + 1);                        \
+    TELL_STRSTR_HOOK_##T;                                                                          \
     return result;                                                                                 \
   }                                                                                                \
   INTERCEPT(size_t, strspn, (const T *s, const T *set)) {                                          \
     const struct caller caller = CALLER(#strspn);                                                  \
+    READS_STRING_IF_STRICT(s, NO_LIMIT);                                                           \
     READS_STRING(set);                                                                             \
     size_t result = REAL(strspn)(s, set);                                                          \
     READS(s, result + 1);                                                                          \
@@ -72,6 +80,7 @@ ALWAYS_INLINE void check_string_copy(void *to, const void *from, size_t size,
   }                                                                                                \
   INTERCEPT(size_t, strcspn, (const T *s, const T *set)) {                                         \
     const struct caller caller = CALLER(#strcspn);                                                 \
+    READS_STRING_IF_STRICT(s, NO_LIMIT);                                                           \
     READS_STRING(set);                                                                             \
     size_t result = REAL(strcspn)(s, set);                                                         \
     READS(s, result + 1);                                                                          \
@@ -79,14 +88,15 @@ ALWAYS_INLINE void check_string_copy(void *to, const void *from, size_t size,
   }                                                                                                \
   INTERCEPT(T *, strpbrk, (const T *s, const T *set)) {                                            \
     const struct caller caller = CALLER(#strpbrk);                                                 \
+    READS_STRING_IF_STRICT(s, NO_LIMIT);                                                           \
     READS_STRING(set);                                                                             \
     T *result = REAL(strpbrk)(s, set);                                                             \
     READS(s, (result ? (size_t)(result - s) : LENGTH(s)) + 1);                                     \
     return result;                                                                                 \
   }
 
-#define COMPARING(T, name)                                                                         \
-  CHECKED(int, name, (const T *a, const T *b, size_t n), (a, b, n), READS(a, n); READS(b, n), )
+#define COMPARING(T, name, after)                                                                  \
+  CHECKED(int, name, (const T *a, const T *b, size_t n), (a, b, n), READS(a, n); READS(b, n), after)
 #define FINDING(T, name)                                                                           \
   INTERCEPT(T *, name, (const T *s, int c, size_t n)) {                                            \
     const struct caller caller = CALLER(#name);                                                    \
@@ -109,9 +119,9 @@ APPENDING(char, strcat, strncat)
 APPENDING(wchar_t, wcscat, wcsncat)
 SEARCHING(char, strlen, strnlen, strchr, strrchr, strchrnul, strstr, strspn, strcspn, strpbrk)
 SEARCHING(wchar_t, wcslen, wcsnlen, wcschr, wcsrchr, wcschrnul, wcsstr, wcsspn, wcscspn, wcspbrk)
-COMPARING(char, memcmp)
-COMPARING(char, bcmp)
-COMPARING(wchar_t, wmemcmp)
+COMPARING(char, memcmp, TELL_HOOK(memcmp, a, b, n))
+COMPARING(char, bcmp, TELL_HOOK(memcmp, a, b, n))
+COMPARING(wchar_t, wmemcmp, )
 FINDING(char, memchr)
 FINDING(wchar_t, wmemchr)
 
@@ -127,6 +137,7 @@ INTERCEPT(char *, memmem, (const char *s, size_t n, const char *part, size_t siz
   READS(part, size);
   char *result = REAL(memmem)(s, n, part, size);
   READS(s, result ? (size_t)(result - s) + size : n);
+  TELL_HOOK(memmem, s, n, part, size);
   return result;
 }
 
@@ -140,14 +151,18 @@ INTERCEPT(char *, memccpy, (char *to, const char *from, int c, size_t n)) {
 INTERCEPT(char *, strcasestr, (const char *s, const char *part)) {
   const struct caller caller = CALLER("strcasestr");
   READS_STRING(part);
+  READS_STRING_IF_STRICT(s, NO_LIMIT);
   char *result = REAL(strcasestr)(s, part);
   READS(s, result ? (size_t)(result - s) + LENGTH(part) : LENGTH(s) + 1);
+  TELL_HOOK(strcasestr, s, part);
   return result;
 }
 
 INTERCEPT(char *, strtok, (char *s, const char *set)) {
   const struct caller caller = CALLER("strtok");
   READS_STRING(set);
+  if (s)
+    READS_STRING_IF_STRICT(s, NO_LIMIT);
   char *result = REAL(strtok)(s, set);
   READS_STRING(result ? result : s);
   return result;
@@ -224,14 +239,22 @@ ALWAYS_INLINE int compare(const char *a, const char *b, size_t limit, struct cal
   const size_t same = string_compare_common_length(a, b, limit), seen = same + (same < limit);
   READS(a, seen);
   READS(b, seen);
+  READS_STRING_IF_STRICT(a, min_size(limit, NO_LIMIT));
+  READS_STRING_IF_STRICT(b, min_size(limit, NO_LIMIT));
   return same < limit ? (unsigned char)a[same] - (unsigned char)b[same] : 0;
 }
 
 REPLACE(int, strcmp, (const char *a, const char *b)) {
-  return compare(a, b, SIZE_MAX, CALLER("strcmp"));
+  const struct caller caller = CALLER("strcmp");
+  const int result = compare(a, b, SIZE_MAX, caller);
+  TELL_HOOK(strcmp, a, b);
+  return result;
 }
 REPLACE(int, strncmp, (const char *a, const char *b, size_t n)) {
-  return compare(a, b, n, CALLER("strncmp"));
+  const struct caller caller = CALLER("strncmp");
+  const int result = compare(a, b, n, caller);
+  TELL_HOOK(strncmp, a, b, n);
+  return result;
 }
 
 /* Checks both strings up to their first difference, ignoring case if `fold` is set. It folds only
@@ -242,19 +265,25 @@ REPLACE(int, strncmp, (const char *a, const char *b, size_t n)) {
     goes_on =                                                                                      \
         (a)[seen] && ((a)[seen] == (b)[seen] || ((fold) && ((a)[seen] | 32) == ((b)[seen] | 32) && \
                                                  (unsigned)((a)[seen] | 32) - 'a' < 26));          \
+  READS_STRING_IF_STRICT(a, min_size(limit, NO_LIMIT));                                            \
+  READS_STRING_IF_STRICT(b, min_size(limit, NO_LIMIT));                                            \
   READS(a, seen);                                                                                  \
   READS(b, seen)
 
 INTERCEPT(int, strcasecmp, (const char *a, const char *b)) {
   const struct caller caller = CALLER("strcasecmp");
   READS_COMMON(a, b, SIZE_MAX, true);
-  return REAL(strcasecmp)(a, b);
+  const int result = REAL(strcasecmp)(a, b);
+  TELL_HOOK(strcasecmp, a, b);
+  return result;
 }
 
 INTERCEPT(int, strncasecmp, (const char *a, const char *b, size_t n)) {
   const struct caller caller = CALLER("strncasecmp");
   READS_COMMON(a, b, n, true);
-  return REAL(strncasecmp)(a, b, n);
+  const int result = REAL(strncasecmp)(a, b, n);
+  TELL_HOOK(strncasecmp, a, b, n);
+  return result;
 }
 
 INTERCEPT(int, wcscmp, (const wchar_t *a, const wchar_t *b)) {
@@ -268,6 +297,10 @@ INTERCEPT(int, wcsncmp, (const wchar_t *a, const wchar_t *b, size_t n)) {
   READS_COMMON(a, b, n, false);
   return REAL(wcsncmp)(a, b, n);
 }
+
+CHECKED(char *, index, (const char *s, int c), (s, c), ,
+        READS(s, (result ? (size_t)(result - s) : LENGTH(s)) + 1))
+CHECKED(char *, rindex, (const char *s, int c), (s, c), READS_STRING(s), )
 
 /* These three return nothing. */
 CHECKED(long, bzero, (char *to, size_t n), (to, n), WRITES(to, n), )

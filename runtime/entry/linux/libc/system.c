@@ -269,13 +269,6 @@ INTERCEPT(pid_t, wait4, (pid_t child, int *status, int flags, struct rusage *use
   return result;
 }
 
-INTERCEPT(int, pthread_join, (unsigned long thread, void **to)) {
-  const struct caller caller = CALLER("pthread_join");
-  int result = REAL(pthread_join)(thread, to);
-  WRITES(to, !result && to);
-  return result;
-}
-
 INTERCEPT(int, pthread_getname_np, (unsigned long thread, char *to, size_t n)) {
   const struct caller caller = CALLER("pthread_getname_np");
   int result = REAL(pthread_getname_np)(thread, to, n);
