@@ -117,23 +117,23 @@ bool loadIgnoreLists(LLVMContext &Context) {
   return true;
 }
 
-bool isIgnored(StringRef Kind, StringRef Name) {
+bool isIgnored(StringRef Kind, StringRef Name, StringRef Category) {
   // Clang gives a header beside its source file the path ./name, so try it without the ./ too.
   const StringRef Short = sys::path::remove_leading_dotslash(Name);
   return any_of(IgnoreLists, [&](const auto &List) {
-    return List->inSection("vptrsan", Kind, Name) ||
-           (Short != Name && List->inSection("vptrsan", Kind, Short));
+    return List->inSection("vptrsan", Kind, Name, Category) ||
+           (Short != Name && List->inSection("vptrsan", Kind, Short, Category));
   });
 }
 
-bool isIgnored(StringRef Kind, const GlobalValue &Symbol) {
+bool isIgnored(StringRef Kind, const GlobalValue &Symbol, StringRef Category) {
   if (IgnoreLists.empty())
     return false;
   const StringRef Name = Symbol.getName();
   const std::string Qualified = qualifiedName(Name);
-  return isIgnored(Kind, Name) || isIgnored(Kind, demangle(Name)) ||
-         (!Qualified.empty() && isIgnored(Kind, Qualified)) ||
-         isIgnored("mainfile", Symbol.getParent()->getSourceFileName());
+  return isIgnored(Kind, Name, Category) || isIgnored(Kind, demangle(Name), Category) ||
+         (!Qualified.empty() && isIgnored(Kind, Qualified, Category)) ||
+         isIgnored("mainfile", Symbol.getParent()->getSourceFileName(), Category);
 }
 
 } // namespace vptrsan

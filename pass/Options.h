@@ -15,9 +15,9 @@ bool imitatesAsan();
 // Reads the ignore lists. On failure, it reports an error to the context and returns false.
 bool loadIgnoreLists(LLVMContext &Context);
 // Returns whether an ignore list names `Name`. `Kind` is a prefix of clang's special-case lists:
-// fun, src, type or global.
-bool isIgnored(StringRef Kind, StringRef Name);
+// fun, src, type or global. `Category` is the word after an entry's equals sign.
+bool isIgnored(StringRef Kind, StringRef Name, StringRef Category = "");
 // Does the same for a symbol. A list may give its mangled name, its plain name or its main file.
-bool isIgnored(StringRef Kind, const GlobalValue &Symbol);
+bool isIgnored(StringRef Kind, const GlobalValue &Symbol, StringRef Category = "");
 
 } // namespace vptrsan

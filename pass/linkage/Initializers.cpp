@@ -67,6 +67,13 @@ DenseMap<const Value *, Mentions> findMentions(Module &M) {
   return Found;
 }
 
+// Under -fvptrsan-asan-compat, clang has applied AddressSanitizer's own ignore list.
+bool isExemptFromOrder(const GlobalVariable &G) {
+  return (imitatesAsan() && !(G.hasSanitizerMetadata() && G.getSanitizerMetadata().IsDynInit)) ||
+         isIgnored("global", G, "init") ||
+         isIgnored("src", G.getParent()->getSourceFileName(), "init");
+}
+
 } // namespace
 
 void announceInitializers(Module &M, ClassInfo &Info) {
@@ -77,7 +84,9 @@ void announceInitializers(Module &M, ClassInfo &Info) {
     M.getOrInsertNamedMetadata(CxxMark)->addOperand(MDNode::get(M.getContext(), {}));
   DenseMap<const Value *, Mentions> Mentioned = findMentions(M);
   GlobalVariable *FirstVariable = nullptr; // Its address stands for the file.
-  for (const auto &[Variable, Flags] : Annotated) {
+  for (auto [Variable, Flags] : Annotated) {
+    if (isExemptFromOrder(*Variable))
+      Flags &= VPTRSAN_GLOBAL_IS_BUILT_ONCE;
     const Mentions Where = Mentioned.lookup(Variable);
     Function *Initializer = Where.Construction ? Where.Construction : Where.First;
     if (!Initializer)

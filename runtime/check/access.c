@@ -45,10 +45,15 @@ enum kind access_classify(uintptr_t address, const struct frame_record *frame) {
     code = place.kind == PLACE_POISONED ? VPTRSAN_SHADOW_USER_POISON : VPTRSAN_SHADOW_POOL_RELEASED;
   else if (code < GRANULE) /* The next granule says why this one's end is forbidden. */
     code = shadow_code(*shadow_of(address + GRANULE));
-  /* Inside a block, only spare capacity runs straight on into the block's redzone. */
-  if (code == VPTRSAN_SHADOW_SPARE_CAPACITY || code == VPTRSAN_SHADOW_HEAP_REDZONE ||
-      code == VPTRSAN_SHADOW_HEAP_FREED)
+  /* In a block, a container's poison may be no more than the end of one granule. */
+  const bool is_unexplained =
+      heap_owns(address) &&
+      (code < GRANULE || code == VPTRSAN_SHADOW_HEAP_REDZONE || code == VPTRSAN_SHADOW_HEAP_FREED);
+  if (code == VPTRSAN_SHADOW_SPARE_CAPACITY ||
+      (is_unexplained && spare_capacity_has_owner(address)))
     return spare_capacity_confirm(address, frame) ? KIND_CONTAINER_OVERFLOW : KIND_NONE;
+  if (is_unexplained && shadow_has_annotations)
+    return KIND_CONTAINER_OVERFLOW;
   /* The program's own poison on the stack is stale if no frame owns it. An exception or a longjmp
    * has then skipped the code that would have lifted it. */
   if (shadow_is_programs_poison(code) && threads_stack_holds(address) &&

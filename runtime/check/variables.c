@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "os/modules.h"
 #include "os/pages.h"
+#include "os/symbols.h"
 #include "report/fault.h"
 #include "shadow/globals.h"
 #include "shadow/instrumented.h"
@@ -33,16 +34,26 @@ static bool is_harmless_at(const struct vptrsan_global *global, uintptr_t addres
          !shadow_first_bad(address, global->size) && shadow_first_bad(address + global->size, 1);
 }
 
-static const struct vptrsan_global *rival_of(const struct vptrsan_global *global, uintptr_t address,
-                                             const struct vptrsan_module *module) {
+static struct conflict_variable definition_of(const struct vptrsan_global *global) {
+  return (struct conflict_variable){global->size, offset_target(&global->description)};
+}
+
+/* Returns the variable at `address` if it conflicts with `global`, and otherwise one of size 0. */
+static struct conflict_variable rival_of(const struct vptrsan_global *global, uintptr_t address,
+                                         const struct vptrsan_module *module) {
   FOR_EACH_GLOBAL(rival, module) {
     if (rival->size && globals_address(rival) == address)
       return rival->size != global->size ||
                      rival->flags & global->flags & VPTRSAN_GLOBAL_IS_BUILT_ONCE
-                 ? rival
-                 : NULL;
+                 ? definition_of(rival)
+                 : (struct conflict_variable){0};
   }
-  return NULL;
+  /* The copy that an executable makes of a library's variable includes the redzone. */
+  symbols_module file;
+  const size_t size =
+      symbols_find_module(address, &file) ? symbols_size_of_variable(&file, address) : 0;
+  const bool is_same = size == global->size || size == global->size + global->redzone;
+  return (struct conflict_variable){is_same ? 0 : size, NULL};
 }
 
 /* Reports the variables of `loser` that the loader has bound to harmful ones of `winner`. */
@@ -57,9 +68,10 @@ static void check_preempted(const struct vptrsan_module *loser, const struct vpt
     if (!is_within(address, other.begin, other.end - other.begin) ||
         is_harmless_at(global, address))
       continue;
-    const struct conflict conflict = {.variables = {rival_of(global, address, winner), global},
-                                      .modules = {other.path, own.path}};
-    if (conflict.variables[0])
+    const struct conflict conflict = {
+        .variables = {rival_of(global, address, winner), definition_of(global)},
+        .modules = {other.path, own.path}};
+    if (conflict.variables[0].size)
       report_fault(&(struct fault){
           .kind = KIND_ODR_VIOLATION, .address = address, .frame = frame, .conflict = &conflict});
   }

@@ -15,13 +15,16 @@ enum { OPENED_BYTES = 128, ADMITTED_BYTES = 1024 };
 /* A constructor is at most this many calls below the function that makes a container grow. */
 enum { GROWTH_DEPTH = 24 };
 
-/* This word follows a container's block. */
+/* This follows a container's block. The smallest redzone has room for it. */
 struct owner {
   uint64_t container : 47;
   uint64_t is_open : 1; /* A call that may add elements has not returned yet. */
   uint64_t type : 16;   /* A larger element size is cut short, and only a deque needs it. */
+  uint64_t seal;        /* It tells an owner from whatever else the redzone may hold. */
 };
 #define MAX_TYPE UINT16_MAX
+
+ALWAYS_INLINE uint64_t seal_of(uintptr_t block) { return ~block; }
 
 ALWAYS_INLINE struct owner *owner_after(uintptr_t block, size_t size) {
   return (struct owner *)round_up(block + size, GRANULE);
@@ -48,7 +51,8 @@ ALWAYS_INLINE bool claim(struct view view, uintptr_t container, vptrsan_containe
   if (view.end - view.begin >= view.size || !is_whole_block(view) ||
       !options.detect_container_overflow)
     return false;
-  *owner_after(view.block, view.size) = (struct owner){container, is_open, type & MAX_TYPE};
+  *owner_after(view.block, view.size) =
+      (struct owner){container, is_open, type & MAX_TYPE, seal_of(view.block)};
   return true;
 }
 
@@ -198,6 +202,12 @@ static bool find_real_view(const struct block *block, struct owner owner, struct
   *view = view_of(owner.container, owner.type);
   return view->block == block->begin && view->size == block->size &&
          !view_has_underflowed(*view, owner.type);
+}
+
+bool spare_capacity_has_owner(uintptr_t address) {
+  struct block block;
+  return heap_find(address, &block) && block.begin < GUARDED_ZONE &&
+         owner_after(block.begin, block.size)->seal == seal_of(block.begin);
 }
 
 bool spare_capacity_confirm(uintptr_t address, const struct frame_record *frame) {

@@ -21,6 +21,8 @@ bool symbols_module_holds(const symbols_module *module, uintptr_t address);
 
 /* Returns the address of the function that the module exports as `name`, or 0. */
 uintptr_t symbols_find(const symbols_module *module, const char *name);
+/* Returns the size of the variable that the module exports at `address`, or 0. */
+size_t symbols_size_of_variable(const symbols_module *module, uintptr_t address);
 bool symbols_is_weak(const symbols_module *module, const char *name);
 void symbols_for_each_export(const symbols_module *module,
                              void (*visit)(const char *name, uintptr_t address, void *context),

@@ -3,7 +3,6 @@
 #include "objects/layout.h"
 #include "os/process.h"
 #include "report/describe_place.h"
-#include "shadow/globals.h"
 
 static const char *path_of(const char *module) { return module[0] ? module : process_executable(); }
 
@@ -20,20 +19,20 @@ static void describe_layouts(struct finding *f, const struct conflict *conflict)
 }
 
 static void describe_variables(struct finding *f, const struct conflict *conflict) {
-  const struct place first = {.kind = PLACE_GLOBAL,
-                              .name = offset_target(&conflict->variables[0]->description)};
+  const struct place first = {.kind = PLACE_GLOBAL, .name = conflict->variables[1].description};
   f->class_name = describe_variable_name(&first);
   text_add(&f->words,
            "Two modules define '%.*s', and the loader has given both the same storage. %s",
            SLICE_ARGS(f->class_name),
-           conflict->variables[0]->size != conflict->variables[1]->size
+           conflict->variables[0].size != conflict->variables[1].size
                ? "The definitions differ in size."
                : "Each module constructs or destroys it.");
   f->sentence = finding_take_words(f);
   for (size_t i = 0; i < 2; i++)
     text_add(&f->words, "%s has the %lu-byte %s.\n", path_of(conflict->modules[i]),
-             conflict->variables[i]->size,
-             (const char *)offset_target(&conflict->variables[i]->description));
+             conflict->variables[i].size,
+             conflict->variables[i].description ? conflict->variables[i].description
+                                                : "variable that is in use");
   finding_add_text(f);
 }
 

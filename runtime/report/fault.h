@@ -27,7 +27,10 @@ struct array_fault {
 struct conflict {
   const struct vptrsan_class *layouts[2];
   const char *function; /* The symbol of a function that takes the struct, if it is known. */
-  const struct vptrsan_global *variables[2];
+  struct conflict_variable {
+    size_t size;
+    const char *description; /* The first is null if an uninstrumented file defines that one. */
+  } variables[2];
   const char *modules[2];
 };
 

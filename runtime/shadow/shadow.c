@@ -7,7 +7,7 @@
 
 #define VECTOR_BYTES ((ptrdiff_t)sizeof(loose_u128))
 
-bool shadow_is_mapped;
+bool shadow_is_mapped, shadow_has_annotations;
 struct vptrsan_checks __vptrsan_checks;
 
 void shadow_map(void) {

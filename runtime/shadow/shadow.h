@@ -24,6 +24,8 @@ ALWAYS_INLINE uint8_t shadow_code(uint8_t byte) {
 }
 
 extern bool shadow_is_mapped CORE_API(shadow_is_mapped);
+/* This is set once the program has annotated a container of its own. */
+extern bool shadow_has_annotations CORE_API(shadow_has_annotations);
 void shadow_map(void) CORE_API(shadow_map);
 
 ALWAYS_INLINE uint8_t *shadow_of(uintptr_t address) {

@@ -1,6 +1,7 @@
 /* entry/api/asan_interface.c: the functions of <sanitizer/asan_interface.h> that poison memory or
  * ask about poison. */
 #include "check/access.h"
+#include "containers/spare_capacity.h"
 #include "heap/heap.h"
 #include "objects/pools.h"
 #include "stats/statistics.h"
@@ -17,11 +18,21 @@ void __asan_unpoison_memory_region(void const volatile *addr, size_t size) {
   shadow_unpoison((uintptr_t)addr, size);
 }
 
+/* Programs ask about every byte of a container, and most need no more than a look at the shadow. */
+static bool is_surely_poisoned(uintptr_t address) {
+  const uint8_t own = shadow_code(*shadow_of(address));
+  const uint8_t code = own < GRANULE ? shadow_code(*shadow_of(address + GRANULE)) : own;
+  return heap_owns(address) &&
+         (shadow_is_programs_poison(code) ||
+          (code < GRANULE && shadow_has_annotations && !spare_capacity_has_owner(address)));
+}
+
 /* Returns the first poisoned byte of a range, or 0. Stale poison on a stack does not count:
  * access_classify clears it, and the loop goes on. */
 static uintptr_t first_poisoned(uintptr_t begin, size_t size, const struct frame_record *frame) {
   uintptr_t bad;
-  while ((bad = shadow_first_bad(begin, size)) && access_classify(bad, frame) == KIND_NONE) {
+  while ((bad = shadow_first_bad(begin, size)) && !is_surely_poisoned(bad) &&
+         access_classify(bad, frame) == KIND_NONE) {
   }
   return bad;
 }

@@ -25,6 +25,8 @@ static bool holds(struct range outer, struct range inner) {
 }
 
 static void poison(uintptr_t begin, uintptr_t end) {
+  if (!shadow_has_annotations)
+    shadow_has_annotations = true;
   if (begin < end)
     shadow_poison(begin, end - begin, VPTRSAN_SHADOW_CONTAINER);
 }

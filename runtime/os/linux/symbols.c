@@ -155,6 +155,16 @@ void symbols_for_each_export(const symbols_module *module,
               module->bias + exports.symbols[i].st_value, context);
 }
 
+size_t symbols_size_of_variable(const symbols_module *module, uintptr_t address) {
+  const struct exports exports = exports_of(module);
+  for (uint32_t bucket = 0; bucket < exports.bucket_count; bucket++)
+    for (uint32_t i = exports.buckets[bucket]; i; i = next_in_chain(&exports, i))
+      if (ELF64_ST_TYPE(exports.symbols[i].st_info) == STT_OBJECT &&
+          module->bias + exports.symbols[i].st_value == address)
+        return exports.symbols[i].st_size;
+  return 0;
+}
+
 /* A reference is a word that the loader fills with a symbol's address. */
 struct reference {
   const symbols_module *user;
