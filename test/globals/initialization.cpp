@@ -9,6 +9,11 @@
 // RUN: env USE=same_file %status 1 %t.0 2>&1 | FileCheck %s -DNAME=later
 // RUN: env USE=harmless ASAN_OPTIONS=check_initialization_order=true %status 1 %t.2 2>&1 | FileCheck %s -DNAME=isReady
 // RUN: env USE=constant ASAN_OPTIONS=check_initialization_order=0 %t.2
+// RUN: echo 'global:gravity=init' > %t.list
+// RUN: %vptrsan_cxx -fvptrsan-ignorelist=%t.list %t.o %s -o %t.listed && env USE=constant %t.listed
+// In the other order of the link, only strict_init_order finds fault with the use.
+// RUN: %vptrsan_cxx -g %s %t.o -o %t.other && env USE=constant %t.other
+// RUN: env USE=constant ASAN_OPTIONS=strict_init_order=1 %status 1 %t.other 2>&1 | FileCheck %s -DNAME=gravity
 // CHECK: ERROR: VptrSanitizer: initialization-order-fiasco
 // CHECK: to a global variable whose initializer has not run yet.
 // CHECK: global variable '[[NAME]]', defined in {{.*}}initialization.cpp:{{[0-9]+}}.

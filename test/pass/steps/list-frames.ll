@@ -24,4 +24,5 @@ define void @opted_out() {
 
 declare void @use(ptr)
 
-; CHECK: [[SECTION]] = !{!"vptrsan_functions"}
+; CHECK: [[SECTION]] = !{!"vptrsan_functions", [[FLAGS:![0-9]+]]}
+; CHECK: [[FLAGS]] = !{i32 1}

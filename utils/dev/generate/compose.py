@@ -2,11 +2,13 @@
 
 from random import Random
 
+from bounds import add_array, add_container, add_string
 from dead_storage import DEAD_STORAGES
 from definitions import define_class
 from downcasts import downcast
 from faults import Injector
 from hierarchy import Class, random_hierarchy
+from initializers import add_initializers
 from member_order import member_order
 from mismatch import add_mismatch
 from recycled import recycled
@@ -16,7 +18,7 @@ from stage import Stage
 from storage import STORAGES
 
 _FLAG_CHANCES = {
-    "-DSTANDARD_LIBRARY": 0.01,
+    "-DSTANDARD_LIBRARY": 0.05,
     "-fno-rtti": 0.25,
     "-fvisibility-inlines-hidden": 0.25,
     "-fvptrsan-check=members": 0.15,
@@ -101,6 +103,10 @@ def compose(seed: int) -> Program:
     if rng.random() < 0.3:
         bases = [cls for cls in classes if not cls.is_final]
         calls += filter(None, [add_mismatch(rng, program, bases)])
+    calls += [add(rng, program) for add in (add_array, add_string, add_initializers)
+              if rng.random() < 0.4]
+    if "-DSTANDARD_LIBRARY" in flags:
+        calls.append(add_container(rng, program))
 
     main = next(unit for unit in units if unit.name == "main.cpp")
     main.add("int main(int argc, char **argv) {")
