@@ -121,6 +121,7 @@ constexpr Step<void(LateContext &)> LateSteps[] = {
     {"lower-generations", [](LateContext &C) { lowerGenerations(C.F); }},
     {"lower-mark-tests", [](LateContext &C) { lowerMarkTests(C.F); }},
     {"lower-indices", [](LateContext &C) { lowerIndexMarkers(C.F); }},
+    {"skip-settled", [](LateContext &C) { skipSettledContainers(C.F); }},
     {"lower-checks", [](LateContext &C) { lowerObjectChecks(C.F); }},
 };
 

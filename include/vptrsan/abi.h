@@ -534,9 +534,11 @@ typedef uint64_t vptrsan_container_type;
  * storage to another container, needs only the second. */
 void __vptrsan_open_container(const void *container, vptrsan_container_type type);
 void __vptrsan_close_container(const void *container, vptrsan_container_type type);
-/* This is a faster form of the first, for a call that appends one element. The second must follow
- * only if this one has returned 1. */
-int __vptrsan_extend_container(const void *container, vptrsan_container_type type);
+/* This is a faster form of the first, for a call that appends one element. The second is given its
+ * result as the type, and does nothing if that is VPTRSAN_CONTAINER_IS_SETTLED. */
+#define VPTRSAN_CONTAINER_IS_SETTLED UINT64_MAX
+vptrsan_container_type __vptrsan_extend_container(const void *container,
+                                                  vptrsan_container_type type);
 
 /* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks. The
  * runtime also has one function for each common size, from __vptrsan_load1 to __vptrsan_store16.

@@ -17,9 +17,9 @@ constexpr StringLiteral AnnouncesAttribute = "vptrsan.announces_growth";
 
 // The optimiser must assume that these calls write any memory. Otherwise it could move the last
 // read of an element past the call that poisons it.
-CallInst *callWatcher(IRBuilder<> &B, Function *Callee, Value *Container, const Method &Member) {
+CallInst *callWatcher(IRBuilder<> &B, Function *Callee, Value *Container, Value *Type) {
   setDoesNotCapture(*Callee, 0);
-  CallInst *Call = B.CreateCall(Callee, {Container, B.getInt64(Member.ContainerType)});
+  CallInst *Call = B.CreateCall(Callee, {Container, Type});
   Call->setCannotMerge();
   Call->setTailCallKind(CallInst::TCK_NoTail);
   exemptFromInlineCost(*Call);
@@ -28,23 +28,21 @@ CallInst *callWatcher(IRBuilder<> &B, Function *Callee, Value *Container, const 
 
 void watchCall(CallBase &Call, const Method &Member) {
   Module &M = *Call.getModule();
-  Value *Container = Call.getArgOperand(thisIndex(Call)), *NeedsClosing = nullptr;
+  Value *Container = Call.getArgOperand(thisIndex(Call));
   IRBuilder<> B(&Call);
+  Value *Type = B.getInt64(Member.ContainerType);
   if (Member.Operation == Operation::Appends)
-    NeedsClosing =
-        callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_extend_container), Container, Member);
+    Type = callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_extend_container), Container, Type);
   else if (Member.Operation == Operation::Changes)
-    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_open_container), Container, Member);
+    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_open_container), Container, Type);
   Instruction *After = instructionAfter(Call);
   if (!After)
     return;
   B.SetInsertPoint(After);
   B.SetCurrentDebugLocation(Call.getDebugLoc());
-  if (NeedsClosing)
-    emitColdBlock(B, B.CreateIsNotNull(NeedsClosing));
-  callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_container), Container, Member);
+  callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_container), Container, Type);
   if (Member.Operation == Operation::Swaps)
-    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_container), Call.getArgOperand(1), Member);
+    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_container), Call.getArgOperand(1), Type);
 }
 
 // libc++ annotates its containers itself under -fvptrsan-asan-compat. Those calls do not name the
@@ -110,6 +108,22 @@ void watchContainers(Module &M, ClassInfo &Info) {
   for (Function *F : Definitions)
     if (KnowsAll && !isContainerMember(*F))
       F->addFnAttr(AnnouncesAttribute);
+}
+
+// The branch is added only now, so that it gets no coverage counter and hinders no inlining.
+void skipSettledContainers(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getCalledOperand()->getName() == "__vptrsan_close_container" &&
+        !isa<Constant>(Call->getArgOperand(1)))
+      Calls.push_back(Call);
+  for (CallInst *Call : reverse(Calls)) {
+    IRBuilder<> B(Call);
+    Instruction *End = emitColdBlock(
+        B, B.CreateICmpNE(Call->getArgOperand(1), B.getInt64(VPTRSAN_CONTAINER_IS_SETTLED)));
+    Call->moveBefore(*End->getParent(), End->getIterator());
+  }
 }
 
 bool announcesGrowth(const Function &F) { return F.hasFnAttribute(AnnouncesAttribute); }

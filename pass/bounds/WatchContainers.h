@@ -5,6 +5,8 @@
 namespace vptrsan {
 
 void watchContainers(Module &M, ClassInfo &Info);
+// Puts an inline test before each call that closes a container and may have nothing to do.
+void skipSettledContainers(Function &F);
 // Returns whether the function has VPTRSAN_FUNCTION_ANNOUNCES_GROWTH. watchContainers must have
 // run.
 bool announcesGrowth(const Function &F);

@@ -9,9 +9,6 @@ const char *process_getenv(const char *name);
 const char *process_executable(void);
 /* Returns the id of this process. It asks the kernel, so it is right after any kind of fork. */
 long process_id(void);
-/* Returns the bytes of this process that are in memory, or 0 if that is unknown. */
-size_t process_resident_bytes(void);
-
 /* Ends the process at once. No exit handler runs, and no stream is flushed. */
 _Noreturn void process_exit(int status);
 /* Ends the process by the signal's default action. */

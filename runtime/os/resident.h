@@ -5,6 +5,9 @@
 
 typedef void range_visitor(uintptr_t begin, uintptr_t end);
 
+/* Returns the bytes of this process that are in memory, or 0. Other threads may run meanwhile. */
+size_t resident_bytes(void) CORE_API(resident_bytes);
+
 /* Call the first of these before the other functions, and the second after them. */
 void resident_start(void) CORE_API(resident_start);
 void resident_finish(void) CORE_API(resident_finish);

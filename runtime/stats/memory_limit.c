@@ -1,7 +1,7 @@
 /* stats/memory_limit.c: applies soft_rss_limit_mb and hard_rss_limit_mb. */
 #include "stats/memory_limit.h"
 #include "os/output.h"
-#include "os/process.h"
+#include "os/resident.h"
 #include "report/report.h"
 
 /* A look costs three system calls, so it is taken only after this many bytes. Each block counts as
@@ -16,7 +16,7 @@ bool memory_limit_allows(size_t size) {
                          __ATOMIC_RELAXED) < BYTES_PER_LOOK ||
       report_is_running() || report_is_dying())
     return true;
-  const size_t megabytes = process_resident_bytes() / MB;
+  const size_t megabytes = resident_bytes() / MB;
   if (options.hard_rss_limit_mb && megabytes > options.hard_rss_limit_mb) {
     output_notice("hard rss limit exhausted (%zuMb vs %zuMb)", options.hard_rss_limit_mb,
                   megabytes);

@@ -138,6 +138,7 @@ bool symbolize_next(struct symbols *symbols) {
   if (!slice_trim(symbols->rest).size)
     return false;
   location->function = if_known(slice_next(&symbols->rest, '\n'));
+  slice_consume(&location->function, "__interceptor_");
   struct slice place = slice_next(&symbols->rest, '\n');
   if (!slice_to_number(slice_last(&place, ':'), 10, &location->column))
     location->column = 0;

@@ -2,7 +2,7 @@
 // never takes it from the runtime.
 // RUN: echo 'GLIBC_2.38 { strlcpy; };' > %t.map
 // RUN: %plain_cc -fno-builtin -DLIBRARY -fPIC -shared -Wl,--version-script=%t.map %s -o %t.so
-// RUN: %vptrsan_cc -g -fno-builtin %s %t.so -o %t
+// RUN: %vptrsan_cc -g -fno-builtin %s %lib/libvptrsan_heap.so %t.so -o %t
 // RUN: %t 1234567 && %status 1 %t 12345678 2>&1 | FileCheck %s
 // CHECK: Write access by strlcpy outside a heap block.
 // RUN: llvm-nm --dynamic --defined-only %lib/libvptrsan_heap.so | FileCheck %s --check-prefix=EXPORTS

@@ -15,10 +15,10 @@ $inline = comdat any
 ; CHECK: @by_pragma = global i32 3 #
 @by_pragma = global i32 3 "data-section"="registry"
 
-; The linker may keep another file's copy.
-; CHECK: @weak = weak global i32 4{{$}}
+; The linker may keep another file's copy, so these keep their alignment.
+; FULL: @weak = weak global <{ i32, {{.*}}, align 4{{$}}
 @weak = weak global i32 4
-; CHECK: @inline = linkonce_odr global i32 5, comdat{{$}}
+; FULL: @inline = linkonce_odr global <{ i32, {{.*}}, comdat, align 4{{$}}
 @inline = linkonce_odr global i32 5, comdat
 
 ; CHECK: @per_thread = thread_local global i32 6{{$}}
@@ -26,5 +26,5 @@ $inline = comdat any
 ; CHECK: @opted_out = global i32 7, no_sanitize_address{{$}}
 @opted_out = global i32 7, no_sanitize_address
 
-; FULL:        @__vptrsan_entry = {{.*}} section "vptrsan_globals"
-; CHECK-NOT:   @__vptrsan_entry{{.*}} section "vptrsan_globals"
+; FULL-COUNT-4: @__vptrsan_entry{{.*}} = {{.*}} section "vptrsan_globals"
+; CHECK-NOT:    @__vptrsan_entry{{.*}} section "vptrsan_globals"

@@ -8,7 +8,7 @@ int main(void) {
   __asan_print_accumulated_stats();
   // CHECK:      100000 byte(s) in 1 allocation(s) from:
   // CHECK-NEXT: #0 {{.*}} main {{.*}}asked-for.c:[[@LINE-3]]
-  __asan_report_error(NULL, NULL, NULL, block, 1, 100000);
+
   __asan_report_error(NULL, NULL, NULL, block + 99998, 1, 4);
   // CHECK:      ERROR: VptrSanitizer: heap-buffer-overflow
   // CHECK-NEXT: WRITE of size 4

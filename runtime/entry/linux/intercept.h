@@ -15,12 +15,16 @@ KEEPS_REGISTERS void *intercept_resolve(struct real_function *real);
 void intercept_resolve_all(void);
 
 /* Begins the definition of an exported function. Its C name differs from its symbol, so that libc's
- * prototype, with its promises of non-null arguments, does not apply. A program that defines the
- * function itself reaches this one by the name that AddressSanitizer offers for that. */
-#define REPLACE(result, name, parameters)                                                          \
+ * prototype, with its promises of non-null arguments, does not apply. */
+#define DEFINE_EXPORT(result, name, parameters)                                                    \
   EXPORT result replacement_##name parameters __asm__(#name);                                      \
-  EXPORT result __interceptor_##name parameters __attribute__((alias(#name)));                     \
   result replacement_##name parameters
+
+/* Does the same for a function of libc. A program that defines the function itself reaches this one
+ * by the name that AddressSanitizer offers for that. */
+#define REPLACE(result, name, parameters)                                                          \
+  EXPORT result __interceptor_##name parameters __attribute__((alias(#name)));                     \
+  DEFINE_EXPORT(result, name, parameters)
 
 /* Lets this file use REAL(name). The record goes in a section that intercept_resolve_all walks. */
 #define DECLARE_REAL(result, name, parameters)                                                     \

@@ -33,7 +33,7 @@ extern const char *const __start_vptrsan_operators[], *const __stop_vptrsan_oper
 #define OPERATOR(result, name, parameters)                                                         \
   __attribute__((section("vptrsan_operators"), used,                                               \
                  retain)) static const char *const name_of_##name = #name;                         \
-  REPLACE(result, name, parameters)
+  DEFINE_EXPORT(result, name, parameters)
 
 /* Returns the name of an operator that the process takes from another module, or null. */
 static const char *find_replaced_operator(void) {

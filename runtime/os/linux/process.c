@@ -1,9 +1,7 @@
 /* os/linux/process.c: reads this process's environment, ends it, and runs child processes. */
 #include "os/process.h"
 #include "base/options.h"
-#include "os/files.h"
 #include "os/linux/syscall.h"
-#include "os/pages.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -145,14 +143,4 @@ void process_run_in_helper(void (*work)(void *context), void *context) {
   if (pid > 0)
     SYSCALL(SYS_wait4, pid, NULL, __WALL, NULL);
   signals_set_mask(blocked);
-}
-
-size_t process_resident_bytes(void) {
-  TEXT_ON_STACK(sizes, 128);
-  uint64_t pages;
-  if (files_read("/proc/self/statm", &sizes))
-    return 0;
-  struct slice rest = text_slice(&sizes);
-  slice_next(&rest, ' ');
-  return slice_to_number(slice_next(&rest, ' '), 10, &pages) ? pages * PAGE_BYTES : 0;
 }

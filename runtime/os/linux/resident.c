@@ -97,3 +97,13 @@ void resident_for_each_shared(uintptr_t begin, uintptr_t end, range_visitor *vis
         visit_part(page, begin, end, visit);
   }
 }
+
+size_t resident_bytes(void) {
+  TEXT_ON_STACK(sizes, 128);
+  uint64_t pages;
+  if (files_read("/proc/self/statm", &sizes))
+    return 0;
+  struct slice rest = text_slice(&sizes);
+  slice_next(&rest, ' ');
+  return slice_to_number(slice_next(&rest, ' '), 10, &pages) ? pages * PAGE_BYTES : 0;
+}

@@ -11,7 +11,10 @@ target triple = "x86_64-pc-linux-gnu"
 ; CHECK: @_ZTS4Task = constant [6 x i8] c
 @_ZTS4Task = constant [6 x i8] c"4Task\00"
 
+; The first variable of each kind of section also gets a redzone before it, whose entry has size 0.
 ; CHECK: c"global variable 'count', defined in
-; CHECK: @__vptrsan_entry{{.*}} = {{.*}} i64 4, i64 32 }, section "vptrsan_globals"
+; CHECK: @__vptrsan_entry{{.*}} = {{.*}} i64 0, i32 32, i32 0 }, section "vptrsan_globals"
+; CHECK: @__vptrsan_entry{{.*}} = {{.*}} i64 4, i32 28, i32 0 }, section "vptrsan_globals"
 ; CHECK: c"string literal in
-; CHECK: @__vptrsan_entry{{.*}} = {{.*}} i64 3, i64 32 }, section "vptrsan_globals"
+; CHECK: @__vptrsan_entry{{.*}} = {{.*}} i64 0, i32 32, i32 0 }, section "vptrsan_globals"
+; CHECK: @__vptrsan_entry{{.*}} = {{.*}} i64 3, i32 29, i32 0 }, section "vptrsan_globals"

@@ -6,7 +6,7 @@
 // CHECK: call void @__vptrsan_open_container(ptr [[V:%.*]], i64 16)
 // CHECK-NEXT: resize
 // CHECK-NEXT: call void @__vptrsan_close_container(ptr [[V]], i64 16)
-// CHECK: call i32 @__vptrsan_extend_container(
+// CHECK: call i64 @__vptrsan_extend_container(
 // CHECK-NEXT: push_back
 // CHECK: call void @__vptrsan_close_container(
 // CHECK-NOT: vptrsan_
