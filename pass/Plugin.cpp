@@ -201,6 +201,7 @@ struct FinishFunctions : PassInfoMixin<FinishFunctions> {
 
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
     for_each(M, finishFunction);
+    for_each(M, hideIndexComparisons);
     return PreservedAnalyses::none();
   }
 };

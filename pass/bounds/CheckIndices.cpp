@@ -171,6 +171,21 @@ bool pruneIndexMarkers(Function &F) {
   return Changed;
 }
 
+// A subtraction borrows exactly if its first operand is the smaller, and compiles to the same code.
+void hideIndexComparisons(Function &F) {
+  for (CallInst *Call : indexMarkersOf(F)) {
+    auto *Less = dyn_cast<ICmpInst>(Call->getArgOperand(IndexIsInside));
+    if (!Less || Less->getPredicate() != ICmpInst::ICMP_ULT || !Less->hasOneUse() ||
+        !Less->getOperand(0)->getType()->isIntegerTy())
+      continue;
+    IRBuilder<> B(Call);
+    Value *Difference = B.CreateBinaryIntrinsic(Intrinsic::usub_with_overflow, Less->getOperand(0),
+                                                Less->getOperand(1));
+    Call->setArgOperand(IndexIsInside, B.CreateExtractValue(Difference, 1));
+    Less->eraseFromParent();
+  }
+}
+
 void lowerIndexMarkers(Function &F) {
   pruneIndexMarkers(F);
   const SmallVector<CallInst *> Markers = indexMarkersOf(F);

@@ -9,6 +9,8 @@ void markIndices(Function &F, ClassInfo &Info);
 // Removes the markers whose index the optimiser has shown to be inside. Returns whether there were
 // any.
 bool pruneIndexMarkers(Function &F);
+// Rewrites the markers' comparisons in a form that coverage instrumentation does not trace.
+void hideIndexComparisons(Function &F);
 // Turns the other markers into inline tests.
 void lowerIndexMarkers(Function &F);
 
