@@ -28,9 +28,10 @@ void shareInModule(GlobalObject &G) {
 
 // Adds an empty entry, so that the section exists in every module. GNU ld lists a library's section
 // bounds among its dynamic symbols even though they are hidden, and may then insist that the
-// library's user has the section too.
+// library's user has the section too. The entry has no alignment, which would put padding between
+// the entries of two files.
 void ensureSection(Module &M, StringRef Section) {
-  ArrayType *Nothing = ArrayType::get(Type::getInt64Ty(M.getContext()), 0);
+  ArrayType *Nothing = ArrayType::get(Type::getInt8Ty(M.getContext()), 0);
   GlobalVariable *Empty = makeRecord(M, Nothing, "empty");
   Empty->setInitializer(ConstantAggregateZero::get(Nothing));
   Empty->setSection(Section);
