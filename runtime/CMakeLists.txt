@@ -24,6 +24,7 @@ endfunction()
 # These keep no state, so each shared library has a copy.
 set(base_sources
   base/bytes.c base/sort.c base/text.c os/linux/clock.c os/linux/files.c os/linux/futex.c
+  os/linux/kept_files.c
   os/linux/memory_map.c os/linux/modules.c os/linux/output_path.c os/linux/process.c
   os/linux/signals.c os/linux/symbols.c
   arch/x86_64/empty_function.c arch/x86_64/fault_context.c os/linux/c_library.c

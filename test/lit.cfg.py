@@ -1,6 +1,7 @@
 """Configures lit: which files are tests, and the tools and substitutions that they may use."""
 
 import os
+import resource
 import shlex
 import sys
 from typing import Any
@@ -25,7 +26,12 @@ config.excludes = ["Inputs", "support", "unit"]
 config.test_source_root = f"{config.source_root}/test"
 config.test_exec_root = f"{config.build_root}/test"
 config.available_features.add(f"llvm-{config.llvm_version}")
-lit_config.maxIndividualTestTime = TIME_LIMIT_S
+if os.getuid() == 0:
+    config.available_features.add("root")
+with open("/proc/sys/kernel/core_pattern", encoding="utf-8") as pattern:
+    if pattern.read().startswith("core") and resource.getrlimit(resource.RLIMIT_CORE)[1] == -1:
+        config.available_features.add("plain-cores")
+lit_config.maxIndividualTestTime = lit_config.maxIndividualTestTime or TIME_LIMIT_S
 sys.path.insert(0, f"{config.test_source_root}/corpus")
 
 bin_folder = f"{config.build_root}/bin"

@@ -20,10 +20,12 @@ constexpr size_t MaxNameLength = 300;
 
 uint64_t hashOf(StringRef Text) { return llvm::xxh3_64bits(Text); }
 
-// Shortens a template name that would fill a screen, and replaces control characters.
+// Shortens a template name that would fill a screen, and replaces control characters. The middle
+// gives way to a hash, because structs are matched by their names.
 std::string printable(std::string Text) {
   if (Text.size() > MaxNameLength)
-    Text = Text.substr(0, MaxNameLength) + "...";
+    Text = Text.substr(0, MaxNameLength / 2) + "...#" + llvm::utohexstr(hashOf(Text), true) +
+           "..." + Text.substr(Text.size() - MaxNameLength / 3);
   llvm::for_each(Text, [](char &C) { C = static_cast<unsigned char>(C) < ' ' ? '?' : C; });
   return Text;
 }

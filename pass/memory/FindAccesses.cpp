@@ -105,6 +105,13 @@ bool isMarkedVptr(const Value &V, bool OfCheck) {
          });
 }
 
+// The iterators of std::map and std::set read their node inside the prebuilt libstdc++.
+bool stepsFromTreeNode(const CallBase &Call) {
+  const StringRef Name = Call.getCalledOperand()->getName();
+  return Call.arg_size() == 1 && (Name.starts_with("_ZSt18_Rb_tree_incrementP") ||
+                                  Name.starts_with("_ZSt18_Rb_tree_decrementP"));
+}
+
 class Finder {
 public:
   Finder(Instruction &I, const Locals &Variables, SmallVectorImpl<Access> &Found)
@@ -206,6 +213,8 @@ private:
     if (const std::optional<uint64_t> Size = sizeOfExpandedComparison(Call))
       for (const unsigned Argument : {0, 1})
         add(Call.getArgOperand(Argument), *Size, Align(1), false);
+    if (stepsFromTreeNode(Call))
+      add(Call.getArgOperand(0), sizeof(uint64_t), Align(sizeof(uint64_t)), false);
   }
 
   Instruction &I;

@@ -72,6 +72,7 @@ static void describe_segv(struct fault *fault, void *context, struct text *sente
                        "processor does not give the address.");
   } else if (fault->address == fault->interrupted_pc && pages_are_readable(sp)) {
     text_add(sentence, "Call or jump to an address that holds no code.");
+    fault->is_call = true;
     fault->interrupted_pc = fault_context_undo_call(context);
   } else if (fault->address + STACK_OVERFLOW_REACH > sp &&
              (fault->address < sp + STACK_OVERFLOW_REACH || !pages_are_readable(sp))) {

@@ -52,6 +52,11 @@ void heap_unlock_all(void) {
       lock_release(locks[i]);
 }
 
+void heap_forget_locks(void) {
+  for (size_t i = 0; i < COUNT_OF(locks); i++)
+    lock_release(locks[i]);
+}
+
 static void *allocate_from_slab(size_t size, size_t alignment, block_state state, trace_id trace) {
   void *block = alignment == MIN_ALIGNMENT ? heap_allocate_small(size, state, trace) : NULL;
   if (block)

@@ -41,6 +41,22 @@ void leak_check_in_forked_child(void) {
   lock_release(&lock);
 }
 
+const char *leak_check_find(struct leak_search *search) {
+  if (!has_heap)
+    return "the program does not use vptrsan's malloc";
+  if (!threads_never_started() && !search->is_snapshot && known_process != process_id())
+    return "a threaded program made this process by _Fork or clone, not by fork";
+  const char *problem = leak_find(search);
+  /* A block that only a suppressed leak points to is suppressed too, so the search is repeated with
+   * those leaks as roots. */
+  while (!problem && search->count && report_suppress_leaks(search->leaks, search->count))
+    problem = leak_find(search);
+  return problem;
+}
+
+bool leak_check_try_lock(void) { return lock_try(&lock); }
+void leak_check_unlock(void) { lock_release(&lock); }
+
 static void search_and_report(void *context) {
   static bool has_told;
   struct leak_search *search = context;
@@ -48,13 +64,7 @@ static void search_and_report(void *context) {
   /* This thread may have come from its signal stack. The kernel would now see that stack as unused
    * and put a handler over its live frames, so it is disabled meanwhile. */
   const struct signal_stack signal_stack = signals_disable_stack();
-  const char *problem = !threads_never_started() && known_process != process_id()
-                            ? "a threaded program made this process by _Fork or clone, not by fork"
-                            : leak_find(search);
-  /* A block that only a suppressed leak points to is suppressed too, so the search is repeated with
-   * those leaks as roots. */
-  while (!problem && search->count && report_suppress_leaks(search->leaks, search->count))
-    problem = leak_find(search);
+  const char *problem = leak_check_find(search);
   if (problem)
     output_unchecked(&has_told, "the leak check could not run, because %s.", problem);
   else if (search->count)

@@ -5,6 +5,7 @@
  * user gets a warning and no leak is reported. */
 #pragma once
 #include "heap/block.h"
+#include "leak/search.h"
 
 /* Call this once, at start-up. If the process does not use this library's malloc, no check runs. */
 void leak_check_start(bool owns_malloc);
@@ -12,6 +13,12 @@ void leak_check_start(bool owns_malloc);
  * program called, and only its caller's frames and registers are roots. `is_final` is set at exit.
  */
 bool leak_check_run(uintptr_t entry_point, bool is_final);
+/* These are for an inspection, which does its own stopping and reporting. The lock also guards
+ * stop_threads. The last leaves the unsuppressed leaks in `search`, and returns null or why it
+ * could not search. */
+bool leak_check_try_lock(void);
+void leak_check_unlock(void);
+const char *leak_check_find(struct leak_search *search);
 /* Turns off all later checks, including the one at exit. */
 void leak_check_finish(void);
 

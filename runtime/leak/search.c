@@ -209,7 +209,7 @@ void leak_ignore_live_blocks(void) { heap_for_each_live(ignore, NULL); }
 const char *leak_find(struct leak_search *search) {
   note_suppressed(search);
   leak_count = scanned_block = 0;
-  const char *problem = stop_threads(search->frame);
+  const char *problem = search->is_snapshot ? NULL : stop_threads(search->frame);
   if (!problem) {
     struct caller_state caller = {.stack_pointer = (uintptr_t)(search->frame + 1)};
     live_calls_caller_of(search->entry_point, &caller);
@@ -226,7 +226,8 @@ const char *leak_find(struct leak_search *search) {
       gather_leaks();
     heap_for_each_live(unmark, NULL);
     resident_finish();
-    stop_threads_resume();
+    if (!search->is_snapshot)
+      stop_threads_resume();
   }
   if (leak_count || !search->is_final)
     pages_clear((uintptr_t)work, sizeof *work);

@@ -13,6 +13,8 @@ struct leak_search {
   const struct frame_record *frame;
   /* No search will follow this one. */
   bool is_final;
+  /* This process is a copy of one whose threads were stopped, so none needs stopping. */
+  bool is_snapshot;
   /* On entry, these are the previous search's results, and blocks from the stacks of the suppressed
    * ones count as roots. On return, they are the new results: direct leaks first, and among those
    * the largest first. They stay valid until the next search. */

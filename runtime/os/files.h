@@ -19,6 +19,8 @@ int files_read(const char *path, struct text *out);
 /* Returns the description of an error that one of these functions returned. */
 const char *files_error(long negative_errno);
 bool files_is_executable(const char *path);
+/* Appends the path of the current folder, if it is known. */
+void files_add_current_folder(struct text *out);
 /* Empties the file, if it exists. */
 void files_truncate(const char *path);
 

@@ -15,6 +15,11 @@ void output_set_descriptor(int descriptor);
 /* Adds all output to `text` instead of writing it, until this is called with null. */
 void output_capture(struct text *text);
 
+void output_after_fork(void);
+/* Returns whether a test seems to be capturing this process's stderr, in order to compare its last
+ * words. */
+bool output_is_under_death_test(void) CORE_API(output_is_under_death_test);
+
 void output_write(struct slice bytes) CORE_API(output_write);
 bool output_is_terminal(void);
 /* Prints a line that is not part of a report. The line is dropped if the program has reused

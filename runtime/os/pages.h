@@ -27,6 +27,9 @@ bool pages_next_reserved(uintptr_t address, uintptr_t *begin, uintptr_t *end)
 
 /* Returns zeroed memory that the leak check scans like the program's own, or null. */
 void *pages_map(size_t size) CORE_API(pages_map);
+/* Makes free addresses inaccessible, so that nothing else gets them. Returns false if any is taken.
+ */
+bool pages_block(uintptr_t address, size_t size);
 void pages_unmap(void *pages, size_t size) CORE_API(pages_unmap);
 
 /* The functions from here to pages_inherit_on_fork take whole pages of a reservation. Those that

@@ -1,7 +1,7 @@
 /* os/process.h: reads this process's environment, ends it, and runs child processes. Nothing here
  * allocates or takes a lock, so a signal handler may call it. */
 #pragma once
-#include "base/text.h"
+#include "os/kept_files.h"
 
 /* Returns the value of a variable, or null if it is not set. It works before libc has started. */
 const char *process_getenv(const char *name);
@@ -17,16 +17,21 @@ _Noreturn void process_die_by(int signal_number);
 /* A child process whose standard input and output are `socket`. If all fields are 0, there is no
  * child. */
 struct child {
-  int pid, socket;
+  int pid;
+  struct kept_file socket;
+  /* It has been handed to the system's first process, so the program's own calls of wait never see
+   * it. It ends when its socket is closed. */
+  bool is_detached;
 };
-/* Starts the program `arguments[0]` with an empty environment, without running fork handlers.
- * Returns 0 or a negative errno. */
+
+/* Starts the program `arguments[0]` with an empty environment and none of this process's files,
+ * without running fork handlers. Returns 0 or a negative errno. */
 MUST_USE int process_spawn(struct child *child, const char *const arguments[]);
 /* Sends `question`, and reads the answer up to a blank line. Returns false if the child dies or
  * takes too long. */
 MUST_USE bool process_ask(struct child *child, struct slice question, struct text *answer,
                           int timeout_ms);
-/* Kills the child, if there is one, and waits for it. */
+/* Ends the child, if there is one. */
 void process_stop(struct child *child);
 
 /* Runs `work` in a child that shares this process's memory, and waits for it. The child has its own

@@ -2,10 +2,21 @@
 #include "report/blame.h"
 #include "base/text.h"
 
+bool blame_is_standard(const struct location *where) {
+  static const char *const libraries[] = {"/libc.so",      "/libstdc++.so", "/libc++.so",
+                                          "/libc++abi.so", "/libgcc_s.so",  "/ld-linux",
+                                          "/libvptrsan_"};
+  struct slice function = where->function;
+  for (size_t i = 0; i < COUNT_OF(libraries); i++)
+    if (slice_contains(where->module, libraries[i]))
+      return true;
+  return slice_contains(where->file, "/include/c++/") || slice_is(function, "_start") ||
+         (!where->line && slice_consume(&function, "std::"));
+}
+
 static bool is_programs_own(const struct location *where) {
   struct slice file = where->file;
-  return where->line && !slice_consume(&file, "/usr/include/") &&
-         !slice_contains(file, "/include/c++/") && !slice_contains(where->module, "/libc.so");
+  return where->line && !slice_consume(&file, "/usr/include/") && !blame_is_standard(where);
 }
 
 /* Recognises the forms Name::~Name(...), Name::Name(...) and Name<...>::Name(...). */

@@ -3,6 +3,8 @@
 #pragma once
 #include "trace/symbolize.h"
 
+/* Returns whether the location is in the C or C++ library, or in their headers. */
+bool blame_is_standard(const struct location *where);
 /* Returns the innermost location that is in the program's own source, or else the innermost of
  * all. */
 struct location blame_fault(const uintptr_t *frames, size_t depth);

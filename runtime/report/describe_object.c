@@ -4,6 +4,7 @@
 #include "objects/layout.h"
 #include "report/describe_place.h"
 #include "report/draw.h"
+#include "trace/plugins.h"
 #include "trace/symbolize.h"
 
 static struct slice name_of(struct finding *f, const struct vtable_record *vtable) {
@@ -295,8 +296,24 @@ void describe_bad_access(struct finding *f) {
            fault->function ? " by " : "", fault->function, what[f->kind]);
 }
 
+static void describe_unloaded(struct finding *f, const struct plugin *plugin) {
+  const struct slice function = symbolize_function(f->fault->address);
+  if (f->fault->is_call && function.size)
+    text_add(&f->words, "Call to %.*s in", SLICE_ARGS(function));
+  else
+    text_add(&f->words, f->fault->is_call ? "Call into" : "Access to the memory of");
+  text_add(&f->words, " %s, a library that was unloaded.", plugin->path);
+  f->sentence = finding_take_words(f);
+  text_add(&f->words, "The library was unloaded");
+  finding_add_event(f, "unloaded", plugin->unloaded);
+}
+
 void describe_access(struct finding *f) {
   const struct fault *fault = f->fault;
+  const struct plugin *plugin =
+      f->kind == KIND_SEGV && !modules_hold(fault->address) ? plugins_find(fault->address) : NULL;
+  if (plugin)
+    return describe_unloaded(f, plugin);
   if (fault->sentence)
     text_add(&f->words, "%s", fault->sentence);
   else

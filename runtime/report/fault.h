@@ -50,6 +50,7 @@ struct fault {
   const struct frame_record *frame; /* The frame of the runtime's entry point. */
   uintptr_t interrupted_pc;         /* This field and the next are set for a signal. */
   int signal_number;
+  bool is_call;  /* The signal came from a call or a jump to `address`. */
   bool is_fatal; /* There is no safe way to carry on. */
 
   const struct verdict *verdict;

@@ -101,6 +101,10 @@ static struct finding *describe_leak(const struct leak *leak) {
   return f;
 }
 
+void report_add_leak_class(struct text *out, const struct leak *leak) {
+  text_add_raw(out, describe_leak(leak)->class_name);
+}
+
 static void print_leaks(void *context) {
   const struct leak_list *list = context;
   const bool is_asan = options.report_style == STYLE_ASAN;
@@ -112,7 +116,8 @@ static void print_leaks(void *context) {
   size_t bytes = 0, blocks = 0;
   for (const struct leak *leak = list->leaks; leak < list->leaks + list->count; leak++) {
     const struct finding *f = describe_leak(leak);
-    text_add(print_buffer(), "%.*s allocated from:\n", SLICE_ARGS(f->sentence));
+    print_text(f->sentence);
+    text_add(print_buffer(), " allocated from:\n");
     print_stack(f->frames, f->depth);
     json_log(f, leak->bytes);
     bytes += leak->bytes;

@@ -23,6 +23,10 @@ void report_leaks(struct leak *leaks, size_t count) CORE_API(report_leaks);
 bool report_start_noting_allocators(void) CORE_API(report_start_noting_allocators);
 void report_note_allocator(trace_id allocation) CORE_API(report_note_allocator);
 
+/* Appends the name of the class of a leak's blocks, if it is known. The caller holds the report
+ * lock. */
+void report_add_leak_class(struct text *out, const struct leak *leak)
+    CORE_API(report_add_leak_class);
 /* Appends the name of the class whose vptr is at `vptr_at`. The caller holds the report lock. */
 void report_add_class_name(struct text *out, uintptr_t vptr_at) CORE_API(report_add_class_name);
 /* Appends a frame in Massif's form, "function (file:line)". The caller holds the report lock. */

@@ -3,10 +3,11 @@
 #include "report/print.h"
 #include "base/options.h"
 #include "os/files.h"
-#include "os/modules.h"
 #include "os/output.h"
 #include "os/process.h"
 #include "report/blame.h"
+#include "report/shorten.h"
+#include "report/source.h"
 
 #pragma weak __vptrsan_report_error_summary
 
@@ -17,7 +18,9 @@
 #define BOLD "\033[1m"
 #define PLAIN "\033[0m"
 
-enum { MAX_SOURCE_LINE = 240 };
+/* A folded report aims at lines of this width, and shortens template arguments beyond this length.
+ */
+enum { COLUMNS = 120, LONGEST_ARGUMENTS = 24 };
 
 static char buffer[256 * KB];
 static struct text out = {buffer, 0, sizeof buffer};
@@ -47,8 +50,21 @@ void print_discard(void) {
 }
 
 static void color(const char *code) {
-  if (options.color == COLOR_ALWAYS || (options.color == COLOR_AUTO && output_is_terminal()))
+  if (options.color == WHEN_ALWAYS || (options.color == WHEN_AUTO && output_is_terminal()))
     text_add_raw(&out, slice_of(code));
+}
+
+static bool is_folded(void) {
+  return options.fold_frames == WHEN_ALWAYS ||
+         (options.fold_frames == WHEN_AUTO && options.report_style != STYLE_ASAN &&
+          output_is_terminal());
+}
+
+void print_text(struct slice text) {
+  if (is_folded())
+    shorten_templates(print_buffer(), text, LONGEST_ARGUMENTS);
+  else
+    text_add_raw(print_buffer(), text);
 }
 
 void print_plain(void) { color(PLAIN); }
@@ -81,56 +97,89 @@ void print_place(struct text *to, const struct location *where) {
   }
 }
 
+/* A path under the current folder is printed from there. */
+static void print_short_place(struct text *to, struct location where) {
+  TEXT_ON_STACK(folder, OPTION_PATH_MAX);
+  files_add_current_folder(&folder);
+  text_add(&folder, "/");
+  if (folder.size > 2)
+    slice_consume(&where.file, folder.data);
+  print_place(to, &where);
+}
+
+static void print_short_frame(unsigned number, const struct location *where) {
+  enum { LEAST_ROOM = 40 };
+  TEXT_ON_STACK(place, OPTION_PATH_MAX);
+  print_short_place(&place, *where);
+  const size_t start = print_buffer()->size;
+  text_add(&out, "    #%u %s", number, where->function.size ? "in " : "");
+  const size_t used = out.size - start + 1 + place.size;
+  shorten_function(&out, where->function,
+                   used < COLUMNS - LEAST_ROOM ? COLUMNS - used : LEAST_ROOM);
+  text_add(&out, "%s%s\n", where->function.size ? " " : "", place.data);
+}
+
+/* A run of the standard library's frames. It is named by its last, which the program has called. */
+struct run {
+  unsigned first, count;
+  struct slice function;
+};
+
+static void print_run(struct run *run) {
+  enum { ROOM = 70 };
+  if (!run->count)
+    return;
+  text_add(print_buffer(), run->count == 1 ? "    #%u " : "    #%u-%u ", run->first,
+           run->first + run->count - 1);
+  text_add(&out, run->function.size ? "in " : "");
+  shorten_function(&out, run->function, ROOM);
+  text_add(&out, "%s(standard library)\n", run->function.size ? " " : "");
+  run->count = 0;
+}
+
 void print_stack(const uintptr_t *frames, size_t depth) {
+  const bool folds = is_folded();
   unsigned number = 0;
-  for (size_t i = 0; i < depth; i++) {
-    /* A recorded stack may continue with garbage after code that keeps no frame pointer. */
-    if (i > 0 && !modules_is_code(frames[i] - 1))
-      break;
-    for (struct symbols s = symbolize(frames[i] - 1); symbolize_next(&s);) {
-      text_add(print_buffer(), "    #%u 0x%zx ", number++, s.location.pc);
-      if (s.location.function.size)
-        text_add(&out, "in %.*s ", SLICE_ARGS(s.location.function));
-      print_place(&out, &s.location);
-      text_add(&out, "\n");
-    }
-  }
+  struct run run = {0};
+  /* A recorded stack may continue with garbage after code that keeps no frame pointer. */
+  for (size_t i = 0; i < depth && (i == 0 || symbolize_is_code(frames[i] - 1)); i++)
+    for (struct symbols s = symbolize(frames[i] - 1); symbolize_next(&s); number++)
+      if (!folds) {
+        text_add(print_buffer(), "    #%u 0x%zx ", number, s.location.pc);
+        if (s.location.function.size)
+          text_add(&out, "in %.*s ", SLICE_ARGS(s.location.function));
+        print_place(&out, &s.location);
+        text_add(&out, "\n");
+      } else if (blame_is_standard(&s.location)) {
+        run = (struct run){run.count ? run.first : number, run.count + 1, s.location.function};
+      } else {
+        print_run(&run);
+        print_short_frame(number, &s.location);
+      }
+  /* A run at the end has only started the program or the thread, unless it is all that there is. */
+  if (!run.first)
+    print_run(&run);
   text_add(&out, number ? "\n" : "    (stacks are not recorded)\n\n");
 }
 
-struct source_search {
-  const struct location *where;
-  uint64_t line;
-};
-
-static bool print_if_wanted(struct slice text, void *context) {
-  struct source_search *search = context;
-  if (++search->line < search->where->line)
-    return true;
-  if (search->line > search->where->line || !slice_trim(text).size)
-    return false;
-  text.size = (size_t)(slice_trim(text).data - text.data) + slice_trim(text).size;
-  text.size = min_size(text.size, MAX_SOURCE_LINE);
-  text_add(&out, "%5lu | %.*s\n", search->line, SLICE_ARGS(text));
-  if (search->where->column && search->where->column <= text.size) {
+static void print_source(const struct location *where) {
+  TEXT_ON_STACK(line, SOURCE_MAX_LINE + 2);
+  source_add_lines(&line, where, where->line, where->line);
+  if (line.size <= 1)
+    return;
+  text_add(&out, "%5lu | ", where->line);
+  text_add_raw(&out, text_slice(&line));
+  if (where->column && where->column < line.size) {
     text_add(&out, "%5s | ", "");
-    for (size_t i = 0; i + 1 < search->where->column; i++)
-      if ((text.data[i] & 0xc0) != 0x80) /* Indent by one column for each UTF-8 character. */
-        text_add(&out, "%c", text.data[i] == '\t' ? '\t' : ' ');
+    for (size_t i = 0; i + 1 < where->column; i++)
+      if ((line.data[i] & 0xc0) != 0x80) /* Indent by one column for each UTF-8 character. */
+        text_add(&out, "%c", line.data[i] == '\t' ? '\t' : ' ');
     color(GREEN);
     text_add(&out, "^");
     color(PLAIN);
     text_add(&out, "\n");
   }
   text_add(&out, "\n");
-  return false;
-}
-
-static void print_source(const struct location *where) {
-  TEXT_ON_STACK(path, OPTION_PATH_MAX);
-  text_add_raw(&path, where->file);
-  if (where->line)
-    files_for_each_line(path.data, print_if_wanted, &(struct source_search){where, 0});
 }
 
 static void print_header(const struct finding *f) {
@@ -150,7 +199,7 @@ static void print_header(const struct finding *f) {
   color(PLAIN);
   text_add(&out, "\n");
   color(BOLD);
-  text_add_raw(&out, f->sentence);
+  print_text(f->sentence);
   color(PLAIN);
   text_add(&out, "\n");
 }
@@ -160,7 +209,7 @@ void print_sections(const struct finding *f) {
        section++) {
     if (section->trace)
       color(MAGENTA);
-    text_add_raw(print_buffer(), (struct slice){section->text.data, section->text.size - 1});
+    print_text((struct slice){section->text.data, section->text.size - 1});
     if (section->trace)
       color(PLAIN);
     text_add(&out, "\n");
@@ -213,8 +262,13 @@ void print_finding(const struct finding *f) {
   print_thread_origins(f);
   TEXT_ON_STACK(summary, 8 * KB);
   text_add(&summary, "SUMMARY: %s: %s ", print_tool_name(), finding_printed_kind(f));
-  print_place(&summary, &blamed);
-  text_add(&summary, "%s%.*s", blamed.function.size ? " in " : "", SLICE_ARGS(blamed.function));
+  if (is_folded())
+    print_short_place(&summary, blamed);
+  else
+    print_place(&summary, &blamed);
+  text_add(&summary, blamed.function.size ? " in " : "");
+  shorten_function(&summary, blamed.function,
+                   is_folded() ? COLUMNS - min_size(summary.size, COLUMNS) : SIZE_MAX);
   print_summary(summary.data);
   print_flush();
   is_transcribing = false;

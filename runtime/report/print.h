@@ -16,6 +16,8 @@ void print_flush(void) CORE_API(print_flush);
 void print_discard(void);
 /* Prints "==PID==ERROR: tool: " and turns on the colour of errors, until print_plain. */
 void print_error_start(const char *tool);
+/* Prints words of a report. On a terminal, long template arguments in them are shortened. */
+void print_text(struct slice text);
 void print_plain(void);
 void print_stack(const uintptr_t *frames, size_t depth) CORE_API(print_stack);
 /* Appends FILE:LINE:COLUMN, or (MODULE+OFFSET) if the file is unknown. */

@@ -4,6 +4,7 @@
 #include "arch/stack_switch.h"
 #include "base/options.h"
 #include "os/clock.h"
+#include "os/core_dump.h"
 #include "os/debugger.h"
 #include "os/lock.h"
 #include "os/output.h"
@@ -89,6 +90,8 @@ void report_die(int signal_number) {
     if (!options.abort_on_error)
       signal_number = 0;
   }
+  if (signal_number || options.abort_on_error)
+    core_dump_prepare();
   if (signal_number)
     process_die_by(signal_number);
   if (options.abort_on_error && callback)
@@ -140,6 +143,7 @@ static void with_lock(struct job job) {
 static void run_without_signal_stack(void *context) {
   const struct job *job = context;
   const struct signal_stack signal_stack = signals_disable_stack();
+  symbolize_begin();
   job->work(job->context);
   print_flush();
   symbolize_finish();

@@ -200,8 +200,8 @@ static void write_profile(void *unused) {
 }
 
 void profile_write(void) {
-  if (!lock_acquire(&lock))
-    return;
+  /* A fatal signal may have interrupted this thread's own count, which then stays incomplete. */
+  lock_acquire(&lock);
   report_exclusively(write_profile, NULL);
   lock_release(&lock);
 }

@@ -1,7 +1,6 @@
 /* stats/statistics.c: counts allocations, and prints what the heap holds. */
 #include "stats/statistics.h"
 #include "base/options.h"
-#include "base/sort.h"
 #include "heap/heap.h"
 #include "heap/quarantine.h"
 #include "os/clock.h"
@@ -10,6 +9,7 @@
 #include "report/leaks.h"
 #include "report/print.h"
 #include "stats/profile.h"
+#include "stats/tallies.h"
 
 enum { SIZE_STEPS = 48, CLASSES_SHOWN = 30, BAR_WIDTH = 40 };
 
@@ -71,58 +71,6 @@ static struct totals totals(void) {
 size_t statistics_live_bytes(void) { return totals().bytes; }
 size_t statistics_heap_bytes(void) { return slab_footprint() + totals().paged_bytes; }
 
-/* The count and the bytes for one key, which is a stack or a vptr. `sample` is the address of one
- * of the objects counted. */
-struct tally {
-  uintptr_t key, sample;
-  size_t count, bytes;
-};
-enum { TALLY_SLOTS = 2 * (TRACE_ID_MASK + 1) };
-
-/* A hash table of tallies. `index` holds the position of each in `records`, plus one. */
-struct tallies {
-  uint32_t index[TALLY_SLOTS];
-  size_t used, bytes;
-  struct tally records[TALLY_SLOTS / 2];
-};
-
-static void count_in(struct tallies *t, uintptr_t key, uintptr_t sample, size_t bytes) {
-  size_t at = key % TALLY_SLOTS;
-  while (t->index[at] && t->records[t->index[at] - 1].key != key)
-    at = (at + 1) % TALLY_SLOTS;
-  if (!t->index[at]) {
-    t->records[t->used] = (struct tally){.key = key, .sample = sample};
-    t->index[at] = (uint32_t)++t->used;
-  }
-  t->records[t->index[at] - 1].count++;
-  t->records[t->index[at] - 1].bytes += bytes;
-  t->bytes += bytes;
-}
-
-static bool has_more_bytes(const void *a, const void *b) {
-  return ((const struct tally *)a)->bytes > ((const struct tally *)b)->bytes;
-}
-
-/* Lets `visit` count every live block, and sorts the result, largest first. The caller unreserves
- * it. */
-static struct tallies *tally_heap(block_visitor *visit) {
-  struct tallies *t = pages_reserve(sizeof *t, "statistics");
-  heap_for_each_live(visit, t);
-  sort(t->records, t->used, sizeof t->records[0], has_more_bytes);
-  return t;
-}
-
-/* Counts each polymorphic object in a block once, by its primary vptr. */
-static void count_objects(const struct block *block, void *context) {
-  const uintptr_t end = block->begin + block->size;
-  for (uintptr_t at = block->begin; (at = registry_next_live(at, end)); at += GRANULE) {
-    const struct vtable_record *vtable = record_vtable(registry_get(at));
-    if (!vtable->offset)
-      count_in(context, vtable_vptr(vtable) / GRANULE, at,
-               vtable_class(vtable) ? vtable_class(vtable)->data_size : 0);
-  }
-}
-
 static void print_sizes(struct text *out) {
   size_t most = 1;
   for (size_t step = 0; step < SIZE_STEPS; step++)
@@ -149,7 +97,7 @@ static void print_statistics(void *unused) {
            "stacks.\n",
            heap - counts.live_bytes, quarantine_bytes(), heap / GRANULE, depot_bytes());
   print_sizes(out);
-  struct tallies *t = tally_heap(count_objects);
+  struct tallies *t = tallies_by_class(false);
   text_add(out, "  Live polymorphic objects in the heap, by class:%s\n", t->used ? "" : " none");
   for (const struct tally *tally = t->records;
        tally < t->records + min_size(t->used, CLASSES_SHOWN); tally++) {
@@ -157,23 +105,22 @@ static void print_statistics(void *unused) {
     report_add_class_name(out, tally->sample);
     text_add(out, "\n");
   }
-  pages_unreserve(t, sizeof *t);
+  tallies_free(t);
 }
 
 void statistics_finish(void) {
+  static long finished_process; /* A signal may arrive while the program exits. */
+  if (__atomic_exchange_n(&finished_process, process_id(), __ATOMIC_RELAXED) == process_id())
+    return;
   if (options.print_stats)
     report_exclusively(print_statistics, NULL);
   if (options.heap_profile.text[0])
     profile_write();
 }
 
-static void count_block(const struct block *block, void *context) {
-  count_in(context, block->allocated, 0, block->size);
-}
-
 static void print_stacks(void *context) {
   const size_t *limits = context;
-  struct tallies *t = tally_heap(count_block);
+  struct tallies *t = tallies_by_stack();
   text_add(print_buffer(), "Live heap: %zu bytes. The largest holders:\n", t->bytes);
   size_t shown = 0;
   for (size_t i = 0; i < min_size(t->used, limits[1]) && shown * 100 < t->bytes * limits[0];
@@ -183,7 +130,7 @@ static void print_stacks(void *context) {
              t->records[i].count);
     print_stack(trace ? trace->frames : NULL, trace ? trace->depth : 0);
   }
-  pages_unreserve(t, sizeof *t);
+  tallies_free(t);
 }
 
 void statistics_print_stacks(size_t top_percent, size_t max_stacks) {

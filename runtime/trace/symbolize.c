@@ -6,21 +6,23 @@
 #include "os/output.h"
 #include "os/pages.h"
 #include "os/process.h"
+#include "trace/plugins.h"
 #include <errno.h>
 
-enum { CACHED_ANSWERS = 4096 };
+enum { CACHE_BITS = 14 };
 #define ANSWER_BYTES (64 * MB)
 
 static struct child symbolizer;
 static bool has_failed;
 static struct memory {
   struct answer {
-    uintptr_t pc;
+    uintptr_t pc, offset;
     struct slice text;
-  } cache[CACHED_ANSWERS];
+  } cache[1 << CACHE_BITS];
   char answers[ANSWER_BYTES];
 } *memory;
 static size_t answers_used;
+static unsigned known_generation; /* The answers date from this generation of the plugins. */
 
 static bool is_program(const char *path) { return path && files_is_executable(path); }
 
@@ -73,6 +75,8 @@ static void ask_new_child(void *exchange) {
 
 static bool get_answer(struct slice question, struct text *answer) {
   TEXT_ON_STACK(found, OPTION_PATH_MAX);
+  if (symbolizer.pid && !kept_files_is_open(symbolizer.socket))
+    process_stop(&symbolizer);
   const char *const arguments[] = {symbolizer.pid ? NULL : find_symbolizer(&found),
                                    "--no-debuginfod", "--inlines", "--demangle", NULL};
   if (!symbolizer.pid && !is_program(arguments[0])) {
@@ -91,24 +95,30 @@ static bool get_answer(struct slice question, struct text *answer) {
   return exchange.is_answered;
 }
 
-static struct slice ask(const struct location *where) {
-  if (has_failed || slice_contains(where->module, "\n"))
+static struct slice ask(const struct location *where, const struct plugin *plugin) {
+  if (has_failed)
     return (struct slice){0};
   pages_reserve_once((void **)&memory, sizeof *memory, "symbols");
-  struct answer *cached = &memory->cache[where->pc * HASH_MULTIPLIER >> 52];
-  if (cached->pc == where->pc)
+  struct answer *cached = &memory->cache[where->pc * HASH_MULTIPLIER >> (64 - CACHE_BITS)];
+  if (cached->pc == where->pc && cached->offset == where->module_offset)
     return cached->text;
 
-  const char quote = slice_contains(where->module, "\"") ? '\'' : '"';
+  TEXT_ON_STACK(path, OPTION_PATH_MAX);
+  if (!plugin)
+    text_add_raw(&path, where->module);
+  if ((plugin && !plugins_add_readable_path(&path, plugin)) ||
+      slice_contains(text_slice(&path), "\n"))
+    return (struct slice){0};
+  const char quote = slice_contains(text_slice(&path), "\"") ? '\'' : '"';
   TEXT_ON_STACK(question, OPTION_PATH_MAX + 64);
   text_add(&question, "CODE %c", quote);
-  text_add_raw(&question, where->module);
+  text_add_raw(&question, text_slice(&path));
   text_add(&question, "%c 0x%zx\n", quote, where->module_offset);
   struct text answer = {memory->answers + answers_used, 0, ANSWER_BYTES - answers_used};
   if (!get_answer(text_slice(&question), &answer))
     return (struct slice){0};
   answers_used += answer.size;
-  *cached = (struct answer){where->pc, text_slice(&answer)};
+  *cached = (struct answer){where->pc, where->module_offset, text_slice(&answer)};
   return cached->text;
 }
 
@@ -116,12 +126,13 @@ struct symbols symbolize(uintptr_t pc) { return symbolize_if(options.symbolize, 
 
 struct symbols symbolize_if(bool wants_names, uintptr_t pc) {
   struct symbols symbols = {.location.pc = pc};
-  struct module module;
-  if (modules_find(pc, &module)) {
+  const struct plugin *plugin = plugins_find(pc);
+  struct module module = plugin ? plugin->module : (struct module){0};
+  if (plugin || modules_find(pc, &module)) {
     symbols.location.module = slice_of(module.path[0] ? module.path : process_executable());
     symbols.location.module_offset = pc - module.bias;
     if (wants_names)
-      symbols.rest = ask(&symbols.location);
+      symbols.rest = ask(&symbols.location, plugin);
   }
   if (!slice_trim(symbols.rest).size)
     symbols.rest = slice_of("??\n");
@@ -155,15 +166,28 @@ struct slice symbolize_function(uintptr_t pc) {
   return symbols.location.function;
 }
 
-void symbolize_finish(void) {
+bool symbolize_is_code(uintptr_t pc) {
+  return modules_is_code(pc) || (!modules_hold(pc) && plugins_find(pc));
+}
+
+/* The child remembers each file by its path, which a new build of a plugin may have taken. */
+void symbolize_begin(void) {
+  const unsigned generation = plugins_generation();
+  if (generation == known_generation && answers_used < ANSWER_BYTES / 2)
+    return;
+  known_generation = generation;
   process_stop(&symbolizer);
   if (answers_used)
     pages_clear((uintptr_t)memory, sizeof memory->cache + answers_used);
   answers_used = 0;
 }
 
+void symbolize_finish(void) {
+  if (!symbolizer.is_detached)
+    process_stop(&symbolizer);
+}
+
 void symbolize_after_fork(void) {
-  if (symbolizer.pid)
-    files_close(symbolizer.socket);
+  kept_files_close(&symbolizer.socket);
   symbolizer = (struct child){0};
 }

@@ -19,7 +19,7 @@ struct symbols {
   struct slice rest;
 };
 
-/* Looks up an address. The results stay valid until symbolize_finish. Loop over them with `for
+/* Looks up an address. The results stay valid until symbolize_begin. Loop over them with `for
  * (struct symbols s = symbolize(pc); symbolize_next(&s);)`, reading `s.location`. */
 struct symbols symbolize(uintptr_t pc);
 /* Works like symbolize, but ignores the symbolize option. Without `wants_names`, only the module is
@@ -28,8 +28,12 @@ struct symbols symbolize_if(bool wants_names, uintptr_t pc);
 bool symbolize_next(struct symbols *symbols);
 /* Returns the name of the function that holds `pc`, ignoring whatever was inlined there. */
 struct slice symbolize_function(uintptr_t pc);
-/* Stops the child and forgets its answers, because other libraries may be loaded before the next
- * report. */
+/* Returns whether `pc` is in code, or was until its library was unloaded. */
+bool symbolize_is_code(uintptr_t pc);
+
+/* Call these around the work of one report. The child and its answers last from one to the next,
+ * unless a library has been unloaded, or the program's own calls of wait would see the child. */
+void symbolize_begin(void);
 void symbolize_finish(void);
 /* Call this in a forked child. It leaves the symbolizer to the parent, where another thread may be
  * using it. */

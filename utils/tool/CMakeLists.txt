@@ -5,8 +5,9 @@ target_link_libraries(tool_records PUBLIC utils_common)
 # The tool compiles some of the runtime's files, so that it draws layouts just as reports do.
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 add_executable(vptrsan-tool
-  bugs.c catalog.c layouts.c log.c main.c options.c preload.c print.c program.c run.c sarif.c scan.c
-  structs.c summary.c
+  bugs.c catalog.c core_file.c describe.c growth.c heap_text.c html.c inspect.c layouts.c log.c main.c
+  massif.c options.c paths.c preload.c print.c procfs.c program.c run.c sarif.c scan.c structs.c
+  summary.c target.c
   ${runtime}/base/bytes.c ${runtime}/base/text.c ${runtime}/objects/layout.c
   ${runtime}/objects/shared_structs.c)
 set_target_properties(vptrsan-tool PROPERTIES OUTPUT_NAME vptrsan)

@@ -139,8 +139,7 @@ static int show_class(const struct catalog *catalog, const char *name) {
 
 int layouts_main(char **arguments) {
   const char *name = NULL;
-  for (const char *value; (value = options_next(&arguments, "--class", usage));)
-    name = value;
+  options_parse(arguments, (struct tool_option[]){{"--class", &name}, {0}}, usage);
   if (!*arguments)
     errx(STATUS_ERROR, "error: layouts needs a file; see vptrsan layouts --help");
 

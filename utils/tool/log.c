@@ -22,8 +22,16 @@ const char *log_text(const json_t *object, const char *key) {
   return text ? text : "";
 }
 
+json_int_t log_number(const json_t *object, const char *key) {
+  return json_integer_value(json_object_get(object, key));
+}
+
+bool log_is_standard(const json_t *frame) {
+  return json_is_true(json_object_get(frame, "standard"));
+}
+
 json_int_t log_line(const json_t *frame) {
-  const json_int_t line = json_integer_value(json_object_get(frame, "line"));
+  const json_int_t line = log_number(frame, "line");
   return line > 0 && *log_text(frame, "file") ? line : 0;
 }
 
@@ -35,6 +43,12 @@ char *log_place(const json_t *frame) {
     return memory_format("%s+%s%s%s", log_text(frame, "module"), log_text(frame, "offset"), in,
                          function);
   return memory_format("an unknown place");
+}
+
+char *log_short_place(const json_t *frame, const char *folder) {
+  char *place = log_place(frame);
+  const char *inside = folder[1] ? match_prefix(place, folder) : NULL;
+  return inside ? memmove(place, inside, strlen(inside) + 1) : place;
 }
 
 /* Prints and frees `problem`. Past MAX_COMPLAINTS, problems are only counted. */

@@ -10,6 +10,11 @@ bool log_read(const char *path, void (*visit)(json_t *report, void *context), vo
 
 /* These return a member of a report, an event or a frame: "" or 0 if it is absent. */
 const char *log_text(const json_t *object, const char *key);
+json_int_t log_number(const json_t *object, const char *key);
 json_int_t log_line(const json_t *frame);
+/* Returns whether the frame is in the C or C++ library, or in their headers. */
+bool log_is_standard(const json_t *frame);
 /* Returns "FILE:LINE in FUNCTION", or as much of that as is known. The caller frees it. */
 char *log_place(const json_t *frame);
+/* Returns the same without `folder`, if the path starts with that. */
+char *log_short_place(const json_t *frame, const char *folder);

@@ -9,7 +9,9 @@ static const char usage[] =
     "\n"
     "  run       Run a program that was never rebuilt on the page-guard allocator.\n"
     "  layouts   Find the classes on whose layout instrumented files disagree.\n"
-    "  summary   Merge the reports in JSON logs into distinct bugs, as text or SARIF.\n"
+    "  summary   Merge the reports in JSON logs into distinct bugs, as text, SARIF or HTML.\n"
+    "  inspect   Show the heap, the live objects and the leaks of a running program.\n"
+    "  describe  Say what lived at an address in a core file.\n"
     "\n"
     "`vptrsan COMMAND --help` describes a command; `vptrsan --version` prints the version.\n";
 
@@ -24,12 +26,18 @@ int main(int argc, char **argv) {
     return layouts_main(argv + 2);
   if (match_word(argv[1], "summary"))
     return summary_main(argv + 2);
+  if (match_word(argv[1], "inspect"))
+    return inspect_main(argv + 2);
+  if (match_word(argv[1], "describe"))
+    return describe_main(argv + 2);
   if (match_word(argv[1], "-h --help help"))
     fputs(usage, stdout);
   else if (match_word(argv[1], "--version"))
     puts("vptrsan " TOOL_VERSION);
   else
-    errx(STATUS_ERROR, "error: unknown command '%s'; the commands are run, layouts and summary",
-         argv[1]);
+    errx(
+        STATUS_ERROR,
+        "error: unknown command '%s'; the commands are run, layouts, summary, inspect and describe",
+        argv[1]);
   return 0;
 }

@@ -40,7 +40,8 @@ static void publish(const char *variable, char *value) {
 
 int run_main(char **arguments) {
   char *options = extend(memory_format(DEFAULT_OPTIONS), getenv("VPTRSAN_OPTIONS"));
-  for (const char *more; (more = options_next(&arguments, "--options", usage));)
+  const char *more;
+  while (options_next(&arguments, (struct tool_option[]){{"--options", &more}, {0}}, usage))
     options = extend(options, more);
   publish("VPTRSAN_OPTIONS", options);
   if (!*arguments)

@@ -4,11 +4,9 @@
 #include "common/match.h"
 #include "common/memory.h"
 #include "tool/log.h"
-#include "tool/subcommands.h"
+#include "tool/paths.h"
 #include <ctype.h>
-#include <err.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define ROOT_ID "SRCROOT"
 #define PACK(...) ((json_t *)memory_require(json_pack(__VA_ARGS__)))
@@ -38,14 +36,15 @@ static json_t *make_message(const char *text) {
  * characters. */
 static json_t *make_physical_location(const json_t *frame, const char *root) {
   const char *file = log_text(frame, log_line(frame) ? "file" : "module");
-  const char *inside = match_prefix(file, root), *path = inside ? inside : file;
-  while (match_prefix(path, "./"))
-    path += 2;
-  if (!*path)
+  if (!*file)
     return NULL;
-  return PACK("{s:{s:o, s:s*}, s:o*}", "artifactLocation", "uri", make_uri(path), "uriBaseId",
-              path[0] == '/' ? NULL : ROOT_ID, "region",
-              log_line(frame) ? PACK("{s:I}", "startLine", log_line(frame)) : NULL);
+  char *whole = paths_normalize(root, file);
+  const char *inside = match_prefix(whole, root), *path = inside ? inside : whole;
+  json_t *location = PACK("{s:{s:o, s:s*}, s:o*}", "artifactLocation", "uri", make_uri(path),
+                          "uriBaseId", inside ? ROOT_ID : NULL, "region",
+                          log_line(frame) ? PACK("{s:I}", "startLine", log_line(frame)) : NULL);
+  free(whole);
+  return location;
 }
 
 static json_t *make_location(const json_t *frame, const char *root) {
@@ -92,17 +91,8 @@ static json_t *make_result(const struct bug *bug, const char *root) {
               "relatedLocations", related, "stacks", stacks);
 }
 
-static char *find_root(void) {
-  char *folder = get_current_dir_name();
-  if (!folder)
-    err(STATUS_ERROR, "error: cannot find the current folder");
-  char *root = memory_format("%s%s", folder, folder[1] ? "/" : "");
-  free(folder);
-  return root;
-}
-
 void sarif_print(const struct bugs *bugs, bool is_complete) {
-  char *root = find_root();
+  char *root = paths_current_folder();
   json_t *rules = PACK("[]"), *results = PACK("[]");
   for (const struct bug *bug = bugs->items; bug < bugs->items + bugs->count; bug++) {
     add_once(rules, PACK("{s:s}", "id", log_text(bug->report, "kind")));

@@ -12,3 +12,5 @@ enum {
 int run_main(char **arguments);
 int layouts_main(char **arguments);
 int summary_main(char **arguments);
+int inspect_main(char **arguments);
+int describe_main(char **arguments);

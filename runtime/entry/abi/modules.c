@@ -10,6 +10,7 @@
 #include "os/symbols.h"
 #include "report/fault.h"
 #include "shadow/instrumented.h"
+#include "trace/plugins.h"
 #include <dlfcn.h>
 
 static bool has_hash(const char *name, const void *hash) {
@@ -52,6 +53,12 @@ void __vptrsan_add_module(struct vptrsan_module *module) {
   }
   core_note_code(CODE_INSTRUMENTED);
   instrumented_add(module);
+  /* The libraries that are loaded at start-up come before the executable, and are seldom replaced.
+   */
+  static bool has_executable;
+  if (has_executable || core_has_opened_library)
+    plugins_add(&file, true);
+  has_executable |= !file.path[0];
   bool is_outermost;
   instrumented_lock(&is_outermost);
   const bool has_new_dispute = disputes_add_module(module);
@@ -73,6 +80,7 @@ void __vptrsan_remove_module(struct vptrsan_module *module) {
   struct module file;
   if (!modules_find((uintptr_t)module, &file) || !file.path[0])
     return;
+  plugins_add(&file, false);
   instrumented_remove(module);
   struct_users_remove(module);
   vtables_forget_module(file.begin, file.end);

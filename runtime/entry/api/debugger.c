@@ -1,5 +1,7 @@
-/* entry/api/debugger.c: the function that vptrsan's gdb script calls. */
+/* entry/api/debugger.c: the functions that vptrsan's gdb script and `vptrsan describe` call. */
 #include "base/bits.h"
+#include "entry/linux/core_library.h"
+#include "os/core_dump.h"
 #include "os/output.h"
 #include "report/fault.h"
 #include "vptrsan/vptrsan.h"
@@ -18,3 +20,12 @@ EXPORT const char *__vptrsan_describe_to_string(void *address) {
   report_exclusively(capture_description, address);
   return description;
 }
+
+/* Does the same in a process that has loaded a core file's memory, where no other thread runs. */
+EXPORT const char *__vptrsan_describe_in_core(void *address) {
+  core_after_fork();
+  return __vptrsan_describe_to_string(address);
+}
+
+/* The script calls this before gdb writes a core file of a running program. */
+EXPORT void __vptrsan_prepare_core(void) { core_dump_include_used_pages(); }

@@ -9,6 +9,7 @@
 #include "report/report.h"
 #include "report/suppressions.h"
 #include "shadow/instrumented.h"
+#include "trace/plugins.h"
 #include <pthread.h>
 #include <stdio.h>
 
@@ -17,6 +18,7 @@ int __cxa_at_quick_exit(void (*function)(void *), void *module);
 
 static struct core_hooks hooks;
 static unsigned code_kinds;
+bool core_has_opened_library;
 
 /* Chooses the values of the `auto` options. They are smaller if all instrumented code is in objects
  * mode. */
@@ -85,7 +87,9 @@ static void at_quick_exit_wait(void *unused) {
   report_wait_briefly();
 }
 
-static void in_forked_child(void) {
+void core_after_fork(void) {
+  plugins_after_fork();
+  output_after_fork();
   threads_after_fork();
   instrumented_after_fork();
   report_after_fork();
@@ -97,5 +101,5 @@ __attribute__((constructor)) static void construct(void) {
    * destructors. */
   __cxa_atexit(at_exit, NULL, NULL);
   __cxa_at_quick_exit(at_quick_exit_wait, NULL);
-  pthread_atfork(NULL, NULL, in_forked_child);
+  pthread_atfork(NULL, NULL, core_after_fork);
 }

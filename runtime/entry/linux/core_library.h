@@ -17,3 +17,9 @@ void core_set_hooks(struct core_hooks hooks) CORE_API(set_hooks);
 enum code_kind { CODE_INSTRUMENTED = 1, CODE_FULL_MODE = 2, CODE_UNOPTIMIZED = 4 };
 /* Records that a kind of code has been loaded, and tunes the `auto` options to suit. */
 void core_note_code(enum code_kind kind) CORE_API(note_code);
+
+/* The heap library sets this at the program's first dlopen. */
+extern bool core_has_opened_library CORE_API(core_has_opened_library);
+
+/* Resets the core library's locks in a copy of the process that no fork handler has run in. */
+void core_after_fork(void) CORE_API(core_after_fork);

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "entry/linux/fork.h"
 #include "entry/linux/heap_library.h"
+#include "entry/linux/inspect_requests.h"
 #include "entry/linux/intercept.h"
 #include "entry/linux/libc/compare_hooks.h"
 #include "entry/linux/new_delete.h"
@@ -28,4 +29,5 @@ __attribute__((constructor)) static void construct(void) {
    * libFuzzer brings, has one that passes each call on to this library's. */
   if (!ownership_was_loaded_late())
     signals_start();
+  inspect_requests_start();
 }

@@ -2,6 +2,7 @@
 #include "entry/linux/signal_actions.h"
 #include "base/bits.h"
 #include "entry/linux/intercept.h"
+#include "os/core_dump.h"
 #include "os/lock.h"
 #include "os/modules.h"
 #include "os/process.h"
@@ -25,13 +26,27 @@ static long actions_owner; /* The process that the table describes. A child of v
 
 static signal_handler *runtime_handler;
 
+static option_handling option_for(int signal_number) {
+  switch (signal_number) {
+  case SIGSEGV:
+    return options.handle_segv;
+  case SIGBUS:
+    return options.handle_sigbus;
+  case SIGILL:
+    return options.handle_sigill;
+  case SIGFPE:
+    return options.handle_sigfpe;
+  case SIGABRT:
+    return options.handle_abort;
+  case SIGTRAP:
+    return options.handle_sigtrap;
+  default:
+    return HANDLE_NEVER;
+  }
+}
+
 option_handling signal_actions_handling(int signal_number) {
-  option_handling handling = signal_number == SIGBUS    ? options.handle_sigbus
-                             : signal_number == SIGILL  ? options.handle_sigill
-                             : signal_number == SIGFPE  ? options.handle_sigfpe
-                             : signal_number == SIGABRT ? options.handle_abort
-                             : signal_number == SIGTRAP ? options.handle_sigtrap
-                                                        : options.handle_segv;
+  option_handling handling = option_for(signal_number);
   if (handling == OPTION_AUTO)
     handling = options.handle_segv ? HANDLE_UNLESS_HANDLED : HANDLE_NEVER;
   return handling && !options.allow_user_segv_handler ? HANDLE_ALWAYS : handling;
@@ -57,6 +72,9 @@ static struct sigaction install(int signal_number, struct sigaction programs) {
     ours = programs;
   ours.sa_sigaction = runtime_handler;
   ours.sa_flags = (ours.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
+  /* An ignored signal must interrupt no system call, and stay ignored across exec. */
+  if (programs.sa_handler == SIG_IGN && !signal_actions_is_fault(signal_number))
+    ours = programs;
 
   struct programs_action *entry = &programs_actions[signal_number];
   const uint64_t blocked = signals_set_mask(UINT64_MAX);
@@ -92,10 +110,14 @@ static bool is_another_sanitizers(const struct sigaction *action) {
 void signal_actions_start(signal_handler *handler) {
   runtime_handler = handler;
   actions_owner = process_id();
-  const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+  const int signals[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE, SIGABRT,
+                         SIGTRAP, SIGQUIT, SIGTERM, SIGINT};
   for (const int *number = signals; number < signals + COUNT_OF(signals); number++) {
     const bool is_handled = signal_actions_handling(*number);
-    if (!is_handled && *number != SIGSEGV) /* Guard pages always need SIGSEGV. */
+    const bool has_last_work = *number == SIGTERM || *number == SIGINT
+                                   ? options.print_stats || options.heap_profile.text[0]
+                                   : core_dump_is_enabled();
+    if (!is_handled && !has_last_work && *number != SIGSEGV) /* Guard pages always need SIGSEGV. */
       continue;
     struct sigaction action = {0};
     REAL(sigaction)(*number, NULL, &action);

@@ -9,8 +9,8 @@
 
 typedef void signal_handler(int signal_number, siginfo_t *info, void *context);
 
-/* Installs `handler` for SIGSEGV, and for each other fault signal that the options ask for. Call it
- * once, at start-up. */
+/* Installs `handler` for SIGSEGV, and for each other signal that is to be reported, or before which
+ * the runtime has statistics to write or a core file to prepare. Call it once, at start-up. */
 void signal_actions_start(signal_handler *handler);
 void signal_actions_in_forked_child(void);
 
@@ -23,4 +23,10 @@ void signal_actions_reset(int signal_number);
 
 static inline bool signal_actions_has_handler(const struct sigaction *action) {
   return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* Returns whether the processor raises the signal for an instruction. */
+static inline bool signal_actions_is_fault(int signal_number) {
+  return signal_number == SIGSEGV || signal_number == SIGBUS || signal_number == SIGILL ||
+         signal_number == SIGFPE || signal_number == SIGTRAP;
 }

@@ -4,9 +4,12 @@
 #include "entry/linux/signals.h"
 #include "check/crash.h"
 #include "entry/linux/signal_actions.h"
+#include "os/core_dump.h"
+#include "os/output.h"
 #include "os/process.h"
 #include "report/handover.h"
 #include "report/report.h"
+#include "stats/statistics.h"
 
 /* The last fault that was passed to the program's handler. A test framework's handler raises the
  * signal again, and the report then needs the address of the original fault. */
@@ -34,14 +37,31 @@ static void report_delivery(void *context) {
   crash_report(&delivery->fault, delivery->context);
 }
 
+/* Returns whether the program has raised the signal in order to stop at an error of its own. */
+static bool is_own_abort(int signal_number, const siginfo_t *info) {
+  return (signal_number == SIGABRT || signal_number == SIGTRAP) && info->si_pid == process_id() &&
+         !report_is_running() && !report_is_dying() &&
+         (signal_number == SIGTRAP || options.handle_abort != OPTION_AUTO ||
+          !output_is_under_death_test());
+}
+
+static _Noreturn void end_by(int signal_number) {
+  if (signal_number == SIGTERM || signal_number == SIGINT) {
+    statistics_finish();
+  } else {
+    if (!report_is_running()) /* A handler that gives up may raise the signal again in a report. */
+      handover_declare_crash();
+    report_wait_briefly();
+    core_dump_prepare();
+  }
+  process_die_by(signal_number);
+}
+
 static void on_signal(int signal_number, siginfo_t *info, void *context) {
   const option_handling handling = signal_actions_handling(signal_number);
-  /* A signal that came from kill or raise is no fault, and has no address. */
-  const bool was_sent = info->si_code <= 0;
-  /* These two are reported even so, unless another process or the runtime itself has sent them. */
-  const bool is_deliberate = (signal_number == SIGABRT || signal_number == SIGTRAP) && was_sent &&
-                             info->si_pid == process_id() && !report_is_running() &&
-                             !report_is_dying();
+  /* A signal that came from kill, raise or a terminal is no fault, and has no address. */
+  const bool was_sent = info->si_code <= 0 || !signal_actions_is_fault(signal_number);
+  const bool is_deliberate = was_sent && is_own_abort(signal_number, info);
   struct delivery delivery = {crash_fault(signal_number,
                                           was_sent ? forwarded.address : (uintptr_t)info->si_addr,
                                           context, THIS_FRAME()),
@@ -55,6 +75,8 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
       ((was_sent && !is_deliberate) || handling != HANDLE_ALWAYS)) {
     forwarded.pc = was_sent ? 0 : fault->interrupted_pc;
     forwarded.address = fault->address;
+    if (signal_number == SIGABRT) /* If the handler returns, abort ends the process unseen. */
+      core_dump_prepare();
     return was_sent || !handling
                ? run_handler(&delivery)
                : handover_run((struct handover){run_handler, report_delivery, &delivery});
@@ -63,11 +85,7 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
     return;
   if (handling && (!was_sent || is_deliberate || forwarded.pc == fault->interrupted_pc))
     report_delivery(&delivery);
-  if (!report_is_running()) /* A handler that gives up may raise the signal again from within a
-                               report. */
-    handover_declare_crash();
-  report_wait_briefly();
-  process_die_by(signal_number);
+  end_by(signal_number);
 }
 
 void signals_start(void) { signal_actions_start(on_signal); }

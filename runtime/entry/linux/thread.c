@@ -6,6 +6,7 @@
 #include "entry/linux/thread_life.h"
 #include "heap/heap.h"
 #include "os/futex.h"
+#include "os/snapshot.h"
 #include <errno.h>
 #include <pthread.h>
 
@@ -48,6 +49,7 @@ INTERCEPT(int, pthread_create,
   const uint32_t number = threads_announce(depot_capture(THIS_FRAME(), EVENT_OTHER, 0));
   *start = (struct start){routine, argument, number, false};
   const int error = REAL(pthread_create)(thread, attributes, run_thread, start);
+  snapshot_keep_listening();
   if (!error) {
     /* The new thread waits for this, because it may free the memory that holds its handle. */
     thread_joins_add(*thread, number, state == PTHREAD_CREATE_DETACHED);

@@ -6,6 +6,7 @@
 #include "heap/heap.h"
 #include "leak/leak_check.h"
 #include "os/linux/syscall.h"
+#include "os/snapshot.h"
 #include "stack/fake_stack.h"
 #include "stack/frames.h"
 #include <pthread.h>
@@ -23,6 +24,7 @@ static bool is_exiting;
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *module);
 
 void thread_life_arrange_cleanup(void) {
+  snapshot_keep_listening(); /* libc starts some threads without calling pthread_create. */
   if (has_key)
     pthread_setspecific(cleanup_key, &cleanup_key);
 }

@@ -9,7 +9,9 @@ int64_t clock_now_ns(void) {
   return time.tv_sec * NS_PER_S + time.tv_nsec;
 }
 
+/* Unlike nanosleep, ppoll leaves alone what the kernel keeps in order to restart an interrupted
+ * call. */
 void clock_sleep_ns(int64_t nanoseconds) {
-  const struct timespec time = {nanoseconds / NS_PER_S, nanoseconds % NS_PER_S};
-  SYSCALL(SYS_nanosleep, &time);
+  struct timespec time = {nanoseconds / NS_PER_S, nanoseconds % NS_PER_S};
+  SYSCALL(SYS_ppoll, NULL, 0, &time, NULL, 0);
 }

@@ -101,3 +101,8 @@ bool files_for_each_line(const char *path, bool (*visit)(struct slice line, void
   files_close(file);
   return true;
 }
+
+void files_add_current_folder(struct text *out) {
+  const long size = SYSCALL(SYS_getcwd, out->data + out->size, out->capacity - out->size);
+  out->size += size > 0 ? (size_t)size - 1 : 0;
+}

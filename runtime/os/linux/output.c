@@ -12,6 +12,7 @@
 static int stream = STDERR_FILENO;
 static struct stat first_stdout, first_stderr;
 static struct text *capture;
+static bool is_forked;
 
 void output_set_descriptor(int descriptor) {
   stream = descriptor;
@@ -54,6 +55,20 @@ static bool stderr_is_for_messages(void) {
   struct stat now;
   return SYSCALL(SYS_fstat, STDERR_FILENO, &now) == 0 &&
          (is_same_file(&now, &first_stderr) || is_same_file(&now, &first_stdout));
+}
+
+void output_after_fork(void) { is_forked = true; }
+
+/* A test forks, and gives the child a pipe or a nameless file as its stderr. GoogleTest uses a
+ * named file, and may start the child afresh. */
+bool output_is_under_death_test(void) {
+  char name[256] = "";
+  struct stat now = {0};
+  SYSCALL(SYS_readlink, "/proc/thread-self/fd/2", name, sizeof name - 1);
+  return slice_contains(slice_of(name), "captured_stream") ||
+         (is_forked && SYSCALL(SYS_fstat, STDERR_FILENO, &now) == 0 &&
+          !is_same_file(&now, &first_stderr) &&
+          (S_ISFIFO(now.st_mode) || (S_ISREG(now.st_mode) && !now.st_nlink)));
 }
 
 static void write_notice(const char *format, va_list arguments) {

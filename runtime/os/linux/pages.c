@@ -104,6 +104,11 @@ void *pages_map(size_t size) {
   return got < 0 ? NULL : (void *)got;
 }
 
+bool pages_block(uintptr_t address, size_t size) {
+  return SYSCALL(SYS_mmap, address, size, PROT_NONE, LAZY | MAP_FIXED_NOREPLACE, -1, 0) ==
+         (long)address;
+}
+
 void pages_unmap(void *pages, size_t size) { SYSCALL(SYS_munmap, pages, size); }
 
 bool pages_commit(uintptr_t address, size_t size) {

@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -61,6 +62,7 @@ ALWAYS_INLINE _Noreturn void become(const char *const arguments[], int socket) {
   SYSCALL(SYS_dup2, socket, STDOUT_FILENO);
   SYSCALL(SYS_close, STDERR_FILENO);
   SYSCALL(SYS_open, "/dev/null", O_WRONLY);
+  SYSCALL(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
   SYSCALL(SYS_execve, arguments[0], arguments, no_variables);
   syscall_exit(127);
 }
@@ -72,14 +74,26 @@ static NOINLINE long start(const char *const arguments[], int socket) {
   return pid;
 }
 
-/* Moves a descriptor above 2. If the program has closed stderr, a socket with that number would be
- * sent the report. */
-static int keep_off_standard_streams(int descriptor) {
-  if (descriptor > STDERR_FILENO)
-    return descriptor;
-  const long copy = SYSCALL(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  SYSCALL(SYS_close, descriptor);
-  return (int)copy;
+/* Starts the program as a grandchild. The process in between has no exit signal, and ends at once.
+ */
+static NOINLINE long start_detached(const char *const arguments[], int socket) {
+  volatile long pid = -ECHILD;
+  const uint64_t blocked = signals_set_mask(UINT64_MAX);
+  const long between = SYSCALL(SYS_clone, CLONE_VM | CLONE_VFORK);
+  if (between == 0) {
+    pid = start(arguments, socket);
+    syscall_exit(0);
+  }
+  if (between > 0)
+    SYSCALL(SYS_wait4, between, NULL, __WALL, NULL);
+  signals_set_mask(blocked);
+  return between < 0 ? between : pid;
+}
+
+static bool adopts_orphans(void) {
+  int is_subreaper = 0;
+  SYSCALL(SYS_prctl, PR_GET_CHILD_SUBREAPER, &is_subreaper);
+  return is_subreaper || process_id() == 1;
 }
 
 int process_spawn(struct child *child, const char *const arguments[]) {
@@ -87,30 +101,33 @@ int process_spawn(struct child *child, const char *const arguments[]) {
   const long error = SYSCALL(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
   if (error)
     return (int)error;
-  for (size_t i = 0; i < COUNT_OF(ends); i++)
-    ends[i] = keep_off_standard_streams(ends[i]);
-  const long pid = ends[0] < 0 || ends[1] < 0 ? -EMFILE : start(arguments, ends[1]);
-  SYSCALL(SYS_close, ends[1]);
+  struct kept_file own = kept_files_keep(ends[0]), childs = kept_files_keep(ends[1]);
+  const bool detaches = !adopts_orphans();
+  const long pid = !own.descriptor || !childs.descriptor ? -EMFILE
+                   : detaches ? start_detached(arguments, childs.descriptor)
+                              : start(arguments, childs.descriptor);
+  kept_files_close(&childs);
   if (pid < 0) {
-    SYSCALL(SYS_close, ends[0]);
+    kept_files_close(&own);
     return (int)pid;
   }
-  *child = (struct child){(int)pid, ends[0]};
+  *child = (struct child){(int)pid, own, detaches};
   return 0;
 }
 
 bool process_ask(struct child *child, struct slice question, struct text *answer, int timeout_ms) {
-  if (SYSCALL(SYS_sendto, child->socket, question.data, question.size, MSG_NOSIGNAL) !=
+  if (SYSCALL(SYS_sendto, child->socket.descriptor, question.data, question.size, MSG_NOSIGNAL) !=
       (long)question.size)
     return false;
   for (;;) {
     const long ready =
-        SYSCALL(SYS_poll, (&(struct pollfd){child->socket, POLLIN, 0}), 1, timeout_ms);
+        SYSCALL(SYS_poll, (&(struct pollfd){child->socket.descriptor, POLLIN, 0}), 1, timeout_ms);
     if (ready == -EINTR)
       continue;
     const size_t room = answer->capacity - answer->size - 1;
     const long got =
-        ready > 0 ? SYSCALL(SYS_read, child->socket, answer->data + answer->size, room) : 0;
+        ready > 0 ? SYSCALL(SYS_read, child->socket.descriptor, answer->data + answer->size, room)
+                  : 0;
     if (got <= 0)
       return false;
     answer->size += (size_t)got;
@@ -122,9 +139,14 @@ bool process_ask(struct child *child, struct slice question, struct text *answer
 void process_stop(struct child *child) {
   if (!child->pid)
     return;
-  SYSCALL(SYS_close, child->socket);
-  SYSCALL(SYS_kill, child->pid, SIGKILL);
-  while (SYSCALL(SYS_wait4, child->pid, NULL, 0, NULL) == -EINTR) {
+  /* A detached child's id may have passed to another process, unless its end of the socket is open.
+   */
+  struct pollfd hang_up = {child->socket.descriptor, 0, 0};
+  if (!child->is_detached ||
+      (kept_files_is_open(child->socket) && SYSCALL(SYS_poll, &hang_up, 1, 0) == 0))
+    SYSCALL(SYS_kill, child->pid, SIGKILL);
+  kept_files_close(&child->socket);
+  while (!child->is_detached && SYSCALL(SYS_wait4, child->pid, NULL, 0, NULL) == -EINTR) {
   }
   *child = (struct child){0};
 }

@@ -1,9 +1,9 @@
 /* os/linux/stop_threads.c: stops every other thread by sending it a signal whose handler waits. */
 #include "os/stop_threads.h"
-#include "arch/signal_context.h"
 #include "os/clock.h"
 #include "os/files.h"
 #include "os/futex.h"
+#include "os/linux/stop_signal.h"
 #include "os/linux/syscall.h"
 #include "os/linux/waits.h"
 #include "os/pages.h"
@@ -25,7 +25,6 @@ static struct stopped {
 } threads[MAX_THREADS];
 static size_t thread_count;
 static int generation; /* This count is odd while the threads are stopped. */
-static struct kernel_sigaction glibc_action;
 
 static void describe_self(struct stopped *self, const struct frame_record *frame) {
   self->frame = frame;
@@ -35,12 +34,7 @@ static void describe_self(struct stopped *self, const struct frame_record *frame
   __atomic_store_n(&self->has_stopped, true, __ATOMIC_RELEASE);
 }
 
-static void on_stop_signal(int signal_number, siginfo_t *info, void *context) {
-  if (info->si_code != SI_QUEUE && info->si_code != SI_TIMER) {
-    if (glibc_action.handler)
-      ((void (*)(int, siginfo_t *, void *))glibc_action.handler)(signal_number, info, context);
-    return;
-  }
+static void on_stop_signal(siginfo_t *info, void *context) {
   struct stopped *self = &threads[(unsigned)info->si_value.sival_int % MAX_THREADS];
   struct wait_sample wait = {0};
   const int stop = __atomic_load_n(&generation, __ATOMIC_ACQUIRE);
@@ -154,23 +148,14 @@ static bool stop_listed(size_t first) {
   return false;
 }
 
-static void install_handler(void) {
-  const struct kernel_sigaction ours = {on_stop_signal,
-                                        SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER,
-                                        signal_context_return, UINT64_MAX};
-  struct kernel_sigaction before = {0};
-  SYSCALL(SYS_rt_sigaction, STOP_SIGNAL, &ours, &before, sizeof ours.mask);
-  if (before.handler != ours.handler && before.flags & SA_SIGINFO)
-    glibc_action = before;
-}
-
 const char *stop_threads(const struct frame_record *frame) {
   thread_count = 0;
   list_thread((int)SYSCALL(SYS_gettid));
   describe_self(threads, frame);
   if (threads_never_started())
     return NULL;
-  install_handler();
+  stop_signal_set_listener(SI_QUEUE, on_stop_signal);
+  stop_signal_set_listener(SI_TIMER, on_stop_signal);
   /* The count is already odd in a child that was forked during a stop. */
   __atomic_store_n(&generation, (generation + 1) | 1, __ATOMIC_RELEASE);
   /* Repeat until no new thread appears, because a thread may start another before it stops. */

@@ -9,7 +9,7 @@ static bool parse(struct options *o, struct slice pairs, bool is_foreign) {
   options_set_defaults(o);
   const bool is_good = options_parse(o, pairs, is_foreign, &error);
   assert(is_good == !error.size);
-  assert(o->exitcode <= UINT8_MAX && o->color <= COLOR_NEVER && o->guard_side <= GUARD_RANDOM);
+  assert(o->exitcode <= UINT8_MAX && o->color <= WHEN_NEVER && o->guard_side <= GUARD_RANDOM);
   assert(memchr(o->log_path.text, 0, sizeof o->log_path.text));
   return is_good;
 }

@@ -26,7 +26,7 @@ TEST(takes_every_default) {
 TEST(takes_any_separator_and_lets_the_last_win) {
   assert_string_equal(parse(" :exitcode=3,guard=true\r\n\tcolor=never::exitcode=255:symbolize=no ", false), "");
   assert_int_equal(parsed.exitcode, 255);
-  assert_int_equal(parsed.color, COLOR_NEVER);
+  assert_int_equal(parsed.color, WHEN_NEVER);
   assert_true(parsed.guard);
   assert_false(parsed.symbolize);
 }
