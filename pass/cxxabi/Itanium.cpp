@@ -162,6 +162,12 @@ bool takesTypeInfo(const Function &F) {
          (F.getName().starts_with("_ZNKSt9type_info") || F.getName().contains("type_index"));
 }
 
+bool stepsFromTreeNode(const CallBase &Call) {
+  const StringRef Name = Call.getCalledOperand()->getName();
+  return Call.arg_size() == 1 && (Name.starts_with("_ZSt18_Rb_tree_incrementP") ||
+                                  Name.starts_with("_ZSt18_Rb_tree_decrementP"));
+}
+
 bool isDynamicCast(const CallBase &Call) {
   return Call.getCalledOperand()->getName() == "__dynamic_cast";
 }

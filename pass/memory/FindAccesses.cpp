@@ -105,13 +105,6 @@ bool isMarkedVptr(const Value &V, bool OfCheck) {
          });
 }
 
-// The iterators of std::map and std::set read their node inside the prebuilt libstdc++.
-bool stepsFromTreeNode(const CallBase &Call) {
-  const StringRef Name = Call.getCalledOperand()->getName();
-  return Call.arg_size() == 1 && (Name.starts_with("_ZSt18_Rb_tree_incrementP") ||
-                                  Name.starts_with("_ZSt18_Rb_tree_decrementP"));
-}
-
 class Finder {
 public:
   Finder(Instruction &I, const Locals &Variables, SmallVectorImpl<Access> &Found)

@@ -68,7 +68,8 @@ class Case:
         if not found:
             return "crash" if status < 0 or status == 127 or "Sanitizer" in stderr else "missed"
         report = stderr[found.start():]
-        if not self.marked("FAULT") & set(LOCATION.findall(first_stack(report))):
+        faults = self.marked("FAULT")
+        if faults and not faults & set(LOCATION.findall(first_stack(report))):
             return "crash" if found[1] in CRASH_KINDS else "elsewhere"
         names_causes = self.marked("CAUSE") <= set(LOCATION.findall(report))
         return "exact" if found[1] in self.kinds and status != 0 and names_causes else "located"

@@ -34,7 +34,7 @@ VALID(unloaded) {
   void *plugin;
   const uintptr_t page = reinterpret_cast<uintptr_t>(load(&plugin)) / 4096 * 4096;
   dlclose(plugin);
-  REQUIRE(syscall(SYS_mmap, page, 4096L, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0L) == static_cast<long>(page));
+  REQUIRE(syscall(SYS_mmap, page, 4096L, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0L) == static_cast<long>(page));
   for (int at = 0; at < 4096; at++) poke(reinterpret_cast<void *>(page), at);
 }
 
