@@ -1,9 +1,15 @@
+find_package(LLVM REQUIRED CONFIG)
+
 # No plugin links LLVM or clang: the process that loads them has both.
 add_library(vptrsan_llvm INTERFACE)
-target_include_directories(vptrsan_llvm SYSTEM INTERFACE ${VPTRSAN_LLVM_PREFIX}/include)
+target_include_directories(vptrsan_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_include_directories(vptrsan_llvm INTERFACE ${PROJECT_SOURCE_DIR}/include .)
 target_compile_options(vptrsan_llvm INTERFACE
   -fno-rtti -fno-exceptions -fvisibility=hidden -fvisibility-inlines-hidden $<$<CONFIG:Release>:-O1>)
+# LLVM 23 deprecates names whose successors the older versions lack.
+if(VPTRSAN_LLVM GREATER_EQUAL 23)
+  target_compile_options(vptrsan_llvm INTERFACE -Wno-deprecated-declarations)
+endif()
 
 file(GLOB pass_sources CONFIGURE_DEPENDS
   *.cpp cxxabi/*.cpp emit/*.cpp objects/*.cpp members/*.cpp bounds/*.cpp linkage/*.cpp

@@ -16,7 +16,7 @@
     return;
   (void)std::fprintf(stderr,
                      "error: this vptrsan was built for clang %d, and the compiler is %sclang %u; "
-                     "use clang-%d, or build vptrsan with another VPTRSAN_LLVM (19 or 22)\n",
+                     "use clang-%d, or build vptrsan with another VPTRSAN_LLVM\n",
                      LLVM_VERSION_MAJOR, Major ? "" : "older than ", Major ? Major : 16,
                      LLVM_VERSION_MAJOR);
   std::_Exit(1);

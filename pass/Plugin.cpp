@@ -160,8 +160,9 @@ struct MarkObjects : PassInfoMixin<MarkObjects> {
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) const {
     const Triple Target(M.getTargetTriple());
-    if (Target.getArch() != Triple::x86_64 || !Target.isOSLinux() || Target.isX32()) {
-      M.getContext().emitError("vptrsan supports x86-64 Linux, not " + Target.str());
+    if (!is_contained({Triple::x86_64, Triple::aarch64}, Target.getArch()) || !Target.isOSLinux() ||
+        M.getDataLayout().getPointerSize() != sizeof(uint64_t)) {
+      M.getContext().emitError("vptrsan supports Linux on x86-64 and AArch64, not " + Target.str());
       return PreservedAnalyses::all();
     }
     if (!loadIgnoreLists(M.getContext()) || (Only.empty() && !isFirstVisit(M, "vptrsan.marked")))

@@ -9,8 +9,17 @@ target_compile_options(vptrsan_runtime_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:
   -fPIC -fvisibility=hidden -fno-builtin -fno-plt -fno-strict-aliasing -fno-stack-protector
   -fno-omit-frame-pointer -fno-optimize-sibling-calls -fasynchronous-unwind-tables
   -U_FORTIFY_SOURCE -gline-tables-only>)
-# The first step of a slow path saves only the SSE registers, so CFLAGS must not bring in wider ones.
-target_compile_options(vptrsan_runtime_flags INTERFACE -march=x86-64 -mno-avx)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(arch arch/aarch64)
+  # The runtime reads its own frame records, so their return addresses must not be signed.
+  target_compile_options(vptrsan_runtime_flags INTERFACE -fsigned-char -mbranch-protection=none)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(arch arch/x86_64)
+  # The first step of a slow path saves only the SSE registers, so CFLAGS must not bring in wider ones.
+  target_compile_options(vptrsan_runtime_flags INTERFACE -march=x86-64 -mno-avx)
+else()
+  message(FATAL_ERROR "vptrsan runs on x86_64 and aarch64, and not on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
 
 if(VPTRSAN_ASSERTIONS)
   target_compile_definitions(vptrsan_runtime_flags INTERFACE VPTRSAN_ASSERTIONS)
@@ -22,19 +31,17 @@ function(vptrsan_sources list)
 endfunction()
 
 # These keep no state, so each shared library has a copy.
-set(base_sources
-  base/bytes.c base/sort.c base/text.c os/linux/clock.c os/linux/files.c os/linux/futex.c
-  os/linux/kept_files.c
-  os/linux/memory_map.c os/linux/modules.c os/linux/output_path.c os/linux/process.c
-  os/linux/signals.c os/linux/symbols.c
-  arch/x86_64/empty_function.c arch/x86_64/fault_context.c os/linux/c_library.c
-  objects/layout.c shadow/globals.c)
+vptrsan_sources(base_sources
+  base/bytes.c base/sort.c base/text.c os/linux/c_library.c os/linux/clock.c os/linux/files.c
+  os/linux/find_object.c os/linux/futex.c os/linux/kept_files.c os/linux/memory_map.c
+  os/linux/modules.c os/linux/output_path.c os/linux/process.c os/linux/signals.c os/linux/symbols.c
+  ${arch}/empty_function.c ${arch}/escape.S ${arch}/fault_context.c objects/layout.c shadow/globals.c)
 # The assembly of these two files is the start of entry points.
-set(core_trampolines arch/x86_64/object_checks.S)
-set(heap_trampolines arch/x86_64/accesses.S)
+set(core_trampolines ${arch}/object_checks.S)
+set(heap_trampolines ${arch}/accesses.S)
 vptrsan_sources(heap_sources stack/*.c heap/*.c containers/*.c leak/*.c)
 vptrsan_sources(core_sources
-  base/*.c arch/x86_64/*.[cS] os/linux/*.c trace/*.c shadow/*.c objects/*.c members/*.c
+  base/*.c ${arch}/*.[cS] os/linux/*.c trace/*.c shadow/*.c objects/*.c members/*.c
   generations/*.c report/*.c)
 list(REMOVE_ITEM core_sources ${base_sources} ${core_trampolines} ${heap_trampolines})
 add_library(vptrsan_base STATIC ${base_sources})

@@ -2,11 +2,10 @@
 
 # Debian's interpreter sees python3-psutil, which lit needs for time limits.
 set(VPTRSAN_PYTHON /usr/bin/python3 CACHE FILEPATH "Python 3, with psutil, that runs the tests")
-if(VPTRSAN_LLVM EQUAL 19)
-  set(lit_package ${VPTRSAN_LLVM_PREFIX}/build/utils/lit)
-else()
-  set(lit_package ${VPTRSAN_LLVM_PREFIX}/utils/lit)
-endif()
+# Not every package of LLVM has lit. That of another version will do.
+file(GLOB other_prefixes /usr/lib/llvm-*)
+find_path(lit_package lit/main.py NO_CACHE NO_DEFAULT_PATH
+  PATHS ${VPTRSAN_LLVM_PREFIX} ${other_prefixes} PATH_SUFFIXES utils/lit build/utils/lit)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(lit.py.in ${PROJECT_BINARY_DIR}/lit @ONLY)
 
@@ -19,9 +18,13 @@ foreach(entry IN LISTS entries)
   endif()
 endforeach()
 
-# The product builds without cmocka; utils/check installs it.
+# The product builds without cmocka; utils/check installs it. A clang with a sysroot of its own, as conda's
+# is, does not see the system's.
+include(CheckIncludeFiles)
 find_library(CMOCKA_LIBRARY cmocka)
-if(CMOCKA_LIBRARY)
+unset(HAS_CMOCKA_HEADER CACHE)
+check_include_files("stdarg.h;stddef.h;setjmp.h;cmocka.h" HAS_CMOCKA_HEADER)
+if(CMOCKA_LIBRARY AND HAS_CMOCKA_HEADER)
   file(GLOB units CONFIGURE_DEPENDS unit */unit)
   foreach(folder IN LISTS units)
     add_subdirectory(${folder})

@@ -43,7 +43,9 @@ plugin = f"{lib_folder}/VptrSanitizer.so"
 config.environment = {
     name: value for name, value in config.environment.items() if not name.endswith("SAN_OPTIONS")
 }
-config.environment["PATH"] = os.pathsep.join([bin_folder, llvm_bin, config.environment["PATH"]])
+config.environment["PATH"] = os.pathsep.join(
+    [bin_folder, llvm_bin, f"{config.llvm_prefix}/libexec/llvm", config.environment["PATH"]]
+)
 
 # Substitutions apply in order, so a name must come before any shorter name that it starts with.
 commands = {

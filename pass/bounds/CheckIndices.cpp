@@ -84,12 +84,12 @@ Comparison emitComparison(IRBuilder<> &B, const Indexing &Indexed) {
   }
   Value *Offset = nullptr;
   for (Instruction *Step : Indexed.Steps) {
-    Value *Added = emitGEPOffset(&B, Last->getDataLayout(), Step, /*NoAssumptions=*/true);
+    Value *Added = emitGEPOffset(&B, dataLayoutOf(*Last), Step, /*NoAssumptions=*/true);
     Offset = Offset ? B.CreateAdd(Offset, Added) : Added;
   }
   // The optimiser knows more about a lone index than about its product.
   const uint64_t Stride =
-      Last->getDataLayout().getTypeAllocSize(cast<GetElementPtrInst>(Last)->getResultElementType());
+      dataLayoutOf(*Last).getTypeAllocSize(cast<GetElementPtrInst>(Last)->getResultElementType());
   if (Indexed.Steps.size() > 1 || !Stride)
     return {Offset, B.getInt64(Numbers.size), Offset};
   return {B.CreateSExtOrTrunc(Last->getOperand(Last->getNumOperands() - 1), B.getInt64Ty()),

@@ -85,7 +85,7 @@ private:
 
 SmallVector<ElementUse, 2> findElementUses(Instruction &Element, uint64_t ElementSize,
                                            const DominatorTree &Tree) {
-  ElementWalker Walker(Element.getDataLayout(), ElementSize, Tree);
+  ElementWalker Walker(dataLayoutOf(Element), ElementSize, Tree);
   Walker.walk(Element, 0);
   SmallVector<ElementUse, 2> First;
   // The users come roughly in reverse order, so this way round the list stays short.

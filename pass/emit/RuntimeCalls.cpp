@@ -3,7 +3,7 @@
 #include "Options.h"
 #include "cxxabi/Itanium.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/IR/MDBuilder.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace vptrsan {
@@ -59,12 +59,14 @@ Function *declareByKind(Module &M, Marker Kind) {
   }
 }
 
+bool isForAArch64(const Module &M) { return Triple(M.getTargetTriple()).isAArch64(); }
+
 // Returns the value through which to call `Callee` so that the call avoids the PLT. The large code
-// model ignores NonLazyBind, so there the address is loaded from writable data, which never points
-// to a PLT entry.
+// model ignores NonLazyBind, and so does some code for AArch64. There the address is loaded from
+// writable data, which never points to a PLT entry.
 Value *boundAtLoad(IRBuilder<> &B, Function &Callee) {
   Module &M = *Callee.getParent();
-  if (M.getCodeModel() != CodeModel::Large)
+  if (M.getCodeModel() != CodeModel::Large && !isForAArch64(M))
     return &Callee;
   const std::string Name = (Callee.getName() + ".address").str();
   GlobalVariable *Address = M.getNamedGlobal(Name);
@@ -118,15 +120,16 @@ void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments)
 Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition) {
   const DebugLoc Location = B.getCurrentDebugLocation();
   const BasicBlock::iterator Next = B.GetInsertPoint();
-  Instruction *End = SplitBlockAndInsertIfThen(
-      Condition, Next, false, MDBuilder(B.getContext()).createUnlikelyBranchWeights());
+  Instruction *End =
+      SplitBlockAndInsertIfThen(Condition, Next, false, weightsFor(B.getContext(), false));
   B.SetInsertPoint(End);
   B.SetCurrentDebugLocation(Location);
   return End;
 }
 
 Value *shadowOfAny(IRBuilder<> &B, Value *Pointer) {
-  constexpr uint64_t AddressMask = (uint64_t{1} << 47) - 1;
+  const uint64_t AddressMask =
+      maskTrailingOnes<uint64_t>(isForAArch64(*B.GetInsertBlock()->getModule()) ? 48 : 47);
   return shadowOf(B, B.CreateAnd(B.CreatePtrToInt(Pointer, B.getInt64Ty()), AddressMask));
 }
 

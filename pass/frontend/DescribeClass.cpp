@@ -98,11 +98,11 @@ void forEachDynamicPart(const CXXRecordDecl *Class, uint64_t Offset,
 Attr *makeTag(ASTContext &Context, const Twine &Text) {
   std::string Escaped = Text.str();
   std::replace(Escaped.begin(), Escaped.end(), ',', tag::Comma);
-  return OMPAssumeAttr::CreateImplicit(Context, Escaped, SourceRange());
+  return TagAttr::CreateImplicit(Context, Escaped, SourceRange());
 }
 
 bool hasTag(const Decl *D, StringRef Prefix) {
-  return llvm::any_of(D->specific_attrs<OMPAssumeAttr>(), [&](const OMPAssumeAttr *Assumption) {
+  return llvm::any_of(D->specific_attrs<TagAttr>(), [&](const TagAttr *Assumption) {
     return Assumption->getAssumption().starts_with(Prefix);
   });
 }
@@ -198,7 +198,7 @@ void ClassDescriber::addSubobject(Draft &D, const CXXRecordDecl *Class, uint64_t
 void ClassDescriber::addFields(Draft &D, const RecordDecl *Class, uint64_t Offset) {
   const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
   for (const FieldDecl *Field : Class->fields()) {
-    if (Field->isZeroSize(Context) || Field->isUnnamedBitField() ||
+    if (Field->isZeroSize(Context) || (Field->isBitField() && !Field->getDeclName()) ||
         Field->getType()->isIncompleteArrayType())
       continue;
     const uint64_t Bit = Offset * 8 + Layout.getFieldOffset(Field->getFieldIndex());
@@ -316,9 +316,8 @@ Attr *ClassDescriber::tagOf(const RecordDecl *Class) {
 Attr *ClassDescriber::takesTagOf(const RecordDecl *Class, unsigned TakerFlags) {
   Attr *&Tag = TakesTags[{Class, TakerFlags}];
   if (!Tag)
-    Tag =
-        makeTag(Context, tag::Takes + Twine(TakerFlags / VPTRSAN_TAKER_COPIES) +
-                             cast<OMPAssumeAttr>(tagOf(Class))->getAssumption().split('\n').second);
+    Tag = makeTag(Context, tag::Takes + Twine(TakerFlags / VPTRSAN_TAKER_COPIES) +
+                               cast<TagAttr>(tagOf(Class))->getAssumption().split('\n').second);
   return Tag;
 }
 

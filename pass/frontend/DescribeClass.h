@@ -5,9 +5,16 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/Mangle.h"
+#include "llvm/Config/llvm-config.h"
 #include <map>
 
 namespace vptrsan {
+
+#if LLVM_VERSION_MAJOR >= 19
+using TagAttr = clang::OMPAssumeAttr;
+#else
+using TagAttr = clang::AssumptionAttr;
+#endif
 
 // Returns an attribute that carries `Text` to the pass, as Tags.h describes.
 clang::Attr *makeTag(clang::ASTContext &Context, const llvm::Twine &Text);

@@ -48,7 +48,7 @@ bool isNote(const Stmt *S) {
 bool hasNote(const Stmt *S, tag::Role Role) {
   const std::string Wanted = (tag::Method + Twine(static_cast<char>(Role))).str();
   for (; isNote(S); S = cast<CallExpr>(S)->getArg(0))
-    for (const auto *Tag : cast<CallExpr>(S)->getDirectCallee()->specific_attrs<OMPAssumeAttr>())
+    for (const auto *Tag : cast<CallExpr>(S)->getDirectCallee()->specific_attrs<TagAttr>())
       if (Tag->getAssumption().starts_with(Wanted))
         return true;
   return false;

@@ -32,7 +32,7 @@ bool keepsPool(const CXXRecordDecl *Class) {
 }
 
 bool isTagged(const Decl *D) {
-  return llvm::any_of(D->specific_attrs<OMPAssumeAttr>(), [](const OMPAssumeAttr *Assumption) {
+  return llvm::any_of(D->specific_attrs<TagAttr>(), [](const TagAttr *Assumption) {
     return Assumption->getAssumption().starts_with(tag::Method) ||
            Assumption->getAssumption() == tag::KeepPool;
   });
@@ -191,9 +191,13 @@ private:
 
 bool leadsToCode(frontend::ActionKind Action) {
   using namespace frontend;
+#if LLVM_VERSION_MAJOR >= 19
+  if (Action == GenerateReducedModuleInterface)
+    return true;
+#endif
   return llvm::is_contained({EmitAssembly, EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly, EmitObj,
                              GeneratePCH, GenerateModule, GenerateModuleInterface,
-                             GenerateReducedModuleInterface, GenerateHeaderUnit},
+                             GenerateHeaderUnit},
                             Action);
 }
 

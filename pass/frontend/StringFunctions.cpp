@@ -64,7 +64,8 @@ void addPrintedStrings(const FunctionDecl *Callee, ArrayRef<Expr *> Arguments,
 std::optional<unsigned> textArgumentOf(const FunctionDecl *Callee, ArrayRef<Expr *> Arguments) {
   const auto *Constructor = dyn_cast<CXXConstructorDecl>(Callee);
   if (Constructor && shortNameOf(Constructor->getParent()).starts_with("basic_string"))
-    return llvm::all_of(Arguments.drop_front(), llvm::IsaPred<CXXDefaultArgExpr>)
+    return llvm::all_of(Arguments.drop_front(),
+                        [](const Expr *Argument) { return isa<CXXDefaultArgExpr>(Argument); })
                ? std::optional(0U)
                : std::nullopt;
   const CXXRecordDecl *Left = Arguments[0]->getType()->getAsCXXRecordDecl();

@@ -202,7 +202,7 @@ private:
   }
 
   [[nodiscard]] uint64_t sizeOf(const Value &V) const {
-    return F.getDataLayout().getTypeStoreSize(V.getType());
+    return dataLayoutOf(F).getTypeStoreSize(V.getType());
   }
 
   Function &F;

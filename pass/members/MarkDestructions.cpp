@@ -88,12 +88,12 @@ bool isCallFor(const Member &Part, Value *Object, Function &F) {
     return false;
   // The loop over an array starts at its end.
   if (const auto *Element = dyn_cast<PHINode>(Step->getPointerOperand()))
-    return Element->getIncomingValue(0)->getPointerOffsetFrom(thisOf(F), F.getDataLayout()) ==
+    return Element->getIncomingValue(0)->getPointerOffsetFrom(thisOf(F), dataLayoutOf(F)) ==
            Part.Offset + Part.Size;
   // A base is reached by bytes, and a member through its struct's type.
   return Part.Size == Part.ElementSize && Step->getSourceElementType()->isStructTy() &&
          Step->getPointerOperand() == thisOf(F) &&
-         Step->getPointerOffsetFrom(thisOf(F), F.getDataLayout()) == Part.Offset;
+         Step->getPointerOffsetFrom(thisOf(F), dataLayoutOf(F)) == Part.Offset;
 }
 
 void markMember(IRBuilder<> &B, Value *Object, const Member &Part) {

@@ -45,7 +45,7 @@ void markConstructionOfLocal(CallBase &Call, bool TrustsScopes) {
   Type *Result = Call.getParamStructRetType(0);
   const auto Named =
       Result ? std::nullopt : constructorOrDestructorNamed(Call.getCalledOperand()->getName());
-  const uint64_t Size = Result ? Call.getDataLayout().getTypeAllocSize(Result).getFixedValue()
+  const uint64_t Size = Result ? dataLayoutOf(Call).getTypeAllocSize(Result).getFixedValue()
                                : Call.getParamDereferenceableBytes(0);
   if (Size < sizeof(uint32_t) || (!Result && (!Named || Named->IsDestructor)))
     return;

@@ -109,13 +109,13 @@ private:
 
   void name(Instruction &I, const Value *Pointer, unsigned Flags) {
     Path Named{Flags, {}, ""};
-    const Value *Object = findSteps(Pointer, F.getDataLayout(), Named);
+    const Value *Object = findSteps(Pointer, dataLayoutOf(F), Named);
     if (const auto *Note = dyn_cast<CallInst>(Object);
         Note && Info.methodOf(*Note).Role == tag::Role::BitField) {
       if (Named.Steps.empty())
         Named.Steps.push_back({static_cast<uint32_t>(Info.methodOf(*Note).number(0)),
                                saturate(Info.methodOf(*Note).number(1)), 0, 0, 1});
-      Object = findSteps(Note->getArgOperand(0), F.getDataLayout(), Named);
+      Object = findSteps(Note->getArgOperand(0), dataLayoutOf(F), Named);
     }
     if (Named.Steps.empty() || precedesPlacement(I, Object))
       return;
@@ -168,7 +168,7 @@ private:
     const uint64_t Size = Next();
     Named.Callee = Callee.str();
     if (!Object->getType()->isPointerTy() || Object->getType()->getPointerAddressSpace() != 0 ||
-        precedesPlacement(Call, findSteps(Object, F.getDataLayout(), Named)))
+        precedesPlacement(Call, findSteps(Object, dataLayoutOf(F), Named)))
       return;
     Named.Steps.push_back({Hash, saturate(Size), ClassId, 0, 0});
     IRBuilder<> B(&Call);

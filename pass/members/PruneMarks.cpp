@@ -121,7 +121,7 @@ bool pruneLocalMarks(Function &F) {
   bool Changed = false;
   for (Value *Local : Locals) {
     Offsets Users;
-    if (!gatherUsers(Local, 0, F.getDataLayout(), Users) || any_of(Users, [&](const auto &User) {
+    if (!gatherUsers(Local, 0, dataLayoutOf(F), Users) || any_of(Users, [&](const auto &User) {
           return markerOf(User.first) == Marker::MarkDestroyed &&
                  mayBeMet(*cast<CallInst>(User.first), Users);
         }))

@@ -23,7 +23,7 @@ bool mayMeetGeneration(const Access &A, const Type *Variable) {
 }
 
 bool isSafe(const Access &A, const Locals &Variables) {
-  const DataLayout &DL = A.I->getDataLayout();
+  const DataLayout &DL = dataLayoutOf(*A.I);
   const Value *Base = A.Base;
   if (const auto *Alloca = dyn_cast<AllocaInst>(Base)) {
     const std::optional<TypeSize> Size = Alloca->getAllocationSize(DL);
@@ -57,7 +57,7 @@ bool isSafe(const Access &A, const Locals &Variables) {
 Access makeAccess(Instruction &I, Value *Pointer, uint64_t Size, MaybeAlign Alignment,
                   bool IsWrite) {
   APInt Offset(64, 0);
-  Value *Base = Pointer->stripAndAccumulateConstantOffsets(I.getDataLayout(), Offset, true);
+  Value *Base = Pointer->stripAndAccumulateConstantOffsets(dataLayoutOf(I), Offset, true);
   if (Base->getType() != Pointer->getType() || !Offset.isSignedIntN(40))
     return {&I, Pointer, 0, Size, Alignment.valueOrOne(), IsWrite};
   return {&I, Base, Offset.getSExtValue(), Size, Alignment.valueOrOne(), IsWrite};
@@ -67,7 +67,7 @@ Access makeAccess(Instruction &I, Value *Pointer, uint64_t Size, MaybeAlign Alig
 // Returns nothing if the known bits of the indices give no small bound.
 std::optional<Access> widenedOverIndices(const Access &A) {
   constexpr unsigned MaxBits = 20;
-  const DataLayout &DL = A.I->getDataLayout();
+  const DataLayout &DL = dataLayoutOf(*A.I);
   auto *Step = dyn_cast<GetElementPtrInst>(A.Base);
   if (!Step || !isa<GlobalVariable>(Step->getPointerOperand()->stripInBoundsConstantOffsets()))
     return std::nullopt;
@@ -131,7 +131,7 @@ public:
   }
 
 private:
-  uint64_t sizeOf(const Value *V) const { return I.getDataLayout().getTypeStoreSize(V->getType()); }
+  uint64_t sizeOf(const Value *V) const { return dataLayoutOf(I).getTypeStoreSize(V->getType()); }
 
   void add(Value *Pointer, uint64_t Size, MaybeAlign Alignment, bool IsWrite, bool SetsVptr = false,
            Value *CopiedFrom = nullptr) {
@@ -180,7 +180,7 @@ private:
       Value *IsOn = Count ? B.CreateICmpUGT(Count, ConstantInt::get(Count->getType(), Lane))
                           : B.CreateExtractElement(Mask, Lane);
       Value *IfOn = B.CreateSelect(IsOn, Pointer, ConstantPointerNull::get(B.getPtrTy()));
-      add(IfOn, I.getDataLayout().getTypeStoreSize(Data->getElementType()), Align(1), IsWrite);
+      add(IfOn, dataLayoutOf(I).getTypeStoreSize(Data->getElementType()), Align(1), IsWrite);
     }
   }
 
@@ -202,7 +202,7 @@ private:
     for (unsigned Argument = 0; Argument < Call.arg_size(); ++Argument)
       if (Call.isByValArgument(Argument))
         add(Call.getArgOperand(Argument),
-            I.getDataLayout().getTypeAllocSize(Call.getParamByValType(Argument)), Align(1), false);
+            dataLayoutOf(I).getTypeAllocSize(Call.getParamByValType(Argument)), Align(1), false);
     if (const std::optional<uint64_t> Size = sizeOfExpandedComparison(Call))
       for (const unsigned Argument : {0, 1})
         add(Call.getArgOperand(Argument), *Size, Align(1), false);
@@ -259,7 +259,7 @@ bool needsOverlapCheck(const MemCpyInst &Copy) {
   if (isExemptAccess(Copy) || !isFlat(To) || !isFlat(From) || !Length ||
       Length->getZExtValue() <= sizeof(uint64_t) || Copy.hasMetadata(LLVMContext::MD_tbaa_struct) ||
       std::min(Copy.getDestAlign().valueOrOne(), Copy.getSourceAlign().valueOrOne()) > 1 ||
-      To->getPointerOffsetFrom(From, Copy.getDataLayout()))
+      To->getPointerOffsetFrom(From, dataLayoutOf(Copy)))
     return false;
   To = getUnderlyingObject(To);
   From = getUnderlyingObject(From);

@@ -50,7 +50,7 @@ bool canGuard(const GlobalVariable &G) {
   // A named section must have no gaps, because programs walk it as an array.
   return !G.isDeclarationForLinker() && HasOwnCopy && !G.hasSection() && !G.hasImplicitSection() &&
          (!G.isThreadLocal() || canGuardForEachThread(G)) && G.getAddressSpace() == 0 &&
-         G.getValueType()->isSized() && G.getDataLayout().getTypeAllocSize(G.getValueType()) &&
+         G.getValueType()->isSized() && dataLayoutOf(G).getTypeAllocSize(G.getValueType()) &&
          !isCompilersOwn(G) && !(G.hasSanitizerMetadata() && G.getSanitizerMetadata().NoAddress) &&
          !isIgnored("global", G) && !isIgnored("src", G.getParent()->getSourceFileName());
 }

@@ -109,7 +109,7 @@ private:
       A.Anchor = A.Offset;
     else if (IsKnown)
       A.Anchor = Entry->second.second;
-    else if (A.Base->getPointerAlignment(F.getDataLayout()) >= Granule)
+    else if (A.Base->getPointerAlignment(dataLayoutOf(F)) >= Granule)
       A.Anchor = 0;
     if (A.Anchor && !IsKnown)
       Anchors[A.Base] = {A.I->getParent(), *A.Anchor};

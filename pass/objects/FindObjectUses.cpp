@@ -76,7 +76,7 @@ std::optional<ObjectUse> namedObjectOf(const ObjectUse &Use, ClassInfo &Info) {
 bool usesOwnObject(const ObjectUse &Use, Function &F, const Method &Caller) {
   APInt Offset(64, 0);
   if (!Caller.isConstructorOrDestructor() ||
-      Use.Object->stripAndAccumulateConstantOffsets(F.getDataLayout(), Offset,
+      Use.Object->stripAndAccumulateConstantOffsets(dataLayoutOf(F), Offset,
                                                     /*AllowNonInbounds=*/true,
                                                     /*AllowInvariantGroup=*/true) != thisOf(F))
     return false;

@@ -3,7 +3,6 @@
 #include "Options.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace vptrsan {
@@ -30,7 +29,7 @@ public:
     BasicBlock *Done = Head->splitBasicBlock(&Check);
     BasicBlock *Compare = BasicBlock::Create(M.getContext(), "", Head->getParent(), Done);
     BasicBlock *Slow = BasicBlock::Create(M.getContext(), "", Head->getParent());
-    MDNode *Likely = MDBuilder(M.getContext()).createLikelyBranchWeights();
+    MDNode *Likely = weightsFor(M.getContext(), true);
     Head->getTerminator()->eraseFromParent();
 
     B.SetInsertPoint(Head);

@@ -33,7 +33,7 @@ template <class FunctionOrCall> uint64_t sizeOfThis(const FunctionOrCall &F) {
 // Returns whether `Object` lies in the base that this call constructs.
 bool isBuiltBy(const CallBase &Base, const Value *Object) {
   const std::optional<int64_t> Offset =
-      Object->getPointerOffsetFrom(Base.getArgOperand(0), Base.getDataLayout());
+      Object->getPointerOffsetFrom(Base.getArgOperand(0), dataLayoutOf(Base));
   return Offset && static_cast<uint64_t>(*Offset) < sizeOfThis(Base);
 }
 
@@ -59,7 +59,7 @@ void markVptrStores(Function &F, ClassInfo &Info, const Method &Is, const Value 
     // a virtual base's. A virtual base lies at no constant offset, and is constructed before this
     // constructor is called.
     const bool IsBegun =
-        (Vtt && !Object->getPointerOffsetFrom(thisOf(F), F.getDataLayout())) ||
+        (Vtt && !Object->getPointerOffsetFrom(thisOf(F), dataLayoutOf(F))) ||
         any_of(Bases, [&](const CallBase *Base) { return isBuiltBy(*Base, Object); });
     Marker Kind = IsBegun ? Marker::ConstructMore : Marker::Construct;
     if (Is.isDestructor())

@@ -85,8 +85,8 @@ void copyUnsafeArguments(Function &F) {
   for (Argument &Parameter : F.args()) {
     if (!Parameter.hasByValAttr())
       continue;
-    const uint64_t Size = Parameter.getPassPointeeByValueCopySize(F.getDataLayout());
-    UseWalker Uses(F.getDataLayout(), Size);
+    const uint64_t Size = Parameter.getPassPointeeByValueCopySize(dataLayoutOf(F));
+    UseWalker Uses(dataLayoutOf(F), Size);
     Uses.walk(&Parameter, 0);
     if (!Uses.IsUnsafe ||
         any_of(F, [](const BasicBlock &Block) { return Block.getTerminatingMustTailCall(); }))
@@ -102,7 +102,7 @@ void copyUnsafeArguments(Function &F) {
 
 void addStatic(Locals &Result, AllocaInst &Alloca) {
   constexpr uint64_t MaxSize = 1 << 28; // Offsets in a frame have 32 bits.
-  const DataLayout &DL = Alloca.getDataLayout();
+  const DataLayout &DL = dataLayoutOf(Alloca);
   const uint64_t Size =
       Alloca.getAllocationSize(DL).value_or(TypeSize::getFixed(0)).getFixedValue();
   Result.HasUnguardable |= Size > MaxSize;

@@ -34,14 +34,6 @@ uint64_t sizeWithRedzone(uint64_t Size) {
                  MinAlignment);
 }
 
-const DILocalVariable *sourceOf(AllocaInst &Alloca) {
-  for (const DbgVariableRecord *Record : findDVRDeclares(&Alloca))
-    return Record->getVariable();
-  for (const DbgVariableRecord *Record : at::getDVRAssignmentMarkers(&Alloca))
-    return Record->getVariable();
-  return nullptr;
-}
-
 // Emits the struct vptrsan_frame by which a report names the variables.
 GlobalVariable *emitDescription(Function &F, ArrayRef<Placed> Variables, uint64_t Size) {
   SmallVector<uint32_t> Numbers = {static_cast<uint32_t>(Size),
@@ -236,7 +228,7 @@ void guardDynamic(AllocaInst &Alloca) {
   const Align Alignment = std::max(Alloca.getAlign(), Align(Unit));
   Value *Size =
       B.CreateMul(B.CreateZExtOrTrunc(Alloca.getArraySize(), B.getInt64Ty()),
-                  B.getInt64(F.getDataLayout().getTypeAllocSize(Alloca.getAllocatedType())));
+                  B.getInt64(dataLayoutOf(F).getTypeAllocSize(Alloca.getAllocatedType())));
   Value *Total =
       B.CreateAdd(B.CreateAnd(Size, ~(Unit - 1)), B.getInt64(2 * Unit + Alignment.value()));
   AllocaInst *Block = B.CreateAlloca(B.getInt8Ty(), Total);

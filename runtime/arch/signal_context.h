@@ -14,18 +14,20 @@ struct system_call {
 /* The state of the code that a signal interrupted. */
 struct interrupted_code {
   uintptr_t pc, stack_pointer;
-  long result;             /* If the code has just made a system call, this is what it returned. */
-  struct system_call call; /* The number is always -1, because the result has replaced it. */
+  long result; /* If the code has just made a system call, this is what it returned. */
+  /* The result has replaced either the number, which is then -1, or else the first argument. */
+  struct system_call call;
 };
 
 struct interrupted_code signal_context_read(const void *context);
 /* Sets the result that the interrupted system call returns once the handler is done. */
 void signal_context_set_result(void *context, long result);
 
-/* These two decode the 8 bytes before `pc`, which must be readable. The first returns whether they
- * end in a system call. The second returns its number if the code shows it, and otherwise -1. */
+/* For both of these, the 8 bytes before the pc must be readable. The first returns whether they end
+ * in a system call. The second returns that call's number if the context shows enough to repeat it,
+ * or else -1. */
 bool signal_context_follows_system_call(uintptr_t pc);
-long signal_context_guess_call_number(uintptr_t pc);
+long signal_context_guess_call_number(const void *context);
 
 /* Sets the signal mask to `call->mask`, makes the call and returns its result. */
 long signal_context_make_call(struct system_call *call);

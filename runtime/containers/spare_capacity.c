@@ -17,10 +17,10 @@ enum { GROWTH_DEPTH = 24 };
 
 /* This follows a container's block. The smallest redzone has room for it. */
 struct owner {
-  uint64_t container : 47;
-  uint64_t is_open : 1; /* A call that may add elements has not returned yet. */
-  uint64_t type : 16;   /* A larger element size is cut short, and only a deque needs it. */
-  uint64_t seal;        /* It tells an owner from whatever else the redzone may hold. */
+  uint64_t container : 47; /* Its address, divided by 2. */
+  uint64_t is_open : 1;    /* A call that may add elements has not returned yet. */
+  uint64_t type : 16;      /* A larger element size is cut short, and only a deque needs it. */
+  uint64_t seal;           /* It tells an owner from whatever else the redzone may hold. */
 };
 #define MAX_TYPE UINT16_MAX
 
@@ -52,7 +52,7 @@ ALWAYS_INLINE bool claim(struct view view, uintptr_t container, vptrsan_containe
       !options.detect_container_overflow)
     return false;
   *owner_after(view.block, view.size) =
-      (struct owner){container, is_open, type & MAX_TYPE, seal_of(view.block)};
+      (struct owner){container / 2, is_open, type & MAX_TYPE, seal_of(view.block)};
   return true;
 }
 
@@ -193,13 +193,13 @@ static bool find_in_deque(const struct deque *deque, vptrsan_container_type type
 /* Asks the block's owner which part is in use. Returns false if the block has moved on to another
  * container, as by uninstrumented code. */
 static bool find_real_view(const struct block *block, struct owner owner, struct view *view) {
+  const uintptr_t container = (uintptr_t)owner.container * 2;
   if (view_layout(owner.type) == VPTRSAN_CONTAINER_LLVM_DEQUE)
-    return find_in_deque((const struct deque *)(uintptr_t)owner.container, owner.type, block->begin,
-                         view);
+    return find_in_deque((const struct deque *)container, owner.type, block->begin, view);
   const size_t words = view_layout(owner.type) == VPTRSAN_CONTAINER_GNU_STRING ? 4 : 3;
-  if (!is_readable_container(owner.container, words * sizeof(void *)))
+  if (!is_readable_container(container, words * sizeof(void *)))
     return false;
-  *view = view_of(owner.container, owner.type);
+  *view = view_of(container, owner.type);
   return view->block == block->begin && view->size == block->size &&
          !view_has_underflowed(*view, owner.type);
 }

@@ -6,7 +6,7 @@
 #include "os/pages.h"
 
 #define REGION_BYTES (4 * GB)
-enum { REGIONS = 1 << 15 };
+enum { REGIONS = 1 << (CPU_ADDRESS_BITS - 32) };
 
 typedef uint64_t *word_table[REGIONS];
 

@@ -5,7 +5,8 @@
 #include "arch/bytes.h"
 #include "base/bits.h"
 
-#define PAGE_BYTES (4 * KB)
+#define PAGE_BYTES CPU_PAGE_BYTES
+#define MAX_PAGE_BYTES (64 * KB)
 #define HUGE_PAGE_BYTES (2 * MB)
 
 /* Returns zeroed memory that the leak check does not scan. If there is none, it ends the process
@@ -58,6 +59,9 @@ bool pages_unmark_guard(uintptr_t address, size_t size) CORE_API(pages_unmark_gu
 /* Undoes the program's request that a forked child should lack these pages, or get them zeroed. */
 void pages_inherit_on_fork(uintptr_t address, size_t size) CORE_API(pages_inherit_on_fork);
 
+/* Returns the end of the address space. It ends the process if that is too small for the runtime.
+ * An IFUNC resolver may call it. */
+uintptr_t pages_address_limit(void);
 /* Returns how many separate mappings the kernel allows a process. */
 size_t pages_max_mappings(void) CORE_API(pages_max_mappings);
 /* Returns the bytes of memory and swap that the machine has, or 0 if that is unknown. */

@@ -32,7 +32,7 @@ enum { WHOLE_STACK_FRAMES = 1 << 18 };
 
 /* The report lock guards the report stack and all of this folder's state. */
 static struct lock lock;
-static void *unwinder_escape[5];
+static cpu_escape unwinder_escape;
 static bool is_unwinding, has_failed, has_crashed, is_dying;
 static long reporting_process; /* The id of the process that is reporting a fault, or 0. */
 static void (*death_callback)(void);
@@ -111,7 +111,7 @@ static _Noreturn void die_of_second_fault(void) {
 
 void report_check_for_own_fault(void) {
   if (report_is_running() && is_unwinding)
-    __builtin_longjmp(unwinder_escape, 1);
+    CPU_ESCAPE(unwinder_escape);
   if (report_is_running())
     die_of_second_fault();
 }
@@ -174,7 +174,7 @@ struct stack {
 
 static NOINLINE void unwind_guarded(struct stack *stack, uintptr_t pc) {
   is_unwinding = true;
-  if (!__builtin_setjmp(unwinder_escape))
+  if (!CPU_SET_ESCAPE(unwinder_escape))
     unwind_by_tables(pc, stack->frames, stack->capacity, &stack->depth);
   is_unwinding = false;
   /* If the unwinder faulted, a jump left the handler with its signal still blocked. */

@@ -56,6 +56,7 @@ static unsigned flags_at(const struct vptrsan_module *module, uintptr_t pc) {
 }
 
 unsigned instrumented_function_flags(uintptr_t return_address) {
+  return_address = cpu_code_address(return_address);
   uintptr_t *entry = &answers[return_address * HASH_MULTIPLIER >> (64 - ANSWER_BITS)];
   const uintptr_t known = __atomic_load_n(entry, __ATOMIC_RELAXED);
   if (known >> FLAG_BITS == return_address)

@@ -13,8 +13,13 @@ struct vptrsan_checks __vptrsan_checks;
 void shadow_map(void) {
   if (shadow_is_mapped)
     return;
-  /* The last page lets wide loads run past the shadow of the highest address. */
-  pages_reserve_at(VPTRSAN_SHADOW_OFFSET, ADDRESS_LIMIT / GRANULE + PAGE_BYTES, "shadow memory");
+  /* The last page lets wide loads run past the shadow of the highest address. The kernel may put
+   * libraries from a quarter of the address space on, where only wild addresses have their shadow.
+   */
+  const uintptr_t begin = round_down(VPTRSAN_SHADOW_OFFSET, PAGE_BYTES);
+  const uintptr_t end =
+      min_size(begin + ADDRESS_LIMIT / GRANULE + 2 * PAGE_BYTES, pages_address_limit() / 4);
+  pages_reserve_at(begin, end - begin, "shadow memory");
   shadow_is_mapped = true;
   __vptrsan_checks.offset = VPTRSAN_SHADOW_OFFSET - (uintptr_t)&__vptrsan_checks.flags;
   __vptrsan_checks.mask = UINT64_MAX;

@@ -8,7 +8,7 @@
 #include "vptrsan/abi.h"
 
 #define GRANULE ((size_t)VPTRSAN_GRANULE)
-#define ADDRESS_LIMIT ((uintptr_t)1 << 47)
+#define ADDRESS_LIMIT ((uintptr_t)1 << CPU_ADDRESS_BITS)
 
 /* These masks select the shadow bits that send a read, or a write, to the slow path. */
 enum {

@@ -14,8 +14,11 @@ static bool is_claimed[FAKE_STACK_SLOTS];
 static size_t slots_used;
 static struct frame_history *histories; /* There is one history for each slot. */
 
-void fake_stack_start(void (*on_claim)(void)) {
+void fake_stack_reserve(void) {
   pages_reserve_at(FAKE_STACKS_BEGIN, FAKE_STACK_SLOTS * FAKE_STACK_SLOT_BYTES, "fake stacks");
+}
+
+void fake_stack_start(void (*on_claim)(void)) {
   histories = pages_reserve(FAKE_STACK_SLOTS * sizeof *histories, "fake stacks");
   claim_hook = on_claim;
   is_enabled = true;

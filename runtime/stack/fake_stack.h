@@ -40,6 +40,8 @@ extern THREAD_LOCAL struct fake_stack fake_stack;
 /* Reserves the slots. Until then, no frame leaves the real stack. A thread calls `on_claim` when it
  * claims a slot, and that must arrange for fake_stack_end to run when the thread exits. */
 void fake_stack_start(void (*on_claim)(void));
+/* Reserves the addresses of all fake stacks. Call it once, before fake_stack_start. */
+void fake_stack_reserve(void);
 /* Keeps all later frames on the real stack. Call it before there are other threads. */
 void fake_stack_disable(void);
 /* Gives up this thread's slot. The thread's later frames stay on the real stack. */

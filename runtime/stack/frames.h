@@ -39,7 +39,7 @@ bool frames_locate(uintptr_t address, const struct frame_record *entry, struct p
  * if the poison may be stale. */
 bool frames_poison_counts(uintptr_t address, uint8_t code, const struct frame_record *entry);
 /* Returns whether an access treats the stack as plain memory, which is no error: it copies whole
- * frames, or it follows the frame pointers. `bad` is the first poisoned byte of the range. */
+ * frames, or it unwinds the stack. `bad` is the first poisoned byte of the range. */
 bool frames_is_raw_access(uintptr_t begin, size_t size, bool is_write, uintptr_t bad,
                           const struct frame_record *entry);
 /* Clears the run of stale poison that starts at `address`. */

@@ -37,7 +37,7 @@ static bool is_in_restored_block(uintptr_t address, uintptr_t floor, uintptr_t f
  * instruction and distance at which such a buffer was found. */
 static bool is_empty_by_unwinder(uintptr_t address, const struct frame_record *entry) {
   static uint64_t known_buffers[1 << KNOWN_BUFFER_BITS];
-  const uint64_t key = entry->return_address ^ (address - (uintptr_t)entry) << 47;
+  const uint64_t key = entry->return_address ^ (address - (uintptr_t)entry) << CPU_ADDRESS_BITS;
   uint64_t *known = &known_buffers[key * HASH_MULTIPLIER >> (64 - KNOWN_BUFFER_BITS)];
   if (__atomic_load_n(known, __ATOMIC_RELAXED) == key)
     return false;

@@ -5,6 +5,7 @@
  * loses the frames that repeat an inner one, which cannot change whether a suppression matches.
  * Only much later does it lose its outer frames. */
 #pragma once
+#include "arch/cpu.h"
 #include "base/bits.h"
 #include "os/threads.h"
 
@@ -110,7 +111,7 @@ ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_record *frame, uint
       SIGNAL_FENCE();
       if (unlikely((uintptr_t)outer >= top))
         return hash;
-      hash = depot_hash_frame(hash, outer->return_address);
+      hash = depot_hash_frame(hash, cpu_code_address(outer->return_address));
       frame = outer;
     }
   } while ((left -= DEPOT_STRIDE) > 1);

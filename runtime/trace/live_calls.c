@@ -35,20 +35,21 @@ static void walk_guarded(_Unwind_Trace_Fn visit, void *search) {
 
 struct frame_search {
   uintptr_t address;
-  struct live_call *call;
+  struct live_call last, *found;
 };
 
 /* _Unwind_GetCFA gives a frame's stack pointer, which is where the frame of its callee ends. */
 static _Unwind_Reason_Code look_for_frame(struct _Unwind_Context *context, void *argument) {
-  const struct frame_search *search = argument;
+  struct frame_search *search = argument;
   const uintptr_t stack_pointer = _Unwind_GetCFA(context);
   /* Frames that are not on the thread's stack are skipped, because a report runs on a stack of its
    * own. */
   if (stack_pointer > search->address && threads_stack_holds(stack_pointer)) {
-    search->call->frame_pointer = stack_pointer - sizeof(struct frame_record);
+    *search->found = search->last;
     return _URC_END_OF_STACK;
   }
-  search->call->pc = _Unwind_GetIP(context);
+  search->last =
+      (struct live_call){_Unwind_GetIP(context), _Unwind_GetGR(context, CPU_FRAME_POINTER)};
   return _URC_NO_REASON;
 }
 
@@ -57,8 +58,8 @@ bool live_calls_holding(uintptr_t address, const struct frame_record *entry,
   *call = (struct live_call){0};
   if (address > (uintptr_t)entry && threads_stack_holds((uintptr_t)entry) &&
       threads_stack_holds(address))
-    walk(look_for_frame, &(struct frame_search){address, call});
-  return call->frame_pointer;
+    walk(look_for_frame, &(struct frame_search){.address = address, .found = call});
+  return call->pc;
 }
 
 /* A walk is limited, because garbage may lead the unwinder round in a circle. */
@@ -91,7 +92,7 @@ void live_calls_caller_of(uintptr_t function, struct caller_state *state) {
 struct chain {
   uintptr_t low;
   struct stack_base base;
-  uintptr_t start;          /* The stack pointer of the first frame that is the thread's. */
+  uintptr_t start; /* The end of the frame record below the first frame that is the thread's. */
   uintptr_t lowest, latest; /* The lowest and the last stack pointer seen on the thread's stack. */
   size_t steps;
   bool has_started, was_on_stack, is_complete;
@@ -105,7 +106,7 @@ static _Unwind_Reason_Code follow_chain(struct _Unwind_Context *context, void *a
   const uintptr_t stack_pointer = _Unwind_GetCFA(context);
   int was_interrupted;
   _Unwind_GetIPInfo(context, &was_interrupted);
-  const bool is_start = !chain->has_started && stack_pointer == chain->start;
+  const bool is_start = !chain->has_started && stack_pointer - chain->start <= CPU_FRAME_TOP_BYTES;
   chain->has_started |= is_start;
   const bool is_on_stack =
       chain->has_started && stack_pointer >= chain->low && stack_pointer < chain->base.end;

@@ -54,7 +54,7 @@ size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t *fra
   /* This extends the known bounds of the stack, so that the depot's next walk is fast. */
   threads_stack_holds((uintptr_t)frame);
   for (; frame && depth < capacity; frame = unwind_step(frame))
-    frames[depth++] = frame->return_address;
+    frames[depth++] = cpu_code_address(frame->return_address);
   return depth;
 }
 

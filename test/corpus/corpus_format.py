@@ -50,13 +50,14 @@ class Attempt:
 
     def compiler(self, cxx: bool, plain: bool) -> list[str]:
         name = "clang++" if cxx else "clang"
-        common = ["-g", f"-O{self.level}", "-w"]
+        common = ["-g", f"-O{self.level}", "-w", *shlex.split(self.params.get("target", ""))]
         if cxx and "stdlib" in self.params:
             common.append(f"-stdlib={self.params['stdlib']}")
         if plain:
             return [f"{self.config.llvm_prefix}/bin/{name}", *common]
         extra = shlex.split(self.params.get("flags", ""))
-        return [f"{self.config.build_root}/bin/vptrsan-{name}", *extra, *common]
+        prefix = self.params.get("prefix", self.config.build_root)
+        return [f"{prefix}/bin/vptrsan-{name}", *extra, *common]
 
     def build_commands(self) -> Iterator[list[str]]:
         flags = shlex.split(read_directive("FLAGS", self.case.files))
@@ -86,7 +87,8 @@ class Attempt:
         try:
             if any(self.call(command, BUILD_LIMIT_S)[0] for command in self.build_commands()):
                 return "no-build"
-            status, stderr = self.call(["./case"], RUN_LIMIT_S, ":".join(filter(None, options)))
+            command = [*shlex.split(self.params.get("runner", "")), "./case"]
+            status, stderr = self.call(command, RUN_LIMIT_S, ":".join(filter(None, options)))
         except subprocess.TimeoutExpired:
             return "timeout"
         return self.case.grade(status, stderr)

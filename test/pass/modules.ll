@@ -5,8 +5,8 @@
 ; RUN: FileCheck %s < %t.once
 ; CHECK: @llvm.global_ctors = {{.*}} @__vptrsan_add_module
 
-; RUN: not %instrument -mtriple=aarch64-linux-gnu 2>&1 | FileCheck %s --check-prefix=FOREIGN
-; FOREIGN: vptrsan supports x86-64 Linux, not aarch64
+; RUN: not %instrument -mtriple=riscv64-linux-gnu 2>&1 | FileCheck %s --check-prefix=FOREIGN
+; FOREIGN: vptrsan supports Linux on x86-64 and AArch64, not riscv64
 target triple = "x86_64-pc-linux-gnu"
 
 @count = global i32 0

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shell functions that take a Debian machine to a configured build. utils/run, utils/check and the
+# Shell functions that take a machine to a configured build. utils/run, utils/check and the
 # scripts in utils/dev source this file.
 # Its messages go to stderr, which leaves stdout to the program that utils/run runs.
 
@@ -9,26 +9,34 @@ fail() {
 }
 
 root=$(realpath "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../..")
-llvm=${VPTRSAN_LLVM:-19}
-case $llvm in
-  19) build=$root/build ;;
-  22) build=$root/build-$llvm ;;
-  *) fail "VPTRSAN_LLVM is '$llvm'; it must be 19 or 22" ;;
-esac
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/vptrsan
+[[ ${VPTRSAN_LLVM:-19} =~ ^(18|19|2[0-3])$ ]] ||
+  fail "VPTRSAN_LLVM is '$VPTRSAN_LLVM'; it must be a number from 18 to 23"
 
-build_packages=(
-  binutils
-  "clang-$llvm"
-  cmake
-  "libclang-$llvm-dev"
-  "libclang-cpp$llvm-dev"
-  "libclang-rt-$llvm-dev"
-  libelf-dev
-  libjansson-dev
-  "llvm-$llvm"
-  "llvm-$llvm-dev"
-  ninja-build
-)
+# Prints the version and the prefix of a suitable LLVM, if there is one. The arguments are options for CMake.
+setup_find_llvm() {
+  ! command -v cmake > /dev/null || cmake "$@" -P "$root/utils/package/find-llvm.cmake" 2>&1 | grep '^[0-9]' || true
+}
+
+# build/ keeps the LLVM that it has. Any other version is built in build-VERSION/.
+configured=$(sed -n 's/^LLVM_DIR:[A-Z]*=//p' "$root/build/CMakeCache.txt" 2> /dev/null || true)
+read -r llvm llvm_prefix <<< "$(setup_find_llvm -DLLVM_DIR="$configured" -DVPTRSAN_LLVM="${VPTRSAN_LLVM-}")"
+build=$root/build
+if [[ ${VPTRSAN_LLVM-} && ($configured && ! $llvm || ! $configured && $VPTRSAN_LLVM != 19) ]]; then
+  build=$root/build-$VPTRSAN_LLVM
+  read -r llvm llvm_prefix <<< "$(setup_find_llvm -DVPTRSAN_LLVM="$VPTRSAN_LLVM" \
+    -DCMAKE_PROGRAM_PATH="$cache/llvm-$VPTRSAN_LLVM/bin")"
+fi
+llvm=${llvm:-${VPTRSAN_LLVM:-19}}
+llvm_prefix=${llvm_prefix:-/usr/lib/llvm-$llvm}
+
+build_packages=(binutils cmake libelf-dev libjansson-dev ninja-build)
+llvm_test_packages=(llvm-19-tools) # It provides lit, which other packages of LLVM may lack.
+if [[ $llvm_prefix == /usr/lib/llvm-* ]]; then
+  build_packages+=("clang-$llvm" "clang-tools-$llvm" "libclang-$llvm-dev" "libclang-cpp$llvm-dev"
+    "libclang-rt-$llvm-dev" "llvm-$llvm" "llvm-$llvm-dev")
+  llvm_test_packages=("lld-$llvm" "llvm-$llvm-tools")
+fi
 test_packages=(
   afl++
   autoconf
@@ -39,7 +47,7 @@ test_packages=(
   file
   gdb
   git
-  libc++-19-dev # Both compilers use this one, because Debian lets only one version be installed.
+  libc++-19-dev # Every compiler uses this one, because Debian lets only one version be installed.
   libc++abi-19-dev
   libcmocka-dev
   libgoogle-perftools-dev
@@ -47,8 +55,7 @@ test_packages=(
   libjemalloc-dev
   libmimalloc-dev
   libtbb-dev
-  "lld-$llvm"
-  "llvm-$llvm-tools"
+  "${llvm_test_packages[@]}"
   make
   meson
   pkgconf
@@ -66,10 +73,23 @@ lint_packages=(
   shellcheck
 )
 
-# Installs whichever of the named packages are missing.
+# Off Debian and Ubuntu nothing is installed. This names the packages, unless the build has what it needs.
+setup_name_packages() {
+  [[ -x $llvm_prefix/bin/clang ]] && command -v ninja > /dev/null &&
+    "$llvm_prefix/bin/clang" --sysroot=/ -include gelf.h -include jansson.h -E -x c /dev/null &> /dev/null && return
+  fail "install clang and LLVM 18 to 23 with their development files, CMake, Ninja, libelf and Jansson.
+  Fedora and RHEL: dnf install clang-devel clang-tools-extra llvm-devel compiler-rt cmake ninja-build \\
+    elfutils-libelf-devel jansson-devel
+  Arch: pacman -S clang llvm compiler-rt cmake ninja libelf jansson
+  conda-forge: clangxx clangdev llvmdev compiler-rt cmake ninja elfutils jansson"
+}
+
+# Installs whichever of the named Debian packages are missing.
 setup_install() {
-  command -v dpkg-query > /dev/null ||
-    fail "this is not Debian; install the equivalents of these and use cmake directly: $*"
+  if ! command -v apt-get > /dev/null; then
+    setup_name_packages
+    return
+  fi
   local installed package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n')
   for package; do
@@ -95,7 +115,8 @@ setup_for_lint() { setup_install "${build_packages[@]}" "${test_packages[@]}" "$
 # Configures the build folder. The arguments are further options for CMake.
 # shellcheck disable=SC2120
 setup_configure() {
-  cmake -S "$root" -B "$build" -G Ninja -DVPTRSAN_LLVM="$llvm" --log-level=WARNING "$@" > /dev/null
+  cmake -S "$root" -B "$build" -G Ninja -DVPTRSAN_LLVM="$llvm" -DCMAKE_PROGRAM_PATH="$llvm_prefix/bin" \
+    --no-warn-unused-cli --log-level=WARNING "$@" > /dev/null
 }
 
 # Builds the named targets.

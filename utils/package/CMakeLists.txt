@@ -21,7 +21,7 @@ add_custom_command(OUTPUT ${pkgconfig_files}
   DEPENDS vptrsan-clang pkgconfig.cmake VERBATIM)
 add_custom_target(vptrsan_build_files ALL DEPENDS ${lib}/vptrsan_afl.o ${pkgconfig_files})
 
-set(toolchain vptrsan-clang vptrsan-clang++ vptrsan_core vptrsan_heap
+set(toolchain vptrsan-clang vptrsan-clang++ vptrsan-clang-scan-deps vptrsan_core vptrsan_heap
   VptrSanitizer VptrSanitizerFrontend VptrSanitizerVersion)
 # This target builds all that it takes to compile and run a program with the sanitizer.
 add_custom_target(vptrsan_toolchain)
@@ -47,7 +47,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${VPTRSAN_LLVM}, llvm-${VPTRSAN_LLVM}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libclang-rt-${VPTRSAN_LLVM}-dev)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libclang-rt-${VPTRSAN_LLVM}-dev, clang-tools-${VPTRSAN_LLVM}")
 # The packages for different LLVM versions conflict, because they hold the same paths.
 set(CPACK_DEBIAN_PACKAGE_PROVIDES vptrsan)
 set(CPACK_DEBIAN_PACKAGE_CONFLICTS vptrsan)

@@ -16,7 +16,7 @@ function(_vptrsan_run_cmake)
   if(failed)
     message(NOTICE "${log}")
     set(n ${VPTRSAN_LLVM})
-    message(FATAL_ERROR "vptrsan could not be built; see above. It needs the Debian packages "
+    message(FATAL_ERROR "vptrsan could not be built; see above. On Debian it needs the packages "
       "clang-${n}, llvm-${n}-dev, libclang-${n}-dev and libclang-rt-${n}-dev.")
   endif()
 endfunction()
@@ -24,6 +24,6 @@ endfunction()
 message(STATUS "Building vptrsan for clang ${VPTRSAN_LLVM}; the first time takes about a minute")
 _vptrsan_run_cmake(-S ${CMAKE_CURRENT_SOURCE_DIR} -B ${build} -G ${generator}
   -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_BUILD_TYPE=Release
-  -DVPTRSAN_LLVM=${VPTRSAN_LLVM})
+  -DVPTRSAN_LLVM=${VPTRSAN_LLVM} -DLLVM_DIR=${LLVM_DIR} -DBUILD_TESTING=OFF)
 _vptrsan_run_cmake(--build ${build} --target vptrsan_toolchain --parallel ${jobs})
 include(${build}/lib/cmake/vptrsan/vptrsan-config.cmake)

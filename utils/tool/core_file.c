@@ -2,18 +2,16 @@
 #include "tool/core_file.h"
 
 #include "common/memory.h"
+#include "tool/machine.h"
 #include "tool/print.h"
 #include "tool/subcommands.h"
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/procfs.h>
 #include <sys/stat.h>
-#include <sys/user.h>
 #include <unistd.h>
 
 enum { ALL_ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, LAZY = MAP_PRIVATE | MAP_NORESERVE };
@@ -49,14 +47,9 @@ static void read_mappings(struct core_file *core, const char *note, size_t size)
 
 static uintptr_t thread_pointer_in(const GElf_Nhdr *note, const char *contents) {
   uintptr_t pointer = 0;
-#ifdef __aarch64__
-  const size_t type = NT_ARM_TLS, offset = 0;
-#else
-  const size_t type = NT_PRSTATUS,
-               offset = offsetof(prstatus_t, pr_reg) + offsetof(struct user_regs_struct, fs_base);
-#endif
-  if (note->n_type == type && note->n_descsz >= offset + sizeof pointer)
-    memcpy(&pointer, contents + offset, sizeof pointer);
+  if (note->n_type == MACHINE_THREAD_NOTE &&
+      note->n_descsz >= MACHINE_THREAD_OFFSET + sizeof pointer)
+    memcpy(&pointer, contents + MACHINE_THREAD_OFFSET, sizeof pointer);
   return pointer;
 }
 
@@ -84,6 +77,8 @@ struct core_file core_file_open(const char *path) {
   GElf_Ehdr header;
   if (!core.elf || !gelf_getehdr(core.elf, &header) || header.e_type != ET_CORE)
     refuse(&core, "this is not a core file; a compressed one must be unpacked first");
+  if (header.e_machine != MACHINE_ELF)
+    refuse(&core, "this is not the core file of an " MACHINE_NAME " program");
   if (elf_getphdrnum(core.elf, &core.segment_count) != 0)
     refuse(&core, "the core file is cut short");
   for (size_t i = 0; i < core.segment_count; i++) {

@@ -3,6 +3,7 @@
  * A child process loads the core file's memory, and calls the runtime that is in it. So the answer
  * is the one that the live program would have given, whichever release built it. */
 #include "tool/core_file.h"
+#include "tool/machine.h"
 #include "tool/options.h"
 #include "tool/print.h"
 #include "tool/subcommands.h"
@@ -14,12 +15,8 @@
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __x86_64__
-#include <asm/prctl.h>
-#endif
 
 static const char usage[] =
     "usage: vptrsan describe CORE ADDRESS\n"
@@ -43,14 +40,6 @@ static void supply_page(int signal_number, siginfo_t *info, void *context) {
     signal(signal_number, SIG_DFL);
 }
 
-static void set_thread_pointer(uintptr_t pointer) {
-#ifdef __aarch64__
-  __asm__ volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
-#else
-  syscall(SYS_arch_prctl, ARCH_SET_FS, pointer);
-#endif
-}
-
 static _Noreturn void describe_in_child(const struct core_file *core, uintptr_t function,
                                         uintptr_t address) {
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -61,9 +50,9 @@ static _Noreturn void describe_in_child(const struct core_file *core, uintptr_t 
   sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = supply_page, .sa_flags = SA_SIGINFO},
             NULL);
   const volatile uintptr_t own_pointer = (uintptr_t)__builtin_thread_pointer();
-  set_thread_pointer(core->thread_pointer);
+  machine_set_thread_pointer(core->thread_pointer);
   const char *text = ((const char *(*)(uintptr_t))function)(address);
-  set_thread_pointer(own_pointer);
+  machine_set_thread_pointer(own_pointer);
   print_escaped(stdout, "%s", text);
   exit(fflush(stdout) ? STATUS_ERROR : 0);
 }

@@ -7,11 +7,12 @@
 static const char usage[] =
     "usage: vptrsan COMMAND [ARGS...]\n"
     "\n"
-    "  run       Run a program that was never rebuilt on the page-guard allocator.\n"
-    "  layouts   Find the classes on whose layout instrumented files disagree.\n"
-    "  summary   Merge the reports in JSON logs into distinct bugs, as text, SARIF or HTML.\n"
-    "  inspect   Show the heap, the live objects and the leaks of a running program.\n"
-    "  describe  Say what lived at an address in a core file.\n"
+    "  run                Run a program that was never rebuilt on the page-guard allocator.\n"
+    "  layouts            Find the classes on whose layout instrumented files disagree.\n"
+    "  summary            Merge the reports in JSON logs into distinct bugs.\n"
+    "  inspect            Show the heap, the live objects and the leaks of a running program.\n"
+    "  describe           Say what lived at an address in a core file.\n"
+    "  compile-commands   Make a compile_commands.json fit for clangd and clang-tidy.\n"
     "\n"
     "`vptrsan COMMAND --help` describes a command; `vptrsan --version` prints the version.\n";
 
@@ -30,6 +31,8 @@ int main(int argc, char **argv) {
     return inspect_main(argv + 2);
   if (match_word(argv[1], "describe"))
     return describe_main(argv + 2);
+  if (match_word(argv[1], "compile-commands"))
+    return compile_commands_main(argv + 2);
   if (match_word(argv[1], "-h --help help"))
     fputs(usage, stdout);
   else if (match_word(argv[1], "--version"))

@@ -3,6 +3,7 @@
 
 #include "common/match.h"
 #include "common/memory.h"
+#include "tool/machine.h"
 #include "tool/subcommands.h"
 #include <err.h>
 #include <errno.h>
@@ -42,8 +43,8 @@ static const char *elf_refusal(Elf *elf) {
   size_t segments;
   if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &segments) != 0)
     return "is a damaged ELF file";
-  if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64)
-    return "is not an x86-64 program";
+  if (header.e_machine != MACHINE_ELF || header.e_ident[EI_CLASS] != ELFCLASS64)
+    return "is not an " MACHINE_NAME " program";
   if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
     return "is an ELF file but not a program";
   for (size_t i = 0; i < segments; i++) {

@@ -15,7 +15,7 @@ static const char usage[] =
     "usage: vptrsan run [--options NAME=VALUE:...] PROGRAM [ARGS...]\n"
     "\n"
     "Runs PROGRAM, which need not be rebuilt, and its children on the page-guard allocator.\n"
-    "It must be a dynamically linked x86-64 program that is not setuid, or a script for one.\n"
+    "It must be a dynamically linked program that is not setuid, or a script for one.\n"
     "\n"
     "Later options win: first " DEFAULT_OPTIONS ", then VPTRSAN_OPTIONS, then --options.\n"
     "`--options help=1` lists them.\n"

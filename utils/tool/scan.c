@@ -93,9 +93,9 @@ static bool check_header(struct scan *scan, Elf *elf) {
   size_t size;
   if (!gelf_getehdr(elf, &header) || !elf_rawfile(elf, &size))
     return refuse_damaged(scan);
-  if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-      header.e_ident[EI_DATA] != ELFDATA2LSB)
-    return refuse(scan, "not an x86-64 file");
+  if ((header.e_machine != EM_X86_64 && header.e_machine != EM_AARCH64) ||
+      header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
+    return refuse(scan, "not a file for x86-64 or AArch64");
   scan->module = header.e_type == ET_REL ? 0 : ++scan->catalog->modules;
   if (header.e_shoff == 0)
     return refuse(scan, "has no section headers; name a copy that is not fully stripped");

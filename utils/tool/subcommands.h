@@ -14,3 +14,4 @@ int layouts_main(char **arguments);
 int summary_main(char **arguments);
 int inspect_main(char **arguments);
 int describe_main(char **arguments);
+int compile_commands_main(char **arguments);

@@ -1,4 +1,5 @@
-add_library(wrapper_logic STATIC args.c command.c flags.c inputs.c response.c settings.c)
+add_library(wrapper_logic STATIC
+  args.c command.c flags.c inputs.c replace_asan.c response.c settings.c)
 target_link_libraries(wrapper_logic PUBLIC utils_common)
 
 function(add_wrapper driver variable)
@@ -13,6 +14,11 @@ endfunction()
 add_wrapper(clang VPTRSAN_CC)
 add_wrapper(clang++ VPTRSAN_CXX)
 
+add_executable(vptrsan-clang-scan-deps scan_deps.c)
+target_link_libraries(vptrsan-clang-scan-deps PRIVATE wrapper_logic)
+target_compile_definitions(vptrsan-clang-scan-deps PRIVATE
+  WRAPPER_LLVM_BIN="${VPTRSAN_LLVM_PREFIX}/bin" WRAPPER_LLVM=${VPTRSAN_LLVM})
+
 # CMake takes "vptrsan-" for a toolchain prefix, and looks beside the compiler for the tools that
 # read LLVM bitcode and scan C++ modules. For its other tools, it falls back to the plain names.
 function(add_tool_link name tool)
@@ -26,4 +32,3 @@ foreach(tool ar nm ranlib)
   add_tool_link(${tool} llvm-${tool})
   add_tool_link(llvm-${tool} llvm-${tool})
 endforeach()
-add_tool_link(clang-scan-deps clang-scan-deps)

@@ -3,6 +3,7 @@
 
 #include "common/match.h"
 #include "common/memory.h"
+#include "wrapper/replace_asan.h"
 
 /* Applies the -fvptrsan flags in `in` to `settings`, and appends all other arguments to `rest`.
  * Returns null, or an error message that the caller frees. */
@@ -27,6 +28,8 @@ static char *separate(const struct list *in, struct settings *settings, struct l
         list_add(rest, in->items[++i]);
     }
   }
+  if (settings->replaces_asan)
+    replace_asan(rest, settings);
   return NULL;
 }
 
@@ -133,4 +136,21 @@ char *args_rewrite(const struct toolchain *toolchain, const struct list *in, str
   list_free(&arguments);
   list_free(&settings.ignorelists);
   return error;
+}
+
+char *args_for_reading(const struct toolchain *toolchain, const struct list *in, struct list *out) {
+  struct settings settings = {0};
+  struct list arguments = {0};
+  char *error = separate(in, &settings, &arguments);
+  flags_for_reading(toolchain, &settings, out);
+  for (size_t i = 0; i < arguments.count; i++)
+    list_add(out, arguments.items[i]);
+  list_free(&arguments);
+  list_free(&settings.ignorelists);
+  return error;
+}
+
+const char *args_driver_of(const char *compiler) {
+  const char *driver = match_prefix(basename(compiler), "vptrsan-");
+  return driver && match_word(driver, "clang clang++") ? driver : NULL;
 }

@@ -41,12 +41,14 @@ static void add_ignorelists(const struct list *files, struct list *inputs, struc
     list_adopt(out, memory_format("-fplugin-arg-vptrsan-lists=%016lx", inputs_digest(files)));
 }
 
-static void add_asan_compat(const struct toolchain *toolchain, struct list *out) {
-  add_pass_option(out, "-vptrsan-asan-compat", "");
+void flags_for_reading(const struct toolchain *toolchain, const struct settings *settings,
+                       struct list *out) {
+  list_add(out, "-D__SANITIZE_VPTR__");
+  list_adopt(out, memory_format("-idirafter%s/include", toolchain->prefix));
   /* This flag makes __has_feature(address_sanitizer) true without linking ASan's runtime. */
-  list_add(out, "-fsanitize=kernel-address");
-  add_pass_option(out, "-asan-globals=0", "");
-  if (toolchain->llvm < 22)
+  if (settings->asan_compat)
+    list_add(out, "-fsanitize=kernel-address");
+  if (settings->asan_compat && toolchain->llvm < 22)
     list_add(out, "-D__SANITIZE_ADDRESS__");
 }
 
@@ -57,8 +59,7 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
   add_plugins(toolchain->prefix, &inputs, out);
   list_add(out, "-fno-discard-value-names");
   list_add(out, "-fno-omit-frame-pointer");
-  list_add(out, "-D__SANITIZE_VPTR__");
-  list_adopt(out, memory_format("-idirafter%s/include", toolchain->prefix));
+  flags_for_reading(toolchain, settings, out);
   if (settings->mode == SETTINGS_OBJECTS || command->heap_owner)
     add_pass_option(out, "-vptrsan-mode=", "objects");
   else /* Full mode needs lifetime markers, which clang otherwise omits at -O0. */
@@ -79,8 +80,10 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
   if (settings->bypass_pools)
     add_pass_option(out, "-vptrsan-bypass-pools", "");
   add_ignorelists(&settings->ignorelists, &inputs, out);
-  if (settings->asan_compat)
-    add_asan_compat(toolchain, out);
+  if (settings->asan_compat) {
+    add_pass_option(out, "-vptrsan-asan-compat", "");
+    add_pass_option(out, "-asan-globals=0", "");
+  }
   /* Ask the front end for edge coverage directly, because the driver's flag would link a second
    * runtime. */
   if (settings->afl_folder) {

@@ -15,3 +15,6 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
                        const struct command *command, struct list *out);
 void flags_for_link(const struct toolchain *toolchain, const struct settings *settings,
                     const struct command *command, struct list *out);
+/* Appends the part of the compile flags that changes what the preprocessor sees. */
+void flags_for_reading(const struct toolchain *toolchain, const struct settings *settings,
+                       struct list *out);

@@ -45,6 +45,8 @@ char *settings_apply(struct settings *settings, const char *flag) {
     settings->bypass_pools = true;
   } else if (strcmp(flag, "-fvptrsan-asan-compat") == 0) {
     settings->asan_compat = true;
+  } else if (strcmp(flag, "-fvptrsan-replace-asan") == 0) {
+    settings->replaces_asan = true;
   } else if (strcmp(flag, "-fvptrsan-afl") == 0) {
     settings->afl_folder = "/usr/lib/afl";
   } else if ((value = match_prefix(flag, "-fvptrsan-afl=")) && *value) {
@@ -57,7 +59,7 @@ char *settings_apply(struct settings *settings, const char *flag) {
     return memory_format(
         "unknown flag '%s'; the valid ones are -fvptrsan=full|objects, "
         "-fvptrsan-check=members,casts,recycled,pointer-pairs, -fvptrsan-bypass-pools, "
-        "-fvptrsan-ignorelist=FILE, -fvptrsan-asan-compat, "
+        "-fvptrsan-ignorelist=FILE, -fvptrsan-asan-compat, -fvptrsan-replace-asan, "
         "-fvptrsan-afl[=FOLDER] and -fvptrsan-print=compile|link",
         flag);
   }

@@ -11,6 +11,7 @@ struct settings { /* All zeroes stands for a command without -fvptrsan flags. */
   enum settings_mode mode;
   enum settings_print print;
   bool check_members, check_casts, check_recycled, check_pointer_pairs, bypass_pools, asan_compat;
+  bool replaces_asan;
   const char *afl_folder;  /* The folder of AFL++'s runtime; null without -fvptrsan-afl. */
   struct list ignorelists; /* The paths of the ignore lists. The caller frees this list. */
 };

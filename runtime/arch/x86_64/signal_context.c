@@ -36,8 +36,8 @@ bool signal_context_follows_system_call(uintptr_t pc) {
   return *(const loose_u16 *)(pc - 2) == OPCODE_SYSCALL;
 }
 
-long signal_context_guess_call_number(uintptr_t pc) {
-  const uint64_t code = word_at(pc - 8) >> 8;
+long signal_context_guess_call_number(const void *context) {
+  const uint64_t code = word_at((uintptr_t)registers_of(context)[REG_RIP] - 8) >> 8;
   return (uint8_t)code == OPCODE_MOV_TO_EAX ? (long)(uint32_t)(code >> 8) : -1;
 }
 

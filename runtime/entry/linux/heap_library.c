@@ -9,6 +9,7 @@
 #include "entry/linux/thread_life.h"
 #include "heap/heap.h"
 #include "leak/leak_check.h"
+#include "stack/fake_stack.h"
 #include "stats/hooks.h"
 #include "stats/statistics.h"
 #include <stdlib.h>
@@ -20,8 +21,11 @@ bool heap_library_has_started;
  * which runs earlier still. */
 static void already_mapped(void) {}
 __attribute__((used)) static void (*map_addresses(void))(void) {
+  if (shadow_is_mapped) /* Some linkers make the loader call a resolver twice. */
+    return already_mapped;
   shadow_map();
   heap_reserve();
+  fake_stack_reserve();
   return already_mapped;
 }
 /* This function is hidden instead of static, because Clang 19 would export a static ifunc. */

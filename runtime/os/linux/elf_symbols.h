@@ -9,3 +9,7 @@
 void symbols_for_each_definition(const symbols_module *module, const char *name,
                                  void (*visit)(const Elf64_Sym *symbol, void *context),
                                  void *context);
+
+/* Returns the version of `name` that a new program would get from the module, or null if it has
+ * none. */
+const char *symbols_default_version(const symbols_module *module, const char *name);

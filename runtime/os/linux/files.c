@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-int files_open(const char *path) { return (int)SYSCALL(SYS_open, path, O_RDONLY | O_CLOEXEC); }
+int files_open(const char *path) {
+  return (int)SYSCALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+}
 
 void files_close(int descriptor) { SYSCALL(SYS_close, descriptor); }
 
@@ -18,7 +20,7 @@ bool files_write(int descriptor, struct slice bytes) {
     if (written > 0)
       bytes = (struct slice){bytes.data + written, bytes.size - (size_t)written};
     else if (written == -EAGAIN) /* The descriptor is a non-blocking pipe that is full. */
-      SYSCALL(SYS_poll, (&(struct pollfd){descriptor, POLLOUT, 0}), 1, -1);
+      SYSCALL(SYS_ppoll, (&(struct pollfd){descriptor, POLLOUT, 0}), 1, NULL);
     else if (written != -EINTR)
       return false;
   }
@@ -26,7 +28,7 @@ bool files_write(int descriptor, struct slice bytes) {
 }
 
 int files_open_to_append(const char *path) {
-  return (int)SYSCALL(SYS_open, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  return (int)SYSCALL(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 }
 
 struct addition {
@@ -75,7 +77,9 @@ int files_read(const char *path, struct text *out) {
 
 const char *files_error(long negative_errno) { return strerrordesc_np((int)-negative_errno); }
 
-bool files_is_executable(const char *path) { return SYSCALL(SYS_access, path, X_OK) == 0; }
+bool files_is_executable(const char *path) {
+  return SYSCALL(SYS_faccessat, AT_FDCWD, path, X_OK) == 0;
+}
 
 void files_truncate(const char *path) { SYSCALL(SYS_truncate, path, 0); }
 

@@ -93,7 +93,7 @@ static void try_as_user(void *context) {
   struct trial *trial = context;
   /* If the helper may not change its user, the program cannot either, and keeps its access. */
   trial->is_writable = SYSCALL(SYS_setresuid, trial->user, trial->user, trial->user) != 0 ||
-                       SYSCALL(SYS_access, trial->path, W_OK) == 0;
+                       SYSCALL(SYS_faccessat, AT_FDCWD, trial->path, W_OK) == 0;
 }
 
 /* Returns whether `user` could write the log. For the text log it tests the folder, because that

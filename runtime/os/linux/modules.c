@@ -1,9 +1,9 @@
 /* os/linux/modules.c: finds the module and the segment at an address. */
 #include "os/modules.h"
 #include "base/bits.h"
+#include "os/linux/find_object.h"
 #include "os/memory_map.h"
 #include "os/pages.h"
-#include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -11,11 +11,10 @@ _Static_assert(SEGMENT_EXECUTABLE == PF_X && SEGMENT_WRITABLE == PF_W && SEGMENT
                "modules_segment_flags returns ELF's flags unchanged");
 
 bool modules_find(uintptr_t address, struct module *found) {
-  struct dl_find_object object;
-  if (_dl_find_object((void *)address, &object) != 0)
+  struct found_object object;
+  if (find_object(address, &object) != 0)
     return false;
-  *found = (struct module){object.dlfo_link_map->l_name, object.dlfo_link_map->l_addr,
-                           (uintptr_t)object.dlfo_map_start, (uintptr_t)object.dlfo_map_end};
+  *found = (struct module){object.map->l_name, object.map->l_addr, object.begin, object.end};
   return true;
 }
 

@@ -64,7 +64,7 @@ void output_after_fork(void) { is_forked = true; }
 bool output_is_under_death_test(void) {
   char name[256] = "";
   struct stat now = {0};
-  SYSCALL(SYS_readlink, "/proc/thread-self/fd/2", name, sizeof name - 1);
+  SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/fd/2", name, sizeof name - 1);
   return slice_contains(slice_of(name), "captured_stream") ||
          (is_forked && SYSCALL(SYS_fstat, STDERR_FILENO, &now) == 0 &&
           !is_same_file(&now, &first_stderr) &&

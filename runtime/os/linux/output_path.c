@@ -19,7 +19,9 @@ static long make_folders(char *path) {
   for (char *at = path + 1; *at && !error; at++)
     if (*at == '/') {
       *at = 0;
-      error = SYSCALL(SYS_access, path, F_OK) ? SYSCALL(SYS_mkdir, path, 0777) : 0;
+      error = SYSCALL(SYS_faccessat, AT_FDCWD, path, F_OK)
+                  ? SYSCALL(SYS_mkdirat, AT_FDCWD, path, 0777)
+                  : 0;
       *at = '/';
       if (error == -EEXIST) /* Another process has just made it. */
         error = 0;
@@ -40,7 +42,8 @@ void output_path_prepare(struct text *out, const char *path, const char *option)
   text_add(&name, "/");
   output_path_require(out->size + 1 < out->capacity ? 0 : -ENAMETOOLONG, path, option);
   output_path_require(make_folders(name.data), path, option);
-  const long error = SYSCALL(SYS_access, out->data, W_OK);
-  output_path_require(error == -ENOENT ? SYSCALL(SYS_access, name.data, W_OK | X_OK) : error, path,
-                      option);
+  const long error = SYSCALL(SYS_faccessat, AT_FDCWD, out->data, W_OK);
+  output_path_require(error == -ENOENT ? SYSCALL(SYS_faccessat, AT_FDCWD, name.data, W_OK | X_OK)
+                                       : error,
+                      path, option);
 }

@@ -1,6 +1,7 @@
 /* os/linux/pages.c: reserves, protects and releases pages of memory. */
 #include "os/pages.h"
 #include "os/files.h"
+#include "os/linux/placement.h"
 #include "os/linux/syscall.h"
 #include "os/output_die.h"
 #include <errno.h>
@@ -8,6 +9,9 @@
 #include <sys/sysinfo.h>
 
 enum { MAX_RESERVATIONS = 1024, LAZY = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+
+/* Older headers lack these kinds of advice, whose names there start with MADV_. */
+enum { POPULATE_WRITE = 23, DONTNEED_LOCKED = 24, GUARD_INSTALL = 102, GUARD_REMOVE = 103 };
 
 /* The ranges that the leak check skips. An entry is free while its `begin` is 0. If the table is
  * full, a new reservation is merely scanned for pointers. */
@@ -38,9 +42,32 @@ static void mark_as_sparse(uintptr_t address, size_t size) {
   advise(address, size, MADV_NOHUGEPAGE);
 }
 
+static bool is_in_address_space(uintptr_t address) {
+  const long got =
+      SYSCALL(SYS_mmap, address, PAGE_BYTES, PROT_NONE, LAZY | MAP_FIXED_NOREPLACE, -1, 0);
+  if (got > 0)
+    SYSCALL(SYS_munmap, got, PAGE_BYTES);
+  return got == (long)address || got == -EEXIST;
+}
+
+uintptr_t pages_address_limit(void) {
+  enum { LEAST_BITS = 47 };
+  /* The main thread's stack is at the top, so the system is seldom asked. */
+  for (int bits = CPU_ADDRESS_BITS; bits >= LEAST_BITS; bits--)
+    if ((uintptr_t)THIS_FRAME() >> (bits - 1) || is_in_address_space((uintptr_t)3 << (bits - 2)))
+      return (uintptr_t)1 << bits;
+  output_die("this kernel gives a process fewer than %d bits of address space, and the runtime "
+             "needs that many "
+             "for its heap and its shadow memory. Use a kernel that is built with "
+             "CONFIG_ARM64_VA_BITS=48.",
+             LEAST_BITS);
+}
+
 static uintptr_t map(uintptr_t address, size_t size, const char *purpose) {
   const long got = SYSCALL(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
                            LAZY | (address ? MAP_FIXED_NOREPLACE : 0), -1, 0);
+  if (got == -EEXIST)
+    placement_retry_if_random(address, size);
   if (got == -EEXIST || (got > 0 && address && (uintptr_t)got != address))
     output_die("the addresses for %s, from 0x%zx, are taken. Is another sanitizer or Valgrind in "
                "this process? Beside one, build with -fvptrsan=objects through the wrappers. A "
@@ -144,10 +171,7 @@ bool pages_move(uintptr_t to, uintptr_t from, size_t size) {
   return false;
 }
 
-void pages_populate(uintptr_t address, size_t size) { advise(address, size, MADV_POPULATE_WRITE); }
-
-/* These are MADV_GUARD_INSTALL and MADV_GUARD_REMOVE, which older headers lack. */
-enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103 };
+void pages_populate(uintptr_t address, size_t size) { advise(address, size, POPULATE_WRITE); }
 
 bool pages_mark_guard(uintptr_t address, size_t size) {
   return advise(address, size, GUARD_INSTALL);
@@ -182,7 +206,7 @@ void pages_clear(uintptr_t address, size_t size) {
   const uintptr_t end = address + size;
   const uintptr_t first = round_up(address, PAGE_BYTES), last = round_down(end, PAGE_BYTES);
   if (first >= last || (SYSCALL(SYS_madvise, first, last - first, MADV_DONTNEED) != 0 &&
-                        SYSCALL(SYS_madvise, first, last - first, MADV_DONTNEED_LOCKED) != 0)) {
+                        SYSCALL(SYS_madvise, first, last - first, DONTNEED_LOCKED) != 0)) {
     bytes_fill((void *)address, 0, size);
     return;
   }

@@ -32,12 +32,17 @@ const char *process_getenv(const char *name) {
   return NULL;
 }
 
+static bool read_link(const char *link, char *path) {
+  return SYSCALL(SYS_readlinkat, AT_FDCWD, link, path, OPTION_PATH_MAX - 1) > 0;
+}
+
 const char *process_executable(void) {
   static char path[OPTION_PATH_MAX];
   /* If AT_BASE is 0, the loader was run as a command, so /proc would name the loader. It has put
    * the program's name in AT_EXECFN. */
+  /* The second link serves once the main thread has ended. */
   if (!getauxval(AT_BASE) ||
-      (!path[0] && SYSCALL(SYS_readlink, "/proc/thread-self/exe", path, sizeof path - 1) <= 0))
+      (!path[0] && !read_link("/proc/self/exe", path) && !read_link("/proc/thread-self/exe", path)))
     return (const char *)getauxval(AT_EXECFN);
   return path;
 }
@@ -58,17 +63,17 @@ void process_die_by(int signal_number) {
  * stack and must never return from a function. */
 ALWAYS_INLINE _Noreturn void become(const char *const arguments[], int socket) {
   static const char *const no_variables[] = {NULL};
-  SYSCALL(SYS_dup2, socket, STDIN_FILENO);
-  SYSCALL(SYS_dup2, socket, STDOUT_FILENO);
+  SYSCALL(SYS_dup3, socket, STDIN_FILENO);
+  SYSCALL(SYS_dup3, socket, STDOUT_FILENO);
   SYSCALL(SYS_close, STDERR_FILENO);
-  SYSCALL(SYS_open, "/dev/null", O_WRONLY);
+  SYSCALL(SYS_openat, AT_FDCWD, "/dev/null", O_WRONLY);
   SYSCALL(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
   SYSCALL(SYS_execve, arguments[0], arguments, no_variables);
   syscall_exit(127);
 }
 
 static NOINLINE long start(const char *const arguments[], int socket) {
-  const long pid = SYSCALL(SYS_vfork);
+  const long pid = SYSCALL(SYS_clone, CLONE_VM | CLONE_VFORK | SIGCHLD);
   if (pid == 0)
     become(arguments, socket);
   return pid;
@@ -102,10 +107,12 @@ int process_spawn(struct child *child, const char *const arguments[]) {
   if (error)
     return (int)error;
   struct kept_file own = kept_files_keep(ends[0]), childs = kept_files_keep(ends[1]);
-  const bool detaches = !adopts_orphans();
-  const long pid = !own.descriptor || !childs.descriptor ? -EMFILE
-                   : detaches ? start_detached(arguments, childs.descriptor)
-                              : start(arguments, childs.descriptor);
+  const bool has_socket = own.descriptor && childs.descriptor;
+  long pid =
+      has_socket && !adopts_orphans() ? start_detached(arguments, childs.descriptor) : -EMFILE;
+  const bool detaches = pid > 0;
+  if (has_socket && !detaches) /* An emulator may refuse a child that has no exit signal. */
+    pid = start(arguments, childs.descriptor);
   kept_files_close(&childs);
   if (pid < 0) {
     kept_files_close(&own);
@@ -120,8 +127,9 @@ bool process_ask(struct child *child, struct slice question, struct text *answer
       (long)question.size)
     return false;
   for (;;) {
-    const long ready =
-        SYSCALL(SYS_poll, (&(struct pollfd){child->socket.descriptor, POLLIN, 0}), 1, timeout_ms);
+    struct timespec limit = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
+    const long ready = SYSCALL(SYS_ppoll, (&(struct pollfd){child->socket.descriptor, POLLIN, 0}),
+                               1, timeout_ms < 0 ? NULL : &limit);
     if (ready == -EINTR)
       continue;
     const size_t room = answer->capacity - answer->size - 1;
@@ -142,8 +150,8 @@ void process_stop(struct child *child) {
   /* A detached child's id may have passed to another process, unless its end of the socket is open.
    */
   struct pollfd hang_up = {child->socket.descriptor, 0, 0};
-  if (!child->is_detached ||
-      (kept_files_is_open(child->socket) && SYSCALL(SYS_poll, &hang_up, 1, 0) == 0))
+  if (!child->is_detached || (kept_files_is_open(child->socket) &&
+                              SYSCALL(SYS_ppoll, &hang_up, 1, &(struct timespec){0}) == 0))
     SYSCALL(SYS_kill, child->pid, SIGKILL);
   kept_files_close(&child->socket);
   while (!child->is_detached && SYSCALL(SYS_wait4, child->pid, NULL, 0, NULL) == -EINTR) {

@@ -36,7 +36,7 @@ void resident_visit_page(uintptr_t begin, uintptr_t end, range_visitor *visit) {
   const int memory = files_open("/proc/thread-self/mem");
   if (memory < 0)
     return;
-  _Alignas(uintptr_t) char page[PAGE_BYTES];
+  _Alignas(uintptr_t) char page[MAX_PAGE_BYTES];
   const uintptr_t copy = (uintptr_t)page + begin % PAGE_BYTES;
   if (SYSCALL(SYS_pread64, memory, copy, end - begin, begin) == (long)(end - begin))
     visit(copy, copy + end - begin);

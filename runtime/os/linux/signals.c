@@ -1,5 +1,6 @@
 /* os/linux/signals.c: controls how signals reach the calling thread. */
 #include "os/signals.h"
+#include "arch/cpu.h"
 #include "os/linux/syscall.h"
 #include <signal.h>
 
@@ -23,12 +24,12 @@ void signals_restore_stack(struct signal_stack saved) {
   SYSCALL(SYS_sigaltstack, &stack, NULL);
 }
 
-static void *fault_escape[5];
+static cpu_escape fault_escape;
 
-static void escape_from_fault(void) { __builtin_longjmp(fault_escape, 1); }
+static void escape_from_fault(void) { CPU_ESCAPE(fault_escape); }
 
 static NOINLINE void run_with_escape(void (*work)(void *context), void *context) {
-  if (!__builtin_setjmp(fault_escape))
+  if (!CPU_SET_ESCAPE(fault_escape))
     work(context);
 }
 

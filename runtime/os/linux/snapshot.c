@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 _Static_assert((int)INSPECT_SIGNAL == (int)STOP_SIGNAL, "one handler serves both");
@@ -68,8 +69,8 @@ static void become_copy(uint32_t token) {
   SYSCALL(SYS_setrlimit, RLIMIT_CORE, (&(struct rlimit){0, 0}));
   SYSCALL(SYS_close_range, 0, ~0U, 0);
   for (int i = 0; i < INSPECT_DESCRIPTOR; i++)
-    SYSCALL(SYS_open, "/dev/null", O_RDWR);
-  SYSCALL(SYS_alarm, INSPECT_SECONDS);
+    SYSCALL(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
+  SYSCALL(SYS_setitimer, ITIMER_REAL, &(struct itimerval){.it_value.tv_sec = INSPECT_SECONDS});
   signals_set_mask(~(SIGNAL_BIT(SIGALRM) | SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS)));
   take_name(INSPECT_WORKING, token);
 }
@@ -91,10 +92,10 @@ bool snapshot_fork(uint32_t token) {
 void snapshot_answer(uint32_t token, struct slice answer) {
   const long file = SYSCALL(SYS_memfd_create, "answer", 0);
   if (file < 0 || !files_write((int)file, answer) ||
-      SYSCALL(SYS_dup2, file, INSPECT_DESCRIPTOR) < 0)
+      (file != INSPECT_DESCRIPTOR && SYSCALL(SYS_dup3, file, INSPECT_DESCRIPTOR) < 0))
     syscall_exit(1);
   take_name(INSPECT_READY, token);
   signals_set_mask(~SIGNAL_BIT(SIGALRM));
   for (;;)
-    SYSCALL(SYS_pause);
+    SYSCALL(SYS_ppoll, NULL, 0, NULL);
 }

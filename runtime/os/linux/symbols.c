@@ -9,6 +9,13 @@
 #include <link.h>
 #include <sys/mman.h>
 
+/* These are the relocations that put a symbol's address in a word. */
+#ifdef __aarch64__
+enum { PLT_SLOT = R_AARCH64_JUMP_SLOT, GOT_SLOT = R_AARCH64_GLOB_DAT, DATA_WORD = R_AARCH64_ABS64 };
+#else
+enum { PLT_SLOT = R_X86_64_JUMP_SLOT, GOT_SLOT = R_X86_64_GLOB_DAT, DATA_WORD = R_X86_64_64 };
+#endif
+
 struct module_walk {
   bool (*visit)(const symbols_module *module, void *context);
   void *context;
@@ -134,6 +141,29 @@ void symbols_for_each_definition(const symbols_module *module, const char *name,
       visit(&exports.symbols[i], context);
 }
 
+struct version_search {
+  const symbols_module *module;
+  const char *found;
+};
+
+static void note_default_version(const Elf64_Sym *symbol, void *context) {
+  struct version_search *search = context;
+  const struct exports exports = exports_of(search->module);
+  const Elf64_Versym *numbers = dynamic_table(search->module, DT_VERSYM);
+  /* The number of any other version has its top bit set, and so matches no definition. */
+  for (const Elf64_Verdef *at = numbers ? dynamic_table(search->module, DT_VERDEF) : NULL; at;
+       at = at->vd_next ? (const Elf64_Verdef *)((const char *)at + at->vd_next) : NULL)
+    if (at->vd_ndx == numbers[symbol - exports.symbols] && !(at->vd_flags & VER_FLG_BASE))
+      search->found =
+          exports.names + ((const Elf64_Verdaux *)((const char *)at + at->vd_aux))->vda_name;
+}
+
+const char *symbols_default_version(const symbols_module *module, const char *name) {
+  struct version_search search = {module, NULL};
+  symbols_for_each_definition(module, name, note_default_version, &search);
+  return search.found;
+}
+
 uintptr_t symbols_find(const symbols_module *module, const char *name) {
   const Elf64_Sym *symbol = look_up(module, name);
   return symbol ? module->bias + symbol->st_value : 0;
@@ -188,13 +218,12 @@ static bool any_reference(const symbols_module *module,
     for (size_t i = tables[t][0] == DT_RELA ? dynamic_value(module, DT_RELACOUNT) : 0; i < count;
          i++) {
       const unsigned type = ELF64_R_TYPE(entries[i].r_info);
-      if (entries[i].r_addend ||
-          (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64))
+      if (entries[i].r_addend || (type != PLT_SLOT && type != GOT_SLOT && type != DATA_WORD))
         continue;
       const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(entries[i].r_info)];
-      const struct reference reference = {
-          module, (const uintptr_t *)(module->bias + entries[i].r_offset), symbol,
-          names + symbol->st_name, type == R_X86_64_JUMP_SLOT};
+      const struct reference reference = {module,
+                                          (const uintptr_t *)(module->bias + entries[i].r_offset),
+                                          symbol, names + symbol->st_name, type == PLT_SLOT};
       if (visit(&reference, context))
         return true;
     }

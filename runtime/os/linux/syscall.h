@@ -2,8 +2,13 @@
  * cancellation points and reach no interceptor. A failure returns a negative errno. Only os/linux
  * and entry/linux may include this. */
 #pragma once
+#ifdef __aarch64__
+#include "arch/aarch64/linux_syscall.h"
+#else
 #include "arch/x86_64/linux_syscall.h"
+#endif
 #include "os/signals.h"
+#include <fcntl.h>
 #include <sys/syscall.h>
 
 #define SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                              \

@@ -73,7 +73,7 @@ void threads_after_fork(void) { note_id(); }
 bool threads_others_exist(void) {
   struct stat tasks;
   return !threads_never_started() &&
-         (SYSCALL(SYS_stat, "/proc/self/task", &tasks) != 0 || tasks.st_nlink > 3);
+         (SYSCALL(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks) != 0 || tasks.st_nlink > 3);
 }
 
 bool threads_stack_holds(uintptr_t address) {

@@ -40,18 +40,25 @@ bool waits_sample(int thread_id, struct wait_sample *sample) {
   return true;
 }
 
-/* Returns the number of the call that has just failed with EINTR, or -1. A process that has changed
- * its user cannot read a sample, and then the instruction before the call may still give the
- * number. */
-static long interrupted_call(const struct interrupted_code *code,
-                             const struct wait_sample *sample) {
-  if (code->result != -EINTR || !pages_are_readable(code->pc - 8) ||
-      !signal_context_follows_system_call(code->pc))
-    return -1;
-  if (sample->pc == code->pc && sample->stack_pointer == code->stack_pointer &&
-      sample->first_argument == (uint64_t)code->call.arguments[0])
-    return (long)sample->number;
-  return signal_context_guess_call_number(code->pc);
+/* Returns the call that has just failed with EINTR. Its number is -1 if there is none, or too
+ * little is known of it. A process that has changed its user cannot read a sample, and then the
+ * context alone may still tell. */
+static struct system_call interrupted_call(const ucontext_t *context,
+                                           const struct wait_sample *sample) {
+  const struct interrupted_code code = signal_context_read(context);
+  struct system_call call = code.call;
+  if (code.result != -EINTR || !pages_are_readable(code.pc - 8) ||
+      !signal_context_follows_system_call(code.pc)) {
+    call.number = -1;
+  } else if (sample->pc == code.pc && sample->stack_pointer == code.stack_pointer &&
+             (call.number < 0 ? sample->first_argument == (uint64_t)call.arguments[0]
+                              : sample->number == (uint64_t)call.number)) {
+    call.number = (long)sample->number;
+    call.arguments[0] = (long)sample->first_argument;
+  } else {
+    call.number = signal_context_guess_call_number(context);
+  }
+  return call;
 }
 
 struct wait {
@@ -61,7 +68,7 @@ struct wait {
   long *milliseconds; /* The argument that holds the time limit. */
   struct timespec *limit, copy; /* The time limit of a call that takes a timespec. */
   stack_t signal_stack;         /* The signal stack that other handlers may use meanwhile. */
-  void *retry[5];               /* The buffer for __builtin_setjmp. */
+  cpu_escape retry;
 };
 
 static void limit_by_timespec(struct wait *wait, size_t argument, bool is_updated_by_kernel) {
@@ -79,7 +86,9 @@ static void limit_by_timespec(struct wait *wait, size_t argument, bool is_update
 static void keep_deadline(struct wait *wait) {
   long *const arguments = wait->call.arguments;
   switch (wait->call.number) {
+#ifdef SYS_poll
   case SYS_poll:
+#endif
   case SYS_nanosleep:
     wait->call.number = SYS_restart_syscall;
     break;
@@ -89,7 +98,9 @@ static void keep_deadline(struct wait *wait) {
   case SYS_futex:
     wait->call.number = arguments[3] ? SYS_restart_syscall : wait->call.number;
     break;
+#ifdef SYS_epoll_wait
   case SYS_epoll_wait:
+#endif
   case SYS_epoll_pwait:
     wait->deadline = clock_now_ns() + (int)arguments[3] * NS_PER_MS;
     wait->milliseconds = (int)arguments[3] > 0 ? &arguments[3] : NULL;
@@ -131,7 +142,7 @@ static void finish_wait(void *context) {
   struct wait *const wait = context;
   if (wait->signal_stack.ss_sp)
     SYSCALL(SYS_sigaltstack, &wait->signal_stack, NULL);
-  (void)__builtin_setjmp(wait->retry);
+  (void)CPU_SET_ESCAPE(wait->retry);
   set_time_left(wait);
   wait->result = handles_pending_signal(wait) ? -EINTR : signal_context_make_call(&wait->call);
   const uint64_t all = UINT64_MAX;
@@ -157,11 +168,9 @@ void waits_resume(ucontext_t *context, const struct wait_sample *sample) {
    * piling up, and keeps the kernel's deadline, which a return would discard. */
   struct wait *const earlier = (struct wait *)signal_context_unfinished_call(context);
   if (earlier)
-    __builtin_longjmp(earlier->retry, 1);
+    CPU_ESCAPE(earlier->retry);
 
-  const struct interrupted_code code = signal_context_read(context);
-  struct wait wait = {.call = code.call};
-  wait.call.number = interrupted_call(&code, sample);
+  struct wait wait = {.call = interrupted_call(context, sample)};
   /* A close that fails has still closed its descriptor. */
   if (wait.call.number < 0 || wait.call.number == SYS_close)
     return;

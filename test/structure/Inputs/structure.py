@@ -56,7 +56,7 @@ def without_comments(text):
 
 def runtime_may_include(path, header):
     own, other = path.split("/")[1], header.split("/")[0]
-    if header.startswith("arch/x86_64/"):
+    if header.startswith(("arch/x86_64/", "arch/aarch64/")):
         return path.startswith(("runtime/arch/", "runtime/os/linux/"))
     if header.startswith("os/linux/") and not path.startswith(LINUX[1:]):
         return own == "os" and header != "os/linux/syscall.h"

@@ -159,6 +159,7 @@ static void ignore_first_use(void) {}
 
 int main(void) {
   shadow_map();
+  fake_stack_reserve();
   fake_stack_start(ignore_first_use);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(keeps_a_returned_frames_poison_for_a_whole_turn),
