@@ -2,9 +2,11 @@
 #include "generations/slots.h"
 #include "generations/pointers.h"
 #include "members/paths.h"
+#include "members/placements.h"
 #include "members/unchecked_code.h"
 #include "objects/classes.h"
 #include "objects/layout.h"
+#include "objects/registry.h"
 
 /* The record of the latest object that starts in a granule. */
 union record {
@@ -165,6 +167,25 @@ static bool has_vptr_at(const struct vptrsan_class *c, size_t offset) {
   return false;
 }
 
+/* Returns whether a file that carries no generations has built an object of the old class again,
+ * over a successor of another class. It may have done so through the stale pointer, which then
+ * names that. */
+static bool is_rebuilt_unseen(uintptr_t object, union record old,
+                              const struct vptrsan_class *successor) {
+  const struct vptrsan_class *c = class_of(old);
+  if (c == successor)
+    return false;
+  if (has_vptr_at(c, 0)) {
+    const uint64_t record = registry_get(object);
+    const struct vptrsan_class *live =
+        record_is_live(record) ? vtable_class(record_vtable(record)) : NULL;
+    return live && vptrsan_class_subobjects(live)->id == vptrsan_class_subobjects(c)->id;
+  }
+  return old.is_destroyed &&
+         placements_key(object, c->size) != placements_key(object, successor->size) &&
+         placements_is_live(object, c->size);
+}
+
 struct member_verdict slots_classify(struct member_use use, vptrsan_generation generation) {
   const union record present = record_at(word_of(generation));
   struct member_verdict verdict = {.use = use, .successor_class = class_of(present)};
@@ -186,7 +207,8 @@ struct member_verdict slots_classify(struct member_use use, vptrsan_generation g
       verdict.step ? paths_names_whole(c, verdict.step, offset, &part) : has_vptr_at(c, offset);
   if (!verdict.names_whole && !(verdict.step && paths_is_nested(c, verdict.step, offset)))
     return verdict;
-  if (unchecked_code_may_build(c, true)) {
+  if (is_rebuilt_unseen(verdict.object, old, verdict.successor_class) ||
+      unchecked_code_may_build(c, true)) {
     slots_excuse(generation);
     return verdict;
   }

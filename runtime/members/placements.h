@@ -65,3 +65,6 @@ ALWAYS_INLINE void placements_retire(uintptr_t object, size_t size) {
 
 /* Returns the new-expression that built an object which has been destroyed, or 0. */
 trace_id placements_find(uintptr_t object, size_t size);
+/* Returns whether the latest object of this size that was built at the address has not been
+ * destroyed. */
+bool placements_is_live(uintptr_t object, size_t size);
