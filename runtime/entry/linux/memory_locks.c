@@ -2,6 +2,7 @@
  * reservations. */
 #include "base/options.h"
 #include "entry/linux/intercept.h"
+#include "os/linux/advice.h"
 #include "os/linux/syscall.h"
 #include "os/memory_map.h"
 #include "os/pages.h"
@@ -29,7 +30,7 @@ static bool fault_in_unless_reserved(const struct mapping *mapping, void *contex
 INTERCEPT(int, mlockall, (int flags)) {
   if (!(flags & (MCL_CURRENT | MCL_FUTURE)))
     return REAL(mlockall)(flags);
-  if (options.guard || SYSCALL(SYS_madvise, 0, 0, MADV_DONTNEED_LOCKED) != 0) {
+  if (options.guard || SYSCALL(SYS_madvise, 0, 0, ADVICE_DONTNEED_LOCKED) != 0) {
     errno = ENOMEM;
     return -1;
   }

@@ -1,6 +1,7 @@
 /* os/linux/pages.c: reserves, protects and releases pages of memory. */
 #include "os/pages.h"
 #include "os/files.h"
+#include "os/linux/advice.h"
 #include "os/linux/placement.h"
 #include "os/linux/syscall.h"
 #include "os/output_die.h"
@@ -9,9 +10,6 @@
 #include <sys/sysinfo.h>
 
 enum { MAX_RESERVATIONS = 1024, LAZY = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
-
-/* Older headers lack these kinds of advice, whose names there start with MADV_. */
-enum { POPULATE_WRITE = 23, DONTNEED_LOCKED = 24, GUARD_INSTALL = 102, GUARD_REMOVE = 103 };
 
 /* The ranges that the leak check skips. An entry is free while its `begin` is 0. If the table is
  * full, a new reservation is merely scanned for pointers. */
@@ -171,13 +169,15 @@ bool pages_move(uintptr_t to, uintptr_t from, size_t size) {
   return false;
 }
 
-void pages_populate(uintptr_t address, size_t size) { advise(address, size, POPULATE_WRITE); }
+void pages_populate(uintptr_t address, size_t size) {
+  advise(address, size, ADVICE_POPULATE_WRITE);
+}
 
 bool pages_mark_guard(uintptr_t address, size_t size) {
-  return advise(address, size, GUARD_INSTALL);
+  return advise(address, size, ADVICE_GUARD_INSTALL);
 }
 bool pages_unmark_guard(uintptr_t address, size_t size) {
-  return advise(address, size, GUARD_REMOVE);
+  return advise(address, size, ADVICE_GUARD_REMOVE);
 }
 
 void pages_inherit_on_fork(uintptr_t address, size_t size) {
@@ -206,7 +206,7 @@ void pages_clear(uintptr_t address, size_t size) {
   const uintptr_t end = address + size;
   const uintptr_t first = round_up(address, PAGE_BYTES), last = round_down(end, PAGE_BYTES);
   if (first >= last || (SYSCALL(SYS_madvise, first, last - first, MADV_DONTNEED) != 0 &&
-                        SYSCALL(SYS_madvise, first, last - first, DONTNEED_LOCKED) != 0)) {
+                        SYSCALL(SYS_madvise, first, last - first, ADVICE_DONTNEED_LOCKED) != 0)) {
     bytes_fill((void *)address, 0, size);
     return;
   }
