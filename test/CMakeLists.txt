@@ -3,7 +3,7 @@
 # Debian's interpreter sees python3-psutil, which lit needs for time limits.
 set(VPTRSAN_PYTHON /usr/bin/python3 CACHE FILEPATH "Python 3, with psutil, that runs the tests")
 # Not every package of LLVM has lit. That of another version will do.
-file(GLOB other_prefixes /usr/lib/llvm-*)
+list(TRANSFORM VPTRSAN_LLVM_VERSIONS PREPEND /usr/lib/llvm- OUTPUT_VARIABLE other_prefixes)
 find_path(lit_package lit/main.py NO_CACHE NO_DEFAULT_PATH
   PATHS ${VPTRSAN_LLVM_PREFIX} ${other_prefixes} PATH_SUFFIXES utils/lit build/utils/lit)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
