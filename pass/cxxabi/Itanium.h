@@ -64,7 +64,7 @@ bool isArrayOperatorDelete(const Function &F);
 
 bool takesTypeInfo(const Function &F);
 bool isDynamicCast(const CallBase &Call);
-// Returns whether the call moves an iterator of std::map or std::set, inside the prebuilt libstdc++.
+// Returns whether the call moves an iterator of std::map or std::set, inside libstdc++.
 bool stepsFromTreeNode(const CallBase &Call);
 // Returns whether the call throws an exception or begins to handle one.
 bool throwsOrCatches(const CallBase &Call);

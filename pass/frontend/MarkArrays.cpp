@@ -99,8 +99,8 @@ private:
       Note What = noteFor(*Array, tag::Role::StringArray, String.Use);
       What.Detail += " " + plainNameOf(Callee);
       wrap(*Array->Start, What);
-      if (String.Limit)
-        wrap(Arguments[*String.Limit], {tag::Role::StringLimit});
+      if (const auto Limit = String.Limit)
+        wrap(Arguments[*Limit], {tag::Role::StringLimit});
     }
   }
 

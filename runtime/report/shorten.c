@@ -44,8 +44,9 @@ static size_t start_of_parameters(struct slice name) {
   size_t depth = 0;
   for (size_t at = name.size; at--;) {
     depth += name.data[at] == ')';
-    if (name.data[at] == '(' && depth && !--depth)
+    if (name.data[at] == '(' && depth == 1)
       return at;
+    depth -= name.data[at] == '(' && depth;
   }
   return name.size;
 }

@@ -8,6 +8,9 @@
 
 #pragma GCC visibility push(default)
 #include <sanitizer/allocator_interface.h>
+/* The header of LLVM 18 lacks this one. */
+int __sanitizer_ignore_free_hook(
+    const volatile void *ptr); // NOLINT(readability-redundant-declaration)
 #pragma GCC visibility pop
 #pragma weak __sanitizer_malloc_hook
 #pragma weak __sanitizer_free_hook

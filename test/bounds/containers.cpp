@@ -26,8 +26,8 @@ CASE(reserved) {
 CASE(end_after_growth) {
   std::vector<char> v;
   for (int i = 0; i < ten + 3; i++)
-    v.push_back(1);
-  sink = *(v.end() - 1 + wrong);
+    v.push_back(1); // NOLINT(performance-inefficient-vector-operation)
+  sink = *(v.end() - 1 + wrong) != 0;
 }
 // CHECK-LABEL: case end_after_growth:
 // CHECK: ERROR: VptrSanitizer: container-overflow
@@ -62,7 +62,7 @@ CASE(empty_pop) {
 
 CASE(short_string) {
   std::string s = "abc";
-  sink = s[ten - 7 + wrong];
+  sink = s[ten - 7 + wrong] != 0;
 }
 // CHECK-LABEL: case short_string:
 // CHECK: ERROR: VptrSanitizer: container-overflow
@@ -70,7 +70,7 @@ CASE(short_string) {
 
 CASE(back_of_empty_string) {
   const std::string s(1 - wrong, 'x');
-  sink = s.back();
+  sink = s.back() != 0;
 }
 // CHECK-LABEL: case back_of_empty_string:
 // CHECK: Index -1 is outside the string

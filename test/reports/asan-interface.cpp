@@ -65,7 +65,7 @@ CASE(new_context) {
 // CHECK-NEXT: #0 {{.*}} in adopt
 
 VALID(hooks) {
-  REQUIRE(memcmp("abc", "abd", ten - 7) && compared == 3);
+  REQUIRE(memcmp("abc", "abd", ten - 7) < 0 && compared == 3);
   protected_block = kept = malloc(8);
   free(kept);
   memset(kept, 'x', 8);

@@ -69,6 +69,7 @@ lint_packages=(
   clang-format-19
   clang-tidy-19
   flake8
+  g++-aarch64-linux-gnu # clang-tidy reads its headers.
   mypy
   shellcheck
 )

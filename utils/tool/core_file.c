@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { ALL_ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, LAZY = MAP_PRIVATE | MAP_NORESERVE };
@@ -165,6 +166,14 @@ static bool is_free(uint64_t begin, uint64_t size) {
   return true;
 }
 
+/* Maps part of a file or, if `file` is -1, zeros. */
+static void map_at(const struct core_file *core, uint64_t begin, uint64_t size, int access,
+                   int file, uint64_t offset) {
+  if (mmap((void *)begin, size, access, LAZY | MAP_FIXED | (file < 0 ? MAP_ANONYMOUS : 0), file,
+           (off_t)offset) == MAP_FAILED)
+    err(STATUS_ERROR, "error: %s: cannot map the memory at %p", core->path, (void *)begin);
+}
+
 static void map_files(const struct core_file *core) {
   const char *changed = "";
   for (const struct core_mapping *at = core->mappings; at < core->mappings + core->mapping_count;
@@ -185,9 +194,11 @@ static void map_files(const struct core_file *core) {
             : -1;
     if (file < 0)
       continue;
-    /* If this fails, the memory reads as zeros. */
-    (void)mmap((void *)at->begin, at->end - at->begin, ALL_ACCESS, LAZY | MAP_FIXED, file,
-               (off_t)at->offset);
+    /* A file system may forbid execution, and then the file held no code. */
+    struct statvfs volume;
+    const bool is_data = fstatvfs(file, &volume) == 0 && volume.f_flag & ST_NOEXEC;
+    map_at(core, at->begin, at->end - at->begin, is_data ? PROT_READ | PROT_WRITE : ALL_ACCESS,
+           file, at->offset);
     close(file);
   }
 }
@@ -198,9 +209,7 @@ static void load_contents(const struct core_file *core, const GElf_Phdr *segment
   if (mmap(begin, segment->p_filesz, ALL_ACCESS, LAZY | MAP_FIXED, core->descriptor,
            (off_t)segment->p_offset) != MAP_FAILED)
     return;
-  if (mmap(begin, segment->p_filesz, ALL_ACCESS, LAZY | MAP_FIXED | MAP_ANONYMOUS, -1, 0) ==
-      MAP_FAILED)
-    err(STATUS_ERROR, "error: %s: cannot map the memory at %p", core->path, (void *)begin);
+  map_at(core, segment->p_vaddr, segment->p_filesz, ALL_ACCESS, -1, 0);
   for (ssize_t done = 0, got; (size_t)done < segment->p_filesz; done += got) {
     got = pread(core->descriptor, begin + done, segment->p_filesz - done,
                 (off_t)segment->p_offset + done);
@@ -222,9 +231,8 @@ bool core_file_load(const struct core_file *core) {
   for (size_t i = 0; i < core->segment_count; i++) {
     const GElf_Phdr segment = segment_at(core, i);
     if (is_memory(&segment))
-      (void)mmap((void *)segment.p_vaddr, segment.p_memsz,
-                 segment.p_flags & PF_R ? PROT_READ | PROT_WRITE : PROT_NONE,
-                 LAZY | MAP_FIXED | MAP_ANONYMOUS, -1, 0);
+      map_at(core, segment.p_vaddr, segment.p_memsz,
+             segment.p_flags & PF_R ? PROT_READ | PROT_WRITE : PROT_NONE, -1, 0);
   }
   map_files(core);
   for (size_t i = 0; i < core->segment_count; i++) {

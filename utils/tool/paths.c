@@ -22,8 +22,8 @@ static char *without_dots(const char *path) {
   for (size_t size; *(path += strspn(path, "/")); path += size) {
     size = strcspn(path, "/");
     if (match_item(path, size, "..", ' ')) {
-      while (end > plain && *--end != '/') {
-      }
+      char *slash = memrchr(plain, '/', (size_t)(end - plain));
+      end = slash ? slash : plain;
     } else if (!match_item(path, size, ".", ' ')) {
       end = mempcpy(stpcpy(end, "/"), path, size);
     }

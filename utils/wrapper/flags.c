@@ -59,6 +59,10 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
   add_plugins(toolchain->prefix, &inputs, out);
   list_add(out, "-fno-discard-value-names");
   list_add(out, "-fno-omit-frame-pointer");
+  /* The size shows a delete through a base whose destructor is trivial. Later versions pass it
+   * unasked. */
+  if (toolchain->llvm < 19)
+    list_add(out, "-fsized-deallocation");
   flags_for_reading(toolchain, settings, out);
   if (settings->mode == SETTINGS_OBJECTS || command->heap_owner)
     add_pass_option(out, "-vptrsan-mode=", "objects");

@@ -29,7 +29,7 @@ static void reap(void) {
 }
 
 static void on_request(siginfo_t *info, void *context) {
-  struct inspect_request request;
+  struct inspect_request request = {0};
   bytes_copy(&request, &info->si_pid, sizeof request);
   reap();
   if (request.token)

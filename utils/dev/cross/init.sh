@@ -55,6 +55,7 @@ expect "vptrsan describe" "4321-byte block, freed" vptrsan describe core* "$(sed
 # shellcheck disable=SC3045
 ulimit -s unlimited
 for bits in $(seq 18 33); do echo "$bits" > /proc/sys/vm/mmap_rnd_bits; done 2> /dev/null
+# shellcheck disable=SC2016
 expect "20 starts with $(cat /proc/sys/vm/mmap_rnd_bits) random bits" "^20$" \
   sh -c 'for _ in $(seq 20); do double_delete; done 2>&1 | grep -c "ERROR: VptrSanitizer: double-delete"'
 

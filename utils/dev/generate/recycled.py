@@ -75,7 +75,8 @@ def recycled(stage: Stage) -> None:
                                         operators=slots if has_operators else ""))
     create, destroy, again = f"new {record.fresh}", "delete @;", "delete @;"
     if not has_operators:
-        stage.add(f"{'MemberPool<' if slots == 'MemberSlots' else f'Pool<{slots}, '}{record}> pool;")
+        pool = "MemberPool<" if slots == "MemberSlots" else f"Pool<{slots}, "
+        stage.add(f"{pool}{record}> pool;")
         create, destroy, again = "pool.create()", "pool.destroy(@);", f"@->~{record}();"
     keeper = stage.rng.choice(_KEEPERS)
     causes = [stage.add(f"@ = {create};")]

@@ -1,4 +1,4 @@
-// A threaded program for the tests on a real kernel. Its argument names the bug that it has.
+// A threaded program for utils/dev/cross/init.sh. Its argument names the bug that it has.
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -23,7 +23,7 @@ void wait_in_poll() {
 }
 
 void wait_in_epoll() {
-  const std::string on_the_stack(100, 'x');
+  [[maybe_unused]] const std::string on_the_stack(100, 'x');
   epoll_event event;
   for (const int waiter = epoll_create1(0);;)
     failed_calls += epoll_wait(waiter, &event, 1, -1) != 0;
