@@ -106,11 +106,15 @@ void markUses(const Indexing &Indexed) {
     locateAt(B, *Use.At);
     Site.Numbers.access_size = Use.Size;
     Site.Numbers.is_write = Use.IsWrite;
-    emitMarker(B, Marker::CheckIndex,
-               {B.CreateICmp(Use.IsReturned ? ICmpInst::ICMP_ULE : ICmpInst::ICMP_ULT, Bounds.Index,
-                             Bounds.Limit),
-                Indexed.Steps.front()->getOperand(0), Site.emit(*Last->getModule()),
-                Use.Offset ? B.CreateAdd(Bounds.Offset, B.getInt64(Use.Offset)) : Bounds.Offset});
+    CallInst *Check = emitMarker(
+        B, Marker::CheckIndex,
+        {B.CreateICmp(Use.IsReturned ? ICmpInst::ICMP_ULE : ICmpInst::ICMP_ULT, Bounds.Index,
+                      Bounds.Limit),
+         Indexed.Steps.front()->getOperand(0), Site.emit(*Last->getModule()),
+         Use.Offset ? B.CreateAdd(Bounds.Offset, B.getInt64(Use.Offset)) : Bounds.Offset});
+    // The report reads a string's size and pointer, but nothing of an array.
+    if (Site.Numbers.kind != VPTRSAN_ARRAY_STRING)
+      Check->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
   }
 }
 

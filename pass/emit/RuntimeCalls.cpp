@@ -172,8 +172,6 @@ Function *declareMarker(Module &M, Marker Kind) {
   F->addFnAttr(Attribute::NoMerge);
   if (!is_contained({Marker::Check, Marker::CheckCall, Marker::CheckIndex}, Kind))
     F->addFnAttr(Attribute::WillReturn);
-  if (Kind == Marker::CheckIndex)
-    F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
   setDoesNotCapture(*F, Kind == Marker::CheckIndex ? IndexedArray : 0);
   return F;
 }

@@ -159,9 +159,9 @@ TEST(our_flags_become_plugin_options) {
 
 TEST(asan_compat_defines_the_macro_once) {
   const char *command = "-fvptrsan-asan-compat a.c";
-  EXPECT_PART(command, PASS("-vptrsan-asan-compat") " -fsanitize=kernel-address");
-  EXPECT_PART(command, PASS("-asan-globals=0") " -D__SANITIZE_ADDRESS__");
-  assert_non_null(strstr(rewrite_for((struct toolchain){"/p", 22}, command), "-asan-globals=0 -Xclang"));
+  EXPECT_PART(command, PASS("-vptrsan-asan-compat") " " PASS("-asan-globals=0"));
+  EXPECT_PART(command, "-fsanitize=kernel-address -D__SANITIZE_ADDRESS__");
+  assert_null(strstr(rewrite_for((struct toolchain){"/p", 22}, command), "__SANITIZE_ADDRESS__"));
 }
 
 TEST(another_sanitizer_owns_the_heap) {
