@@ -34,10 +34,13 @@ Value *addressOfPart(IRBuilder<> &B, Value *Address, Type *Whole, unsigned Part)
   return Offset ? B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Address, Offset) : Address;
 }
 
-// `array[i]` leaves the object that `array` points to, and `object->array[i]` does not.
+// `array[i]` leaves the object that `array` points to, and `object->array[i]` does not. LLVM 22 may
+// add the member's offset last, and then only a stride of numbers or pointers shows the difference.
 bool staysInObject(const GetElementPtrInst &Step) {
+  const Type *Element = Step.getSourceElementType();
   return Step.getNumIndices() == 0 || isa<Constant>(Step.getOperand(1)) ||
-         isa<GetElementPtrInst>(Step.getPointerOperand());
+         isa<GetElementPtrInst>(Step.getPointerOperand()) ||
+         (!Element->isAggregateType() && !Element->isIntegerTy(8));
 }
 
 } // namespace
