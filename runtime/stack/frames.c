@@ -234,14 +234,11 @@ static bool is_in_frame_record(uintptr_t address, const struct frame_record *rec
   return record && (uintptr_t)record <= address;
 }
 
-/* An unwinder may fetch the registers that a live call has saved with memcpy. They lie next to that
- * call's frame record, and may be on either side. */
-static bool is_read_of_saved_register(uintptr_t address, const struct frame_record *entry) {
-  const size_t reach = (CPU_SAVED_REGISTERS + 1) * sizeof address;
-  struct live_call call;
-  return !instrumented_guards_all_locals(entry->return_address) &&
-         live_calls_holding(address, entry, &call) &&
-         is_within(address, call.frame_pointer - reach, 2 * reach);
+/* libgcc's unwinder may fetch the registers that live calls have saved with memcpy. The stack
+ * cannot be walked then, because it has begun to install them. */
+static bool may_be_read_by_unwinder(uintptr_t address, const struct frame_record *entry) {
+  return CPU_UNWINDER_CALLS_MEMCPY && address % sizeof address == 0 && address > (uintptr_t)entry &&
+         !instrumented_guards_all_locals(entry->return_address);
 }
 
 bool frames_is_raw_access(uintptr_t begin, size_t size, bool is_write, uintptr_t bad,
@@ -252,7 +249,7 @@ bool frames_is_raw_access(uintptr_t begin, size_t size, bool is_write, uintptr_t
   if (code == VPTRSAN_SHADOW_FRAME_RETURNED)
     return !is_write && size == sizeof(void *) && begin != (uintptr_t)&entry->return_address &&
            begin != (uintptr_t)entry &&
-           (is_in_frame_record(begin, entry) || is_read_of_saved_register(begin, entry));
+           (is_in_frame_record(begin, entry) || may_be_read_by_unwinder(begin, entry));
   if (size <= VPTRSAN_FRAME_HEADER_SIZE ||
       (code < GRANULE && !frames_own_code(*shadow_of(bad + GRANULE))))
     return false;

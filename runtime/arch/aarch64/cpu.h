@@ -12,7 +12,7 @@ extern int __getpagesize(void)
 #define CPU_HEAP_BEGIN 0x300000000000
 #define CPU_FAKE_STACKS_BEGIN 0x2f0000000000
 
-enum { CPU_SAVED_REGISTERS = 11, CPU_FRAME_POINTER = 29 };
+enum { CPU_SAVED_REGISTERS = 11, CPU_FRAME_POINTER = 29, CPU_UNWINDER_CALLS_MEMCPY = 1 };
 #define CPU_CALLEE_SAVED 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
 
 typedef uint64_t cpu_escape[22];
