@@ -110,13 +110,14 @@ static bool is_another_sanitizers(const struct sigaction *action) {
 void signal_actions_start(signal_handler *handler) {
   runtime_handler = handler;
   actions_owner = process_id();
+  const bool leaves_core = core_dump_is_enabled();
   const int signals[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE, SIGABRT,
                          SIGTRAP, SIGQUIT, SIGTERM, SIGINT};
   for (const int *number = signals; number < signals + COUNT_OF(signals); number++) {
     const bool is_handled = signal_actions_handling(*number);
     const bool has_last_work = *number == SIGTERM || *number == SIGINT
                                    ? options.print_stats || options.heap_profile.text[0]
-                                   : core_dump_is_enabled();
+                                   : leaves_core;
     if (!is_handled && !has_last_work && *number != SIGSEGV) /* Guard pages always need SIGSEGV. */
       continue;
     struct sigaction action = {0};
