@@ -11,7 +11,7 @@ THREAD_LOCAL struct cache_owner cache_owner;
 uint8_t cache_small_classes[MAX_SMALL_SIZE / 16 + 1];
 uint64_t cache_tiny_shadows[MAX_TINY_SIZE + 1];
 
-struct lock cache_lock; /* This guards the two lists of caches, and unused_count. */
+/* heap_lock guards the two lists of caches, and unused_count. */
 static struct cache *idle_caches, *unused_caches;
 static size_t unused_count;
 static void (*first_use_hook)(void);
@@ -33,7 +33,7 @@ void cache_start(void (*on_first_use)(void)) {
 }
 
 static struct cache *take_cache(void) {
-  if (!lock_acquire(&cache_lock))
+  if (!lock_acquire(&heap_lock))
     return NULL;
   struct cache *cache = idle_caches;
   if (cache) {
@@ -45,16 +45,16 @@ static struct cache *take_cache(void) {
     }
     cache = &unused_caches[--unused_count];
   }
-  lock_release(&cache_lock);
+  lock_release(&heap_lock);
   return cache;
 }
 
 static void make_idle(struct cache *cache) {
-  if (!lock_acquire(&cache_lock))
+  if (!lock_acquire(&heap_lock))
     return;
   cache->next = idle_caches;
   idle_caches = cache;
-  lock_release(&cache_lock);
+  lock_release(&heap_lock);
 }
 
 struct cache *cache_open_slow(void) {

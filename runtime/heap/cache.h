@@ -47,13 +47,12 @@ extern uint64_t cache_tiny_shadows[MAX_TINY_SIZE + 1];
  * cache, and that function must arrange for cache_retire to run when the thread ends. */
 void cache_start(void (*on_first_use)(void));
 /* Takes a cache for one call. Returns null if an interrupted call on this thread is using the cache
- * or holds cache_lock. */
+ * or holds heap_lock. */
 struct cache *cache_open_slow(void);
 /* Gives back what cache_open_slow returned, which may be null. */
 void cache_close_slow(struct cache *cache);
 /* Makes the calling thread's cache available to other threads. */
 void cache_retire(void);
-extern struct lock cache_lock;
 
 /* Gives an empty bin at least one ready slot. Returns false if no slab can be had. */
 MUST_USE KEEPS_REGISTERS bool cache_refill(struct bin *bin, size_t size_class);

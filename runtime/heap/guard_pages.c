@@ -25,7 +25,7 @@ struct paged_zone guarded_zone = {.begin = GUARDED_ZONE,
 
 static bool uses_markers;
 static size_t max_blocks = SIZE_MAX, live_blocks, live_bytes;
-/* How far each range has guard markers. The zone's lock guards this. */
+/* How far each range has guard markers. heap_lock guards this. */
 static uintptr_t marked_end[ZONE_BYTES / PAGED_RANGE_BYTES];
 static THREAD_LOCAL uint64_t random_state;
 
@@ -83,12 +83,12 @@ static bool is_granted(bool has_succeeded) {
 }
 
 /* Puts guard markers on a new slot and on the page after it. It marks many slots at once to save
- * system calls. It fails silently in a signal handler that has interrupted the holder of the zone's
- * lock. */
+ * system calls. It fails silently in a signal handler that has interrupted the holder of
+ * heap_lock. */
 static bool mark_through(struct paged_place place) {
   const uintptr_t range = round_down(place.begin, PAGED_RANGE_BYTES);
   uintptr_t *end = &marked_end[(range - GUARDED_ZONE) / PAGED_RANGE_BYTES];
-  if (!lock_acquire(&guarded_zone.lock))
+  if (!lock_acquire(&heap_lock))
     return false;
   const uintptr_t from = *end ? *end : range;
   const uintptr_t to = min_size(round_up(place.begin + place.size + PAGE_BYTES, MARKING_STEP),
@@ -96,7 +96,7 @@ static bool mark_through(struct paged_place place) {
   const bool is_marked = to <= from || pages_mark_guard(from, to - from);
   if (is_marked)
     *end = max_size(from, to);
-  lock_release(&guarded_zone.lock);
+  lock_release(&heap_lock);
   return is_granted(is_marked);
 }
 

@@ -37,26 +37,6 @@ void heap_set_quarantine(size_t bytes) {
   quarantine_set_budget(bytes);
 }
 
-/* No other code holds two of these locks at once, so they may be taken in any order. */
-static struct lock *const locks[] = {&cache_lock, &slab_lock, &large_zone.lock, &guarded_zone.lock};
-static bool was_acquired[COUNT_OF(locks)];
-
-void heap_lock_all(void) {
-  for (size_t i = 0; i < COUNT_OF(locks); i++)
-    was_acquired[i] = lock_acquire(locks[i]);
-}
-
-void heap_unlock_all(void) {
-  for (size_t i = COUNT_OF(locks); i--;)
-    if (was_acquired[i])
-      lock_release(locks[i]);
-}
-
-void heap_forget_locks(void) {
-  for (size_t i = 0; i < COUNT_OF(locks); i++)
-    lock_release(locks[i]);
-}
-
 static void *allocate_from_slab(size_t size, size_t alignment, block_state state, trace_id trace) {
   void *block = alignment == MIN_ALIGNMENT ? heap_allocate_small(size, state, trace) : NULL;
   if (block)

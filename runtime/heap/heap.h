@@ -18,11 +18,6 @@ void heap_reserve(void);
  * run. */
 void heap_start(void);
 void heap_set_quarantine(size_t bytes);
-/* The fork handlers call these, so that the child inherits no lock that another thread held. */
-void heap_lock_all(void);
-void heap_unlock_all(void);
-/* Releases every lock, in a copy of the process that will only read the heap. */
-void heap_forget_locks(void);
 
 ALWAYS_INLINE bool heap_owns(uintptr_t address) {
   return is_within(address, HEAP_BEGIN, HEAP_BYTES);

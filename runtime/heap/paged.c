@@ -24,7 +24,7 @@ static void push(struct paged_zone *zone, struct paged_queue *queue, uint32_t nu
 }
 
 static uint32_t pop(struct paged_zone *zone, struct paged_queue *queue) {
-  ASSERT(queue->length && lock_is_held(&zone->lock));
+  ASSERT(queue->length && lock_is_held(&heap_lock));
   const uint32_t number = queue->oldest;
   queue->oldest = slot_of(zone, number)->next;
   queue->length--;
@@ -73,11 +73,11 @@ bool paged_take(struct paged_zone *zone, size_t bytes, struct paged_place *place
   uint32_t number = 0;
   *is_new = true;
   /* If a signal handler has interrupted the holder of the lock, it takes a new slot instead. */
-  if (lock_acquire(&zone->lock)) {
+  if (lock_acquire(&heap_lock)) {
     *is_new = !class->reusable.length;
     if (!*is_new)
       number = pop(zone, &class->reusable);
-    lock_release(&zone->lock);
+    lock_release(&heap_lock);
   }
   if (*is_new) {
     const uintptr_t begin =
@@ -110,17 +110,17 @@ static size_t class_over_budget(const struct paged_zone *zone, size_t budget) {
 void paged_retire(struct paged_zone *zone, struct paged_place place, size_t budget,
                   void (*on_release)(struct paged_place)) {
   size_t size_class = log2_floor(place.size) - zone->smallest_bits;
-  if (!lock_acquire(&zone->lock))
+  if (!lock_acquire(&heap_lock))
     return; /* A signal handler has interrupted the lock's holder. The slot is never reused. */
   push(zone, &zone->by_size[size_class].freed, number_of(zone, place.begin));
   while ((size_class = class_over_budget(zone, budget)) < PAGED_CLASSES) {
     const uint32_t number = pop(zone, &zone->by_size[size_class].freed);
-    lock_release(&zone->lock);
+    lock_release(&heap_lock);
     on_release(place_of(zone, size_class, number));
-    lock_acquire(&zone->lock);
+    lock_acquire(&heap_lock);
     push(zone, &zone->by_size[size_class].reusable, number);
   }
-  lock_release(&zone->lock);
+  lock_release(&heap_lock);
 }
 
 bool paged_locate(const struct paged_zone *zone, uintptr_t address, struct paged_place *place) {

@@ -5,11 +5,11 @@
  * blocks and page-guarded blocks each have a zone. This file tracks the slots, and large.c and
  * guard_pages.c map and poison them.
  *
- * Any thread may call in. A zone's lock guards only its queues, and a slot's metadata belongs to
+ * Any thread may call in. heap_lock guards only a zone's queues, and a slot's metadata belongs to
  * the owner of its block. */
 #pragma once
 #include "heap/block.h"
-#include "os/lock.h"
+#include "heap/lock.h"
 
 enum { PAGED_CLASSES = 20, PAGED_MAX_RANGES = 704 };
 #define PAGED_RANGE_BYTES (16 * GB)
@@ -32,7 +32,6 @@ struct paged_zone {
   size_t ranges_used;
   /* The log2 of the size of each range's slots, or 0 if the range has none yet. */
   uint8_t slot_bits[PAGED_MAX_RANGES];
-  struct lock lock; /* This guards the queues. */
   struct paged_class {
     size_t used; /* The number of slots that have ever been handed out. */
     /* The address of the next new slot. If it is at the edge of a range, the class needs a new

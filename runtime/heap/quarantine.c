@@ -8,8 +8,6 @@ struct queue {
   size_t length;
 };
 
-struct lock slab_lock; /* This guards this file's state, and the creation of slabs. */
-
 static size_t budget;
 static struct share {
   struct queue young, old;
@@ -27,7 +25,7 @@ static void push(struct queue *queue, struct slab *slab) {
 }
 
 static struct slab *pop(struct queue *queue) {
-  ASSERT(queue->length && lock_is_held(&slab_lock));
+  ASSERT(queue->length && lock_is_held(&heap_lock));
   struct slab *slab = queue->oldest;
   /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): callers check the length. */
   queue->oldest = slab->next;
@@ -115,21 +113,21 @@ static void trim_next_class(size_t limit) {
 void quarantine_set_budget(size_t bytes) { budget = bytes; }
 
 void quarantine_add(struct slab *slab) {
-  if (!lock_acquire(&slab_lock))
+  if (!lock_acquire(&heap_lock))
     return; /* The next free in this slab will queue it. */
   if (!slab_is_listed(slab))
     enqueue(slab);
-  lock_release(&slab_lock);
+  lock_release(&heap_lock);
 }
 
 void quarantine_count(size_t size_class, int64_t slots) {
-  if (!lock_acquire(&slab_lock))
+  if (!lock_acquire(&heap_lock))
     return;
   count(size_class, slots);
   /* The limit has a wide margin, so that a program which frees and allocates in waves does not keep
    * faulting its pages back in. */
   trim(size_class, 2 * budget + 16 * MB);
-  lock_release(&slab_lock);
+  lock_release(&heap_lock);
 }
 
 /* Takes a slab back from a thread's cache, and queues it if it has a free slot. Otherwise its next
@@ -145,7 +143,7 @@ static void take_back(struct slab *slab) {
 
 struct slab *quarantine_exchange(size_t size_class, struct slab *spent, int64_t slots,
                                  bool *is_new) {
-  if (!lock_acquire(&slab_lock))
+  if (!lock_acquire(&heap_lock))
     return NULL;
   struct share *share = &shares[size_class];
   count(size_class, slots);
@@ -161,18 +159,18 @@ struct slab *quarantine_exchange(size_t size_class, struct slab *spent, int64_t 
     if (share->old.length + 1 < share->young.length)
       age_one(share);
   }
-  lock_release(&slab_lock);
+  lock_release(&heap_lock);
   return slab;
 }
 
 void quarantine_purge(void) {
-  if (!lock_acquire(&slab_lock))
+  if (!lock_acquire(&heap_lock))
     return;
   for (size_t size_class = 1; size_class < SIZE_CLASSES; size_class++)
     for (size_t steps = 2 * (shares[size_class].young.length + shares[size_class].old.length);
          steps; steps--)
       trim_one(size_class);
-  lock_release(&slab_lock);
+  lock_release(&heap_lock);
 }
 
 size_t quarantine_bytes(void) { return total_at_level_of(fullest_class()); }

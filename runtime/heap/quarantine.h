@@ -8,13 +8,11 @@
  * The classes share the budget evenly, so churn in one never flushes another. A class starts to
  * reuse slots once it holds its share, and destroys slabs when it holds much more.
  *
- * Any thread may call in. These functions take slab_lock. In a signal handler that has interrupted
+ * Any thread may call in. These functions take heap_lock. In a signal handler that has interrupted
  * its holder, they do nothing or return null. */
 #pragma once
+#include "heap/lock.h"
 #include "heap/slab.h"
-#include "os/lock.h"
-
-extern struct lock slab_lock;
 
 void quarantine_set_budget(size_t bytes);
 /* Queues a slab that has a freed slot, unless it is listed already. */

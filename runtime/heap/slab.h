@@ -1,7 +1,7 @@
 /* heap/slab.h: a slab is a run of slots of one size. Its metadata is kept apart, where an overflow
  * cannot damage it.
  *
- * The caller of slab_create and slab_destroy holds slab_lock. A slot's state and info belong to the
+ * The caller of slab_create and slab_destroy holds heap_lock. A slot's state and info belong to the
  * owner of its block, and need no lock. A "word" is a group of 64 slots, which one uint64_t of bits
  * describes. */
 #pragma once
@@ -79,7 +79,7 @@ ALWAYS_INLINE struct block slab_block(const struct slab *slab, size_t slot) {
                         info & SLOT_REUSED};
 }
 
-/* A free reads this flag without slab_lock. If it wrongly sees false, quarantine_add tests the flag
+/* A free reads this flag without heap_lock. If it wrongly sees false, quarantine_add tests the flag
  * again under the lock. For the other case, see take_back in quarantine.c. */
 ALWAYS_INLINE bool slab_is_listed(const struct slab *slab) {
   return __atomic_load_n(&slab->is_listed, __ATOMIC_RELAXED);

@@ -79,10 +79,7 @@ static vtable_id add_vtable(uintptr_t key, const struct vptrsan_class *construct
   id = (vtable_id)__atomic_add_fetch(&vtable_count, 1, __ATOMIC_RELAXED);
   vtables.records[id].key = key;
   set_constructor_class(&vtables.records[id], constructor_class);
-  vtable_id *entry = end;
-  while (*entry) /* A signal handler may have added a record meanwhile. */
-    entry++;
-  __atomic_store_n(entry, id, __ATOMIC_RELEASE); /* Pairs with id_at and vtables_intern. */
+  __atomic_store_n(end, id, __ATOMIC_RELEASE); /* Pairs with id_at and vtables_intern. */
   return id;
 }
 

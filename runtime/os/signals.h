@@ -2,9 +2,14 @@
  * own interceptors never see them. They cannot fail. */
 #pragma once
 #include "base/compiler.h"
+#include <signal.h>
 
 /* A mask is a set of signals, with this bit for each. */
 #define SIGNAL_BIT(signal_number) ((uint64_t)1 << ((signal_number) - 1))
+/* A thread raises these itself. If they are blocked, a fault ends the process with no report. */
+#define SIGNALS_OF_FAULTS                                                                          \
+  (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) |            \
+   SIGNAL_BIT(SIGABRT))
 
 /* Blocks exactly the signals in `mask`. Returns the mask that was in force. */
 uint64_t signals_set_mask(uint64_t mask);

@@ -119,10 +119,7 @@ void report_check_for_own_fault(void) {
 /* Blocks every signal but those of faults, and returns the mask that was in force. A handler that
  * ran during a report might start another, or leave by longjmp with the lock held. Faults must get
  * through even if this code runs in their handler. */
-static uint64_t admit_only_faults(void) {
-  return signals_set_mask(~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) |
-                            SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGABRT)));
-}
+static uint64_t admit_only_faults(void) { return signals_set_mask(~SIGNALS_OF_FAULTS); }
 
 struct job {
   void (*work)(void *context);

@@ -2,23 +2,31 @@
 #include "shadow/instrumented.h"
 #include "base/bits.h"
 #include "base/bytes.h"
+#include "os/signals.h"
 
 enum { ANSWER_BITS = 12, FLAG_BITS = 8 };
 
 static struct lock lock;
+static uint64_t blocked_before_lock; /* The holder's own mask of signals. */
 static struct vptrsan_module *modules;
 /* This is the cache of instrumented_function_flags. An entry holds a return address, and the answer
  * in the bits below it. Readers take no lock. */
 static uintptr_t answers[1 << ANSWER_BITS];
 
 const struct vptrsan_module *instrumented_lock(bool *is_outermost) {
+  const uint64_t blocked = signals_block(~SIGNALS_OF_FAULTS);
   *is_outermost = lock_acquire(&lock);
+  if (*is_outermost)
+    blocked_before_lock = blocked;
   return modules;
 }
 
 void instrumented_unlock(bool is_outermost) {
-  if (is_outermost)
-    lock_release(&lock);
+  if (!is_outermost)
+    return;
+  const uint64_t blocked = blocked_before_lock;
+  lock_release(&lock);
+  signals_set_mask(blocked);
 }
 
 void instrumented_after_fork(void) { lock_release(&lock); }

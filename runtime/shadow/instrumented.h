@@ -1,13 +1,14 @@
 /* shadow/instrumented.h: the list of the instrumented executable and libraries.
  *
  * One lock guards the list. A module cannot be unloaded while a thread holds that lock, so its
- * tables may be read only under it. No other lock of the runtime is taken while it is held. */
+ * tables may be read only under it. No other lock of the runtime is taken while it is held.
+ * Its holder's signals are blocked, because a handler might wait for the heap's lock. */
 #pragma once
 #include "os/lock.h"
 #include "vptrsan/abi.h"
 
-/* Returns the first module; the list goes on through `next`. The calls may nest, also in a signal
- * handler, since `*is_outermost` tells instrumented_unlock whether to release the lock. */
+/* Returns the first module; the list goes on through `next`. The calls may nest,
+ * since `*is_outermost` tells instrumented_unlock whether to release the lock. */
 const struct vptrsan_module *instrumented_lock(bool *is_outermost) CORE_API(instrumented_lock);
 void instrumented_unlock(bool is_outermost) CORE_API(instrumented_unlock);
 void instrumented_after_fork(void);

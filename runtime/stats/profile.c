@@ -3,9 +3,9 @@
 #include "stats/profile.h"
 #include "base/options.h"
 #include "base/sort.h"
+#include "heap/lock.h"
 #include "os/c_library.h"
 #include "os/files.h"
-#include "os/lock.h"
 #include "os/output.h"
 #include "os/output_path.h"
 #include "os/pages.h"
@@ -24,7 +24,7 @@ struct snapshot {
   } holders[STACKS_KEPT]; /* The stacks that hold the most bytes. */
 };
 
-static struct lock lock; /* It guards all the variables below. */
+/* heap_lock guards all the variables below. */
 static struct profile {
   struct snapshot snapshots[MAX_SNAPSHOTS + 1], peak;
   size_t by_stack[TRACE_ID_MASK + 1];
@@ -43,10 +43,7 @@ void profile_start(void) {
   snapshot_count = 1;
 }
 
-void profile_in_forked_child(void) {
-  lock_release(&lock);
-  is_forked = true;
-}
+void profile_in_forked_child(void) { is_forked = true; }
 
 /* Adds the name of the output file. As in Massif, %p stands for the process's id. Without it, a
  * forked child appends its id, so that it never overwrites its parent's file. */
@@ -67,7 +64,7 @@ static void add_file_name(struct text *out) {
 }
 
 static void take_snapshot(struct snapshot *s) {
-  ASSERT(lock_is_held(&lock));
+  ASSERT(lock_is_held(&heap_lock));
   s->time = now;
   s->bytes = live_bytes;
   s->count = 0;
@@ -95,7 +92,7 @@ static void sample(void) {
 }
 
 void profile_count(trace_id allocation, size_t size, bool is_freed) {
-  if (!profile || !lock_acquire(&lock))
+  if (!profile || !lock_acquire(&heap_lock))
     return;
   /* A peak is known only when the first free after it comes. One that is under 1% higher than the
    * last is not worth a new snapshot. */
@@ -108,7 +105,7 @@ void profile_count(trace_id allocation, size_t size, bool is_freed) {
   last_stack = allocation > last_stack ? allocation : last_stack;
   if (now - profile->snapshots[snapshot_count - 1].time >= interval)
     sample();
-  lock_release(&lock);
+  lock_release(&heap_lock);
 }
 
 static uintptr_t frame_at(const struct holder *holder, size_t depth) {
@@ -199,9 +196,12 @@ static void write_profile(void *unused) {
   pages_unreserve(out.data, OUTPUT_BYTES);
 }
 
-void profile_write(void) {
+static void write_with_lock(void *unused) {
   /* A fatal signal may have interrupted this thread's own count, which then stays incomplete. */
-  lock_acquire(&lock);
-  report_exclusively(write_profile, NULL);
-  lock_release(&lock);
+  const bool is_outermost = lock_acquire(&heap_lock);
+  write_profile(unused);
+  if (is_outermost)
+    lock_release(&heap_lock);
 }
+
+void profile_write(void) { report_exclusively(write_with_lock, NULL); }

@@ -2,7 +2,7 @@
 #include "entry/linux/fork.h"
 #include "entry/linux/intercept.h"
 #include "entry/linux/signal_actions.h"
-#include "heap/heap.h"
+#include "heap/lock.h"
 #include "leak/leak_check.h"
 #include "stats/profile.h"
 #include <pthread.h>
@@ -15,22 +15,30 @@ void _IO_list_resetlock(void);
 typedef void fork_handler(void);
 DECLARE_REAL(int, __register_atfork, (fork_handler *, fork_handler *, fork_handler *, void *));
 
+/* It is false if the fork is in a signal handler that has interrupted the holder of heap_lock. */
+static bool has_locked_heap;
+
+static void unlock_heap(void) {
+  if (has_locked_heap)
+    lock_release(&heap_lock);
+}
+
 /* fork locks the list of streams after the last handler has run. The thread that holds that lock
  * may be waiting for a stream, whose own holder may be in malloc. So the list must be locked before
  * the heap. */
 static void before_fork(void) {
   leak_check_before_fork();
   _IO_list_lock();
-  heap_lock_all();
+  has_locked_heap = lock_acquire(&heap_lock);
 }
 
 static void in_parent(void) {
-  heap_unlock_all();
+  unlock_heap();
   _IO_list_unlock();
 }
 
 static void in_child(void) {
-  heap_unlock_all();
+  unlock_heap();
   _IO_list_resetlock();
   leak_check_in_forked_child();
   profile_in_forked_child();

@@ -3,7 +3,7 @@
 #include "entry/linux/inspect_requests.h"
 #include "arch/stack_switch.h"
 #include "entry/linux/core_library.h"
-#include "heap/heap.h"
+#include "heap/lock.h"
 #include "leak/leak_check.h"
 #include "os/clock.h"
 #include "os/process.h"
@@ -25,7 +25,7 @@ static void answer(struct request *request) {
   request->facts.pause_ns = clock_now_ns() - request->began;
   signals_disable_stack();
   core_after_fork();
-  heap_forget_locks();
+  lock_release(&heap_lock); /* This copy of the process only reads the heap. */
   plugins_borrow_files(request->facts.pid);
   snapshot_answer(request->token, inspection_describe(&request->facts));
 }
