@@ -156,9 +156,8 @@ struct vptrsan_class {
 /* The records have a version of their own, because `vptrsan layouts` also reads older ones. */
 #define VPTRSAN_CLASS_VERSION 2
 #define VPTRSAN_CLASS_SECTION "vptrsan_classes"
-#define VPTRSAN_STRUCT_SECTION                                                                     \
-  "vptrsan_structs" /* It has the records of classes without a vptr.                               \
-                     */
+/* This section has the records of classes without a vptr. */
+#define VPTRSAN_STRUCT_SECTION "vptrsan_structs"
 
 static inline const struct vptrsan_identity *
 vptrsan_class_subobjects(const struct vptrsan_class *c) {
@@ -367,7 +366,8 @@ uint64_t __vptrsan_construct(void *object, const void *vptr,
 /* This form is used where a base's constructor has probably recorded the object already. */
 uint64_t __vptrsan_construct_more(void *object, const void *vptr,
                                   const struct vptrsan_class *constructor_class, uint64_t callers);
-/* If `vptr` is null, the destructor has stored none, and the object keeps its class. */
+/* If `vptr` is null, the destructor has stored none, and the object keeps its class. The call
+ * may be skipped if the object's shadow byte is VPTRSAN_SHADOW_FLAGS. */
 uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
                                  const struct vptrsan_class *constructor_class, uint64_t callers);
 uint64_t __vptrsan_destroy_end(void *object, size_t size, uint64_t callers);
@@ -540,7 +540,7 @@ void __vptrsan_close_container(const void *container, vptrsan_container_type typ
 vptrsan_container_type __vptrsan_extend_container(const void *container,
                                                   vptrsan_container_type type);
 
-/* ---- Slow paths. These keep every register but r11, as LLVM's preserve_all convention asks. The
+/* ---- Slow paths. These keep the registers that LLVM's preserve_all convention asks for. The
  * runtime also has one function for each common size, from __vptrsan_load1 to __vptrsan_store16.
  * ---- */
 

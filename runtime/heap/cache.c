@@ -3,6 +3,7 @@
 #include "heap/cache.h"
 #include "heap/quarantine.h"
 #include "heap/stale_records.h"
+#include "objects/ending.h"
 
 #define BATCH_BYTES (64 * KB)
 #define CACHES_AT_ONCE 64
@@ -161,6 +162,6 @@ KEEPS_REGISTERS void cache_flush(struct bin *bin, size_t size_class, struct slab
 KEEPS_REGISTERS void cache_end_block(uintptr_t block, size_t size, trace_id trace) {
   const size_t count = round_up(size, GRANULE) / GRANULE;
   if (size <= MAX_NARROW_SIZE || bytes_have_any(shadow_of(block), count, VPTRSAN_SHADOW_VPTR))
-    registry_end(block, size, trace);
+    ending_release(block, size, trace);
   bytes_fill(shadow_of(block), VPTRSAN_SHADOW_HEAP_FREED, count);
 }

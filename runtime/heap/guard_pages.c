@@ -5,7 +5,7 @@
  * slot. */
 #include "heap/guard_pages.h"
 #include "base/options.h"
-#include "objects/registry.h"
+#include "objects/ending.h"
 #include "os/output.h"
 #include "trace/unwind.h"
 
@@ -190,7 +190,7 @@ void guard_pages_free(uintptr_t begin, trace_id trace) {
   if (slot->size >= sizeof(void *))
     slot->first_word = word_at(begin);
   __atomic_store_n(&slot->state, 0, __ATOMIC_RELEASE);
-  registry_end(begin, slot->size, trace);
+  ending_release(begin, slot->size, trace);
   shadow_fill(begin, min_size(slot->size, MB), VPTRSAN_SHADOW_HEAP_FREED);
   unwind_forget(begin, slot->size);
   close_pages(pages);

@@ -1,7 +1,7 @@
 /* heap/large.c: allocates the blocks that are too large for a slab. */
 #include "heap/large.h"
 #include "generations/slots.h"
-#include "objects/registry.h"
+#include "objects/ending.h"
 #include "os/output.h"
 #include "trace/unwind.h"
 
@@ -120,7 +120,7 @@ void large_free(uintptr_t begin, trace_id trace, size_t quarantine_budget) {
   const uintptr_t shadow = (uintptr_t)shadow_of(begin);
   pages_populate(round_down(shadow, PAGE_BYTES),
                  shadow % PAGE_BYTES + poisoned_part(slot) / GRANULE);
-  registry_end(begin, poisoned_part(slot), trace);
+  ending_release(begin, poisoned_part(slot), trace);
   shadow_fill(begin, poisoned_part(slot), VPTRSAN_SHADOW_HEAP_FREED);
   unwind_forget(begin, slot->size);
   if (slot->size > MAX_POISONED)

@@ -3,7 +3,7 @@
 #include "members/paths.h"
 #include "members/placements.h"
 #include "members/unchecked_code.h"
-#include "objects/registry.h"
+#include "objects/ending.h"
 
 /* Returns how many bytes a mark covers. A class's tail padding may hold another object's members,
  * so it counts only as far as the end of a granule. */
@@ -14,9 +14,9 @@ static size_t marked_size(const struct vptrsan_class *c) {
 void destroyed_mark(uintptr_t object, const struct vptrsan_class *c, unsigned how, trace_id trace) {
   const bool is_explicit = !(how & (VPTRSAN_DESTRUCTION_DELETES | VPTRSAN_DESTRUCTION_OF_MEMBER));
   if (c->flags & VPTRSAN_CLASS_MAY_RELEASE_ITSELF && is_explicit &&
-      !(placements_end_destruction(object, c->size) && registry_is_still_mapped(object)))
+      !(placements_end_destruction(object, c->size) && ending_is_still_mapped(object)))
     return;
-  if (c->flags & VPTRSAN_CLASS_MAY_UNMAP_ITSELF && is_explicit && !registry_is_still_mapped(object))
+  if (c->flags & VPTRSAN_CLASS_MAY_UNMAP_ITSELF && is_explicit && !ending_is_still_mapped(object))
     return;
   if (!(c->flags & VPTRSAN_CLASS_IS_STANDARD) && !(how & VPTRSAN_DESTRUCTION_OF_MEMBER))
     placements_retire(object, c->size);

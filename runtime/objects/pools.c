@@ -1,6 +1,6 @@
 /* objects/pools.c: records the history of the slots of a program's own allocators. */
 #include "objects/pools.h"
-#include "objects/registry.h"
+#include "objects/ending.h"
 #include "os/output.h"
 
 enum { MAX_POOLS = 4096, POOL_NAME_BYTES = 64, SIZE_SHIFT = 2 * TRACE_ID_BITS };
@@ -75,7 +75,7 @@ void pools_release(uint32_t pool, uintptr_t slot, size_t size, const struct fram
     if (size)
       registry_overwrite(slot, size, 0, frame);
   } else {
-    registry_end(slot, size, trace);
+    ending_release(slot, size, trace);
   }
   const uint64_t old = word_table_get(slots, slot);
   set_record(slot, size, pool == POOL_POISON ? 0 : allocation_of(old), trace);
@@ -98,7 +98,7 @@ static bool is_untouched(uintptr_t begin, size_t size) {
 
 void pools_reset(uint32_t pool, uintptr_t arena, size_t size, const struct frame_record *frame) {
   const trace_id trace = capture(pool, arena, frame);
-  registry_end(arena, size, trace);
+  ending_release(arena, size, trace);
   for (uintptr_t part = arena, next; part < arena + size; part = next) {
     next = min_size(round_up(part + 1, RESET_STEP), arena + size);
     if (is_untouched(part, next - part))

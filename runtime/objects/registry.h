@@ -10,11 +10,11 @@
  * Vptrs are seldom close together, so four granules share one entry of the dense table. The first
  * that needs the entry gets it, and `granule` says which that is. The others use the sparse table.
  * If two threads claim an entry at once, one object is forgotten, and is adopted again at its next
- * use. On a stack, each call has another layout, so there the record of an ended object moves to
- * the sparse table to make room. */
+ * use. */
 #pragma once
 #include "objects/vtables.h"
 #include "objects/word_table.h"
+#include "os/address_map.h"
 #include "shadow/shadow.h"
 
 #define RECORD_ENDED ((uint64_t)1 << 63)
@@ -29,8 +29,8 @@ static_assert(RECORD_GRANULES == 1 << (RECORD_VTABLE_SHIFT - RECORD_GRANULE_SHIF
 
 struct registry {
   word_table dense, sparse;
-  /* This is called for an object whose dense entry holds the record of another, ended object. It
-   * may be null. */
+  /* This is called for an object in the heap whose dense entry holds the record of another, ended
+   * object. It may be null. */
   void (*on_crowding)(uintptr_t object);
 };
 extern struct registry registry CORE_API(registry);
@@ -64,6 +64,10 @@ ALWAYS_INLINE uint64_t record_make(vtable_id vtable, trace_id construction, trac
   return (uint64_t)vtable << RECORD_VTABLE_SHIFT | (uint64_t)construction << TRACE_ID_BITS | end;
 }
 
+ALWAYS_INLINE uint64_t record_with_vtable(uint64_t record, vtable_id vtable) {
+  return (record & ~record_make(MAX_VTABLES - 1, 0, 0)) | record_make(vtable, 0, 0);
+}
+
 /* Returns whether this entry of the dense table is empty or belongs to the object's granule. */
 ALWAYS_INLINE bool record_serves(uint64_t record, uintptr_t object) {
   return likely((record >> RECORD_GRANULE_SHIFT ^ object / GRANULE) % RECORD_GRANULES == 0) ||
@@ -79,12 +83,16 @@ ALWAYS_INLINE uint64_t *registry_find(uintptr_t object) {
              : word_table_find(registry.sparse, object);
 }
 
-KEEPS_REGISTERS uint64_t *registry_make_crowded(uintptr_t object, uint64_t *dense);
+KEEPS_REGISTERS void registry_note_crowding(uintptr_t object);
 
 /* Returns the place of the object's record, and creates that part of the table if need be. */
 ALWAYS_INLINE uint64_t *registry_make(uintptr_t object) {
   uint64_t *record = word_table_make(registry.dense, object / RECORD_GRANULES);
-  return likely(record_serves(*record, object)) ? record : registry_make_crowded(object, record);
+  if (likely(record_serves(*record, object)))
+    return record;
+  if (unlikely(is_within(object, HEAP_BEGIN, HEAP_BYTES)) && *record & RECORD_ENDED)
+    registry_note_crowding(object);
+  return word_table_make(registry.sparse, object);
 }
 
 /* The tombstone is the vtable of every destroyed object. Each of its slots makes a report. */
@@ -111,6 +119,40 @@ ALWAYS_INLINE void registry_set_live(uint64_t *record, uintptr_t object, uint64_
   registry_flag(object, contents);
 }
 
+/* Returns the first granule from `granule` on that may hold a live vptr. A result of `end` or more
+ * means that the range has none. */
+ALWAYS_INLINE uintptr_t registry_next_candidate(uintptr_t granule, uintptr_t end) {
+  if (unlikely(!shadow_is_mapped))
+    return granule;
+  for (; granule < end; granule += 8 * GRANULE) {
+    const uint64_t flags = *(const loose_u64 *)shadow_of(granule) & repeated(VPTRSAN_SHADOW_VPTR);
+    if (flags)
+      return granule + (size_t)__builtin_ctzl(flags) / 8 * GRANULE;
+  }
+  return end;
+}
+
+/* Does the same for the start of a range. Most ranges start with a vptr, and a separate branch lets
+ * the processor predict that. */
+ALWAYS_INLINE uintptr_t registry_first_candidate(uintptr_t granule, uintptr_t end) {
+  if (likely(shadow_is_mapped && granule < end && *shadow_of(granule) & VPTRSAN_SHADOW_VPTR))
+    return granule;
+  return registry_next_candidate(granule, end);
+}
+
+#define FOR_EACH_CANDIDATE(granule, begin, end)                                                    \
+  for (uintptr_t granule = registry_first_candidate(round_down(begin, GRANULE), end);              \
+       (granule) < (end); (granule) = registry_next_candidate((granule) + GRANULE, end))
+
+ALWAYS_INLINE void registry_clear_flag(uintptr_t granule) {
+  if (shadow_is_mapped)
+    *shadow_of(granule) &= (uint8_t)~VPTRSAN_SHADOW_FLAGS;
+}
+
+ALWAYS_INLINE uint64_t record_ended_by(uint64_t record, trace_id trace) {
+  return (record & ~(RECORD_DYING | TRACE_ID_MASK)) | RECORD_ENDED | trace;
+}
+
 /* Adopts an object that uninstrumented code constructed, or that the program moved, by giving it a
  * live record. Returns that record. */
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr);
@@ -119,17 +161,13 @@ uint64_t registry_adopt(uintptr_t object, uintptr_t vptr);
  * record calls for the slow path. It calls nothing outside the runtime. */
 bool registry_adopt_fast(uintptr_t object, uintptr_t vptr, bool destroys);
 
-/* Ends each live object whose vptr lies wholly in the range, and writes the tombstone over that
- * vptr. `trace` is recorded as the end of each object whose destructor has not begun. */
-void registry_end(uintptr_t begin, size_t size, trace_id trace) CORE_API(registry_end);
-/* Does the same at the end of a destructor, and records the stack of `frame`'s caller. Nothing is
- * written to storage that the destructor has given to another object or back to the kernel. Returns
- * `callers`, as depot_capture_sharing leaves it. */
-uint64_t registry_destroy(uintptr_t begin, size_t size, const struct frame_record *frame,
-                          uint64_t callers);
+/* Does the same in the commonest case, and saves only the registers that it uses. The type-check
+ * cache knows the vptr, and the last object at the address was destroyed or freed. */
+KEEPS_ALL_REGISTERS bool registry_adopt_again(uintptr_t object, const struct vptrsan_site *site);
 
-/* Returns whether an object's storage has survived its destructor. It may cost a system call. */
-bool registry_is_still_mapped(uintptr_t object);
+/* Gives a dying record the class of the base whose destructor has stored `vptr`. Instrumented code
+ * does not announce those stores. Returns the record. */
+uint64_t registry_follow_destructor(uintptr_t object, uintptr_t vptr);
 
 /* This is the shadow of a vptr that a write has run over or into, rather than replaced. It tells an
  * overflow from deliberate hooking, which writes the whole vptr and nothing before it. The next

@@ -15,8 +15,9 @@ ALWAYS_INLINE bool type_cache_has(uintptr_t vptr, const struct vptrsan_site *sit
 ALWAYS_INLINE void type_cache_insert(uintptr_t vptr, const struct vptrsan_site *site) {
   *type_cache_entry(site->column, vptr) = vptr + (uint64_t)site->key;
   /* Without a shadow, every inline check reads this byte as its flags. Calls then pass and rely on
-   * the tombstone, while uses that destroy still take the slow path to the registry. */
-  __vptrsan_checks.flags = VPTRSAN_SHADOW_FLAGS;
+   * the tombstone, while destructors and uses that destroy still take the slow path to the
+   * registry. */
+  __vptrsan_checks.flags = VPTRSAN_SHADOW_VPTR | 1;
 }
 
 static inline void type_cache_drop(uintptr_t vptr) {

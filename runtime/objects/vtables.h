@@ -62,19 +62,39 @@ static inline const struct vptrsan_class *vtable_class(const struct vtable_recor
 
 KEEPS_REGISTERS vtable_id vtables_add(uintptr_t key, const struct vptrsan_class *constructor_class);
 
+/* Returns the number of the vtable record for this vptr and constructor, if it is at one of the
+ * first two places of its search. Otherwise returns 0. A class often has two records: one of its
+ * constructor, and one of an adoption. */
+ALWAYS_INLINE vtable_id vtables_find(uintptr_t vptr,
+                                     const struct vptrsan_class *constructor_class) {
+  const vtable_id *entry = &vtables.index[vtable_position(vptr)];
+#pragma clang loop unroll(full)
+  for (int tries = 0; tries < 2; tries++) {
+    const vtable_id id =
+        __atomic_load_n(&entry[tries], __ATOMIC_ACQUIRE); /* Pairs with add_vtable. */
+    const struct vtable_record *vtable = &vtables.records[id];
+    if (likely(vtable->key == vptr) && likely(!vtable_is_stale(vtable)) &&
+        likely(vtable_given(vtable) == constructor_class))
+      return id;
+  }
+  return 0;
+}
+
 /* Returns the number of the vtable record for this vptr and constructor, and adds the record if it
  * is new. `vptr` must be an address point. */
 ALWAYS_INLINE vtable_id vtables_intern(uintptr_t object, uintptr_t vptr,
                                        const struct vptrsan_class *constructor_class) {
-  const vtable_id id = __atomic_load_n(&vtables.index[vtable_position(vptr)],
-                                       __ATOMIC_ACQUIRE); /* Pairs with add_vtable. */
-  const struct vtable_record *vtable = &vtables.records[id];
-  if (likely(object % sizeof vptr == 0) && likely(vtable->key == vptr) &&
-      likely(!vtable_is_stale(vtable)) && likely(vtable_given(vtable) == constructor_class)) {
-    __builtin_assume(id && id < MAX_VTABLES);
-    return id;
-  }
-  return vtables_add(vtable_key(object, vptr), constructor_class);
+  const vtable_id id =
+      likely(object % sizeof vptr == 0) ? vtables_find(vptr, constructor_class) : 0;
+  __builtin_assume(id < MAX_VTABLES);
+  return likely(id) ? id : vtables_add(vtable_key(object, vptr), constructor_class);
+}
+
+/* Returns the number of a vtable record for this vptr, whichever constructor it names, or 0. It may
+ * miss one that exists. `vptr` may be any value. */
+ALWAYS_INLINE vtable_id vtables_peek(uintptr_t object, uintptr_t vptr) {
+  const vtable_id id = __atomic_load_n(&vtables.index[vtable_position(vptr)], __ATOMIC_ACQUIRE);
+  return vtable_is_current(&vtables.records[id], object, vptr) ? id : 0;
 }
 
 /* Returns whether the two words before `vptr` lie in a loaded module and look like a vtable's

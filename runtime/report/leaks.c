@@ -32,7 +32,8 @@ void report_note_allocator(trace_id allocation) {
   const struct trace *trace = depot_get(allocation);
   uintptr_t frames[MAX_OWN_FRAMES];
   const size_t depth =
-      trace->depth ? unwind_by_frame_pointers(THIS_FRAME(), frames, COUNT_OF(frames)) : 0;
+      trace->depth ? unwind_by_frame_pointers(THIS_FRAME(), UINTPTR_MAX, frames, COUNT_OF(frames))
+                   : 0;
   for (size_t i = 1; i < depth; i++)
     if (frames[i] == trace->frames[0])
       return __atomic_store_n(&allocators[allocation], frames[i - 1], __ATOMIC_RELAXED);

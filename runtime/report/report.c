@@ -187,7 +187,8 @@ static size_t find_stack(const struct fault *fault, uintptr_t *frames, size_t ca
     return max_size(stack.depth, 1);
   }
   /* Code that was built without unwind tables may still have frame pointers. */
-  return stack.depth < 2 ? unwind_by_frame_pointers(fault->frame, frames, capacity) : stack.depth;
+  return stack.depth < 2 ? unwind_by_frame_pointers(fault->frame, UINTPTR_MAX, frames, capacity)
+                         : stack.depth;
 }
 
 /* Finds the fault's call path. It walks the whole stack, to see past a deep recursion to the calls

@@ -17,12 +17,13 @@ enum { MAX_ALIASES = 1 << 19 };
 
 static uint64_t first_index[1 + FIRST_ENTRIES + SPARE_ENTRIES] = {FIRST_ENTRIES - 1};
 
-struct depot depot = {(struct depot_index *)first_index, 16};
+struct depot depot = {(struct depot_index *)first_index, NULL, 16};
 
-static struct storage {
+/* depot.traces points to this. */
+struct storage {
   struct trace traces[TRACE_ID_MASK + 1];
   uintptr_t frames[MAX_FRAMES];
-} *storage;
+};
 static size_t trace_count, frame_count, stack_count, alias_count, entry_count;
 
 static size_t count_of(const size_t *counter) { return __atomic_load_n(counter, __ATOMIC_RELAXED); }
@@ -95,7 +96,7 @@ static trace_id store(struct capture *captured, uint32_t thread) {
                      "the table of recorded stacks is full, so new events have no history.");
     return 0;
   }
-  struct storage *all = pages_reserve_once((void **)&storage, sizeof *storage, "recorded stacks");
+  struct storage *all = pages_reserve_once((void **)&depot.traces, sizeof *all, "recorded stacks");
   if (!captured->trace.frames) {
     bytes_copy(&all->frames[end - depth], captured->frames, depth * sizeof *captured->frames);
     captured->trace.frames = &all->frames[end - depth];
@@ -160,25 +161,26 @@ static void shorten(struct capture *captured, size_t stacks) {
 }
 
 /* Fills in the frames and their hash, and returns how many there are. */
-static size_t walk(const struct frame_record *frame, struct capture *captured) {
+static size_t walk(const struct frame_record *frame, uintptr_t last, struct capture *captured) {
   static_assert((TRACE_MAX_DEPTH - 1) % DEPOT_STRIDE == 0, "whole runs fit");
   const size_t runs = (max_size(depot.depth, 2) + DEPOT_STRIDE - 2) / DEPOT_STRIDE;
   captured->frames[0] = 0;
-  const size_t walked = unwind_by_frame_pointers(frame, captured->frames, 1 + runs * DEPOT_STRIDE);
+  const size_t most = last == UINTPTR_MAX ? 1 + runs * DEPOT_STRIDE : max_size(depot.depth, 1);
+  const size_t walked = unwind_by_frame_pointers(frame, last, captured->frames, most);
   hash_callers(captured, walked);
   return walked;
 }
 
 KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame) {
   struct capture captured;
-  walk(frame, &captured);
+  walk(frame, UINTPTR_MAX, &captured);
   return captured.callers;
 }
 
-KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, enum event event,
-                                            uint32_t tag) {
+KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, uintptr_t last,
+                                            enum event event, uint32_t tag) {
   struct capture captured;
-  const size_t depth = min_size(walk(frame, &captured), depot.depth);
+  const size_t depth = min_size(walk(frame, last, &captured), depot.depth);
   captured.trace = (struct trace){.tag = tag, .event = event, .depth = depth};
   const uint32_t thread = threads_number();
   const uint64_t whole = hash_for(&captured, thread);
@@ -191,11 +193,6 @@ KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, en
     publish(whole, id);
   }
   return id;
-}
-
-const struct trace *depot_get(trace_id id) {
-  return id && id != DEPOT_OVERLAPPED ? &__atomic_load_n(&storage, __ATOMIC_RELAXED)->traces[id]
-                                      : NULL;
 }
 
 size_t depot_bytes(void) {

@@ -48,18 +48,24 @@ struct depot_index {
 
 struct depot {
   struct depot_index *index;
+  struct trace *traces;
   size_t depth; /* The number of frames to record. */
 };
 extern struct depot depot CORE_API(depot);
 
-/* Walks the stack and stores the event. Returns 0 if the depot is full. */
-KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, enum event event,
-                                            uint32_t tag) CORE_API(depot_capture_slow);
+/* Walks the stack, through the first frame above `last`, and stores the event. Returns 0 if the
+ * depot is full. */
+KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, uintptr_t last,
+                                            enum event event, uint32_t tag)
+    CORE_API(depot_capture_slow);
 /* Works like depot_hash_callers, on a stack whose bounds are unknown, such as a fiber's. */
 KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame)
     CORE_API(depot_hash_callers_slow);
 /* Returns the stored event, or null for 0 and for DEPOT_OVERLAPPED. */
-const struct trace *depot_get(trace_id id) CORE_API(depot_get);
+ALWAYS_INLINE const struct trace *depot_get(trace_id id) {
+  return id && id != DEPOT_OVERLAPPED ? &__atomic_load_n(&depot.traces, __ATOMIC_RELAXED)[id]
+                                      : NULL;
+}
 size_t depot_bytes(void) CORE_API(depot_bytes);
 
 /* The hash of the callers starts from this value. It must not cancel out against a thread's
@@ -118,23 +124,52 @@ ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_record *frame, uint
   return hash;
 }
 
-/* Records an event at the call of the function that owns `frame`. A known stack is only hashed and
- * looked up. `*callers` starts as 0, and lets all the events in one call of a program's function
- * share one walk of the stack. */
-ALWAYS_INLINE trace_id depot_capture_sharing(const struct frame_record *frame, uint64_t *callers,
-                                             enum event event, uint32_t tag) {
-  if (!*callers)
-    *callers = threads_known_stack_holds((uintptr_t)frame)
-                   ? depot_hash_callers(frame, this_thread.stack_top)
-                   : depot_hash_callers_slow(frame);
-  const trace_id id =
-      depot_find(depot_current_index(),
-                 depot_hash_event(event, tag, this_thread.salt, frame->return_address, *callers));
-  return likely(id) ? id : depot_capture_slow(frame, event, tag);
+/* Does the same, but stops at the caller of the function whose frame holds `local`. */
+ALWAYS_INLINE uint64_t depot_hash_callers_to(const struct frame_record *frame, uintptr_t local) {
+  uint64_t hash = DEPOT_NO_CALLERS;
+  for (size_t left = depot.depth; left > 1 && (uintptr_t)frame <= local; left--) {
+    const struct frame_record *outer = frame->outer;
+    if (unlikely(outer <= frame) || unlikely((uintptr_t)outer >= this_thread.stack_top))
+      break;
+    hash = depot_hash_frame(hash, cpu_code_address(outer->return_address));
+    frame = outer;
+  }
+  return hash;
 }
 
+ALWAYS_INLINE uint64_t depot_hash_all_callers(const struct frame_record *frame) {
+  return threads_known_stack_holds((uintptr_t)frame)
+             ? depot_hash_callers(frame, this_thread.stack_top)
+             : depot_hash_callers_slow(frame);
+}
+
+ALWAYS_INLINE trace_id depot_look_up(const struct frame_record *frame, uint64_t callers,
+                                     uintptr_t last, enum event event, uint32_t tag) {
+  const trace_id id =
+      depot_find(depot_current_index(),
+                 depot_hash_event(event, tag, this_thread.salt, frame->return_address, callers));
+  return likely(id) ? id : depot_capture_slow(frame, last, event, tag);
+}
+
+/* Records an event on an object, at the call of the function that owns `frame`. A known stack is
+ * only hashed and looked up.
+ *
+ * The stack of an event on a local ends at the caller of the function that declares the local, so
+ * it seldom needs a walk. For other objects, `*callers` starts as 0, and lets all the events in one
+ * call of a program's function share one walk. */
+ALWAYS_INLINE trace_id depot_capture_on(uintptr_t object, const struct frame_record *frame,
+                                        uint64_t *callers, enum event event, uint32_t tag) {
+  const bool is_local = object > (uintptr_t)frame && object < this_thread.stack_top &&
+                        (uintptr_t)frame >= this_thread.stack_low;
+  if (is_local)
+    return depot_look_up(frame, depot_hash_callers_to(frame, object), object, event, tag);
+  if (!*callers)
+    *callers = depot_hash_all_callers(frame);
+  return depot_look_up(frame, *callers, UINTPTR_MAX, event, tag);
+}
+
+/* Records any other event. */
 ALWAYS_INLINE trace_id depot_capture(const struct frame_record *frame, enum event event,
                                      uint32_t tag) {
-  uint64_t callers = 0;
-  return depot_capture_sharing(frame, &callers, event, tag);
+  return depot_look_up(frame, depot_hash_all_callers(frame), UINTPTR_MAX, event, tag);
 }

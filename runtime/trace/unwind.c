@@ -48,12 +48,12 @@ const struct frame_record *unwind_step(const struct frame_record *frame) {
   return outer - here < MAX_FOREIGN_FRAME && is_aligned && is_readable(outer) ? frame->outer : NULL;
 }
 
-size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t *frames,
+size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t last, uintptr_t *frames,
                                 size_t capacity) {
   size_t depth = 0;
   /* This extends the known bounds of the stack, so that the depot's next walk is fast. */
   threads_stack_holds((uintptr_t)frame);
-  for (; frame && depth < capacity; frame = unwind_step(frame))
+  for (; frame && depth<capacity; frame = (uintptr_t)frame> last ? NULL : unwind_step(frame))
     frames[depth++] = cpu_code_address(frame->return_address);
   return depth;
 }

@@ -9,9 +9,9 @@ const struct frame_record *unwind_step(const struct frame_record *frame) CORE_AP
 /* Forgets that these pages are readable. Call it before unmapping or protecting memory that may
  * have been a fiber's stack. */
 void unwind_forget(uintptr_t begin, size_t size) CORE_API(unwind_forget);
-/* Walks by frame pointers, and returns the depth. It is fast, but it misses code that keeps
- * none. */
-size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t *frames,
+/* Walks by frame pointers, through the first frame above `last`, and returns the depth. It is fast,
+ * but it misses code that keeps none. */
+size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t last, uintptr_t *frames,
                                 size_t capacity);
 /* Walks by the unwind tables, starting at the frame that will resume at `pc`. It can fault on a
  * damaged stack, so it updates `*depth` after each frame. */

@@ -92,15 +92,9 @@ END \target\()_trampoline
 /* A pool writes its link into every object that it takes back, so that case saves no registers. */
 .hidden store_link
 FUNCTION store_link
-  push %rax
-  .cfi_adjust_cfa_offset 8
-  call *__vptrsan_core_marks_overwrite_granule@GOTPCREL(%rip)
-  test %al, %al
-  pop %rax
-  .cfi_adjust_cfa_offset -8
+  RETURN_IF *__vptrsan_core_marks_overwrite_granule@GOTPCREL(%rip)
   mov $8, %r11d
-  jz access_store_trampoline
-  ret
+  jmp access_store_trampoline
 END store_link
 
 SIZED 1

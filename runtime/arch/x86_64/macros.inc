@@ -28,6 +28,19 @@
   .cfi_restore %rbp
 .endm
 
+/* Calls a function that follows the preserve_all convention, and returns if its result is true. */
+.macro RETURN_IF function:vararg
+  push %rax
+  .cfi_adjust_cfa_offset 8
+  call \function
+  test %al, %al
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  jz 8f
+  ret
+8:
+.endm
+
 /* The XSAVE mask for the SSE, AVX and AVX-512 registers, and the most bytes that XSAVE writes for
  * them. */
 #define VECTOR_STATE 0xe6

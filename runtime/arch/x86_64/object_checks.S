@@ -7,6 +7,7 @@
 #define STUB_BYTES 16
 
 FUNCTION __vptrsan_check_object
+  RETURN_IF registry_adopt_again
   CALL_KEEPING_REGISTERS object_checks_classify, object_checks_fast
   ret
 END __vptrsan_check_object

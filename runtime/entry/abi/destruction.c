@@ -20,7 +20,7 @@ uint64_t __vptrsan_place(void *object, size_t size, uint64_t callers) {
   if (unlikely(!is_plausible(object, size)))
     return callers;
   placements_add((uintptr_t)object, size,
-                 depot_capture_sharing(THIS_FRAME(), &callers, EVENT_PLACE, 0));
+                 depot_capture_on((uintptr_t)object, THIS_FRAME(), &callers, EVENT_PLACE, 0));
   marks_clear_if_any((uintptr_t)object, size);
   return callers;
 }
@@ -41,8 +41,8 @@ uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, u
     destroyed_mark_polymorphic((uintptr_t)object, how);
   else if (likely(object))
     destroyed_mark((uintptr_t)object, c, how,
-                   depot_capture_sharing(THIS_FRAME(), &callers, EVENT_MARK,
-                                         destroyed_tag((uintptr_t)object, classes_number(c))));
+                   depot_capture_on((uintptr_t)object, THIS_FRAME(), &callers, EVENT_MARK,
+                                    destroyed_tag((uintptr_t)object, classes_number(c))));
   return callers;
 }
 

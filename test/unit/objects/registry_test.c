@@ -1,7 +1,7 @@
 /* Property tests of the registry against one record for each granule. With an argument, there is
  * no shadow, as beside another sanitizer. */
 #include "base/options.h"
-#include "objects/registry.h"
+#include "objects/ending.h"
 #include "random.h"
 #include "unit.h"
 
@@ -110,7 +110,7 @@ static void end(uintptr_t begin, size_t size) {
     model->end = model->state == DYING ? model->end : trace;
     model->state = ENDED;
   }
-  registry_end(begin, size, trace);
+  ending_release(begin, size, trace);
   assert_memory_equal(expected, (const void *)arena, sizeof expected);
 }
 
