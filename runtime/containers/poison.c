@@ -5,6 +5,12 @@
 #define MAX_GRANULES (64 * KB)
 
 static void poison_forward(uint8_t *shadow, const uint8_t *limit) {
+  /* Most changes remove one small element. */
+  for (int step = 0; step < 4; step++) {
+    if (shadow >= limit || *shadow >= GRANULE)
+      return;
+    *shadow++ = VPTRSAN_SHADOW_SPARE_CAPACITY;
+  }
   const size_t most = min_size((size_t)(limit - shadow), MAX_GRANULES);
   const uint8_t *stop = shadow;
   while (stop + 8 <= shadow + most && !*(const loose_u64 *)stop)
@@ -14,17 +20,18 @@ static void poison_forward(uint8_t *shadow, const uint8_t *limit) {
   bytes_fill(shadow, VPTRSAN_SHADOW_SPARE_CAPACITY, (size_t)(stop - shadow));
 }
 
-static void fit_end(struct view view) {
-  uint8_t *edge = shadow_of(view.end);
-  for (uint8_t *shadow = edge - 1; shadow >= shadow_of(view.begin) && poison_is_spare(*shadow);
+void poison_fit_end(uintptr_t begin, uintptr_t end, uintptr_t limit) {
+  uint8_t *edge = shadow_of(end);
+  for (uint8_t *shadow = edge - 1;
+       unlikely(*shadow & SHADOW_FORBIDS) && shadow >= shadow_of(begin) && poison_is_spare(*shadow);
        shadow--)
     poison_allow(shadow, 0);
-  if (view.end % GRANULE) {
+  if (end % GRANULE) {
     if (*edge >= GRANULE && *edge != VPTRSAN_SHADOW_SPARE_CAPACITY)
       return;
-    *edge++ = view.end % GRANULE;
+    *edge++ = end % GRANULE;
   }
-  poison_forward(edge, shadow_of(round_up(view.block + view.size, GRANULE)));
+  poison_forward(edge, shadow_of(round_up(limit, GRANULE)));
 }
 
 /* The shadow cannot forbid the start of a granule alone, so the first element's granule stays. */
@@ -37,7 +44,7 @@ static void fit_begin(struct view view) {
 }
 
 void poison_fit(struct view view) {
-  fit_end(view);
+  poison_fit_end(view.begin, view.end, view.block + view.size);
   if (view.begin != view.block)
     fit_begin(view);
 }

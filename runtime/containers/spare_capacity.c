@@ -1,134 +1,18 @@
-/* containers/spare_capacity.c: poisons the part of a standard container's storage that holds no
- * element, and decides whether an access to it is an error. */
+/* containers/spare_capacity.c: decides whether an access to a container's spare capacity is an
+ * error. */
 #include "containers/spare_capacity.h"
 #include "arch/instructions.h"
-#include "base/options.h"
+#include "containers/owner.h"
 #include "containers/poison.h"
 #include "heap/heap.h"
 #include "os/modules.h"
 #include "shadow/instrumented.h"
 #include "trace/unwind.h"
 
-/* Opening a container lifts this much poison, so that most changes meet none. A change that does
- * meet some lifts the second amount ahead of itself. */
-enum { OPENED_BYTES = 128, ADMITTED_BYTES = 1024 };
+/* A change that meets poison lifts this much ahead of itself. */
+enum { ADMITTED_BYTES = 1024 };
 /* A constructor is at most this many calls below the function that makes a container grow. */
 enum { GROWTH_DEPTH = 24 };
-
-/* This follows a container's block. The smallest redzone has room for it. */
-struct owner {
-  uint64_t container : 47; /* Its address, divided by 2. */
-  uint64_t is_open : 1;    /* A call that may add elements has not returned yet. */
-  uint64_t type : 16;      /* A larger element size is cut short, and only a deque needs it. */
-  uint64_t seal;           /* It tells an owner from whatever else the redzone may hold. */
-};
-#define MAX_TYPE UINT16_MAX
-
-ALWAYS_INLINE uint64_t seal_of(uintptr_t block) { return ~block; }
-
-ALWAYS_INLINE struct owner *owner_after(uintptr_t block, size_t size) {
-  return (struct owner *)round_up(block + size, GRANULE);
-}
-
-/* Returns whether the view is exactly one live block with a redzone. A replaced operator new may
- * have cut it from an arena, and a block against a guard page has no room for the owner. */
-ALWAYS_INLINE bool is_whole_block(struct view view) {
-  size_t slot;
-  struct block block;
-  if (likely(slab_zone_holds(view.block))) {
-    const struct slab *slab = slab_of(view.block);
-    return slab_slot_at(slab, view.block, &slot) && slab->states[slot] &&
-           slot_info_size(slab->slot_info[slot]) == view.size;
-  }
-  return is_within(view.block, LARGE_ZONE, GUARDED_ZONE - LARGE_ZONE) &&
-         heap_find(view.block, &block) && *block.state && block.begin == view.block &&
-         block.size == view.size;
-}
-
-/* Returns false if the block needs no poison, or can have none. */
-ALWAYS_INLINE bool claim(struct view view, uintptr_t container, vptrsan_container_type type,
-                         bool is_open) {
-  if (view.end - view.begin >= view.size || !is_whole_block(view) ||
-      !options.detect_container_overflow)
-    return false;
-  *owner_after(view.block, view.size) =
-      (struct owner){container / 2, is_open, type & MAX_TYPE, seal_of(view.block)};
-  return true;
-}
-
-ALWAYS_INLINE void open_block(struct view view, uintptr_t container, vptrsan_container_type type) {
-  if (!claim(view, container, type, true))
-    return;
-  poison_lift(view.end,
-              min_size(round_up(view.end + OPENED_BYTES, GRANULE), view.block + view.size));
-  if (view.begin != view.block)
-    poison_lift(max_size(view.begin - OPENED_BYTES, view.block), round_up(view.begin, GRANULE));
-}
-
-/* Each character that is added would meet a partly addressable granule, which is slow. The checks
- * of a string's indices cover the bytes that this leaves out. */
-ALWAYS_INLINE struct view rounded(struct view view, vptrsan_container_type type) {
-  if (view_is_string(type))
-    view.end = min_size(round_up(view.end, GRANULE), view.block + view.size);
-  return view;
-}
-
-static bool has_underflowed(const struct deque *deque, vptrsan_container_type type) {
-  return deque->count > (size_t)(deque->blocks_end - deque->blocks) * view_deque_block_length(type);
-}
-
-/* Visits the blocks at both ends of a deque. Those in between are full. */
-static NOINLINE bool change_deque(const struct deque *deque, vptrsan_container_type type,
-                                  bool opens) {
-  if (!view_element_size(type) || type > MAX_TYPE)
-    return true;
-  if (has_underflowed(deque, type))
-    return false;
-  const size_t length = view_deque_block_length(type), first = deque->first / length,
-               last = (deque->first + deque->count) / length;
-  for (size_t i = 0; deque->blocks + i < deque->blocks_end;
-       i = i == first ? max_size(i + 1, last) : i + 1) {
-    const struct view view = view_of_deque(deque, type, i);
-    if (opens)
-      open_block(view, (uintptr_t)deque, type);
-    else if (claim(view, (uintptr_t)deque, type, false))
-      poison_fit(view);
-  }
-  return true;
-}
-
-void spare_capacity_open(uintptr_t container, vptrsan_container_type type) {
-  if (view_layout(type) == VPTRSAN_CONTAINER_LLVM_DEQUE)
-    change_deque((const struct deque *)container, type, true);
-  else
-    open_block(rounded(view_of(container, type), type), container, type);
-}
-
-bool spare_capacity_close(uintptr_t container, vptrsan_container_type type) {
-  if (view_layout(type) == VPTRSAN_CONTAINER_LLVM_DEQUE)
-    return change_deque((const struct deque *)container, type, false);
-  const struct view view = view_of(container, type);
-  if (unlikely(view_has_underflowed(view, type)))
-    return false;
-  if (claim(rounded(view, type), container, type, false))
-    poison_fit(rounded(view, type));
-  return true;
-}
-
-bool spare_capacity_extend(uintptr_t container, vptrsan_container_type type) {
-  if (unlikely(view_layout(type) == VPTRSAN_CONTAINER_LLVM_DEQUE || !view_element_size(type))) {
-    spare_capacity_open(container, type);
-    return true;
-  }
-  struct view view = view_of(container, type);
-  const uintptr_t old_end = view.end;
-  view.end += view_element_size(type);
-  if (unlikely(view.end - view.block > view.size))
-    return true;
-  if (heap_owns(old_end))
-    poison_lift(old_end, rounded(view, type).end);
-  return false;
-}
 
 static bool announces_growth(uintptr_t return_address) {
   return instrumented_function_flags(return_address) & VPTRSAN_FUNCTION_ANNOUNCES_GROWTH;
@@ -207,7 +91,7 @@ static bool find_real_view(const struct block *block, struct owner owner, struct
 bool spare_capacity_has_owner(uintptr_t address) {
   struct block block;
   return heap_find(address, &block) && block.begin < GUARDED_ZONE &&
-         owner_after(block.begin, block.size)->seal == seal_of(block.begin);
+         owner_after(block.begin, block.size)->seal == owner_seal(block.begin);
 }
 
 bool spare_capacity_confirm(uintptr_t address, const struct frame_record *frame) {

@@ -1,5 +1,5 @@
-/* containers/spare_capacity.h: poisons the part of a standard container's storage that holds no
- * element.
+/* containers/spare_capacity.h: judges an access to the part of a standard container's storage that
+ * holds no element. containers/changes.h poisons that part.
  *
  * Uninstrumented code changes containers too, so this poison is only a hint. The start of the
  * block's redzone names the container, and an access that meets the poison is an error only if that
@@ -7,13 +7,6 @@
  * container, and readers only ever lift it. */
 #pragma once
 #include "base/compiler.h"
-#include "vptrsan/abi.h"
-
-/* These do the work of the three entry points in abi.h. The second returns false if the container
- * has lost more elements than it had. */
-void spare_capacity_open(uintptr_t container, vptrsan_container_type type);
-bool spare_capacity_close(uintptr_t container, vptrsan_container_type type);
-bool spare_capacity_extend(uintptr_t container, vptrsan_container_type type);
 
 /* An access that ends at `end` has met poison at `address`. If that is spare capacity, and the
  * access may be the container's own growth, this lifts the poison and returns true. */

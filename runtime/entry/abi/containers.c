@@ -1,14 +1,14 @@
 /* entry/abi/containers.c: what instrumented code calls when it changes a standard container. */
 #include "check/access.h"
-#include "containers/spare_capacity.h"
+#include "containers/changes.h"
 
 void __vptrsan_open_container(const void *container, vptrsan_container_type type) {
-  spare_capacity_open((uintptr_t)container, type);
+  changes_open((uintptr_t)container, type);
 }
 
 vptrsan_container_type __vptrsan_extend_container(const void *container,
                                                   vptrsan_container_type type) {
-  return spare_capacity_extend((uintptr_t)container, type) ? type : VPTRSAN_CONTAINER_IS_SETTLED;
+  return changes_extend((uintptr_t)container, type) ? type : VPTRSAN_CONTAINER_IS_SETTLED;
 }
 
 static COLD_NOINLINE void report_underflow(uintptr_t container, const struct frame_record *frame) {
@@ -21,7 +21,6 @@ static COLD_NOINLINE void report_underflow(uintptr_t container, const struct fra
 }
 
 void __vptrsan_close_container(const void *container, vptrsan_container_type type) {
-  if (type != VPTRSAN_CONTAINER_IS_SETTLED &&
-      unlikely(!spare_capacity_close((uintptr_t)container, type)))
+  if (type != VPTRSAN_CONTAINER_IS_SETTLED && unlikely(!changes_close((uintptr_t)container, type)))
     report_underflow((uintptr_t)container, THIS_FRAME());
 }
