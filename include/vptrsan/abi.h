@@ -568,6 +568,8 @@ enum {
   VPTRSAN_FRAME_OWNER_OFFSET = 24, /* The function clears this word of the header as it returns. */
   /* Each block size up to this has a faster function, __vptrsan_enter_escaping_frameSIZE. */
   VPTRSAN_MAX_SIZED_FRAME = 256,
+  VPTRSAN_FRAME_GROUPS = 256,
+  VPTRSAN_FRAME_HISTORY_LENGTH = 128,
 };
 
 struct vptrsan_variable {
@@ -580,6 +582,29 @@ struct vptrsan_variable {
 struct vptrsan_frame {
   uint32_t size, variables;
 };
+
+/* A block's header starts with this. Its last word holds the distance to the function's frame
+ * pointer in the low half, and a seal in the high half. The seal is the history's `group`, plus
+ * VPTRSAN_FRAME_GROUPS times the sum of `*abandonments` and the function's return address. */
+struct vptrsan_frame_entry {
+  uintptr_t block;
+  const struct vptrsan_frame *frame;
+  uintptr_t pc; /* An address in the function. */
+};
+
+/* A thread's history holds the latest blocks that may be pointed to after their return. The next
+ * call overwrites the header of a returned block, so a report finds the name of a dead variable
+ * here. */
+struct vptrsan_frame_history {
+  size_t count;
+  const uint32_t *abandonments;
+  uint32_t group;
+  struct vptrsan_frame_entry entries[VPTRSAN_FRAME_HISTORY_LENGTH];
+};
+/* While this is not null, optimised code writes the header and the history itself. Otherwise it
+ * calls one of the next three functions. */
+extern __thread struct vptrsan_frame_history *__vptrsan_frame_history
+    __attribute__((tls_model("initial-exec")));
 
 /* Each of these returns the block to use, and leaves that address in the first word of `block`. The
  * caller then writes the shadow. The last two are for blocks that may be pointed to after the

@@ -3,6 +3,7 @@
 #include "Options.h"
 #include "cxxabi/Itanium.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -125,6 +126,23 @@ Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition) {
   B.SetInsertPoint(End);
   B.SetCurrentDebugLocation(Location);
   return End;
+}
+
+Value *threadLocalOf(IRBuilder<> &B, StringRef Name, Type *Variable) {
+  auto *Global =
+      cast<GlobalVariable>(B.GetInsertBlock()->getModule()->getOrInsertGlobal(Name, Variable));
+  Global->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return B.CreateThreadLocalAddress(Global);
+}
+
+// The function's own address would not do, because link-time optimisation may yet inline it.
+Value *currentCode(IRBuilder<> &B) {
+  const char *Code =
+      isForAArch64(*B.GetInsertBlock()->getModule()) ? "adr $0, .+4" : "leaq 0(%rip), $0";
+  CallInst *Call = B.CreateCall(
+      InlineAsm::get(FunctionType::get(B.getPtrTy(), false), Code, "=r", /*hasSideEffects=*/true));
+  Call->setDoesNotThrow();
+  return Call;
 }
 
 Value *shadowOfAny(IRBuilder<> &B, Value *Pointer) {

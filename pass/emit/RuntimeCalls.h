@@ -42,6 +42,13 @@ void callSlowPath(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments)
 // block, and returns the block's terminator.
 Instruction *emitColdBlock(IRBuilder<> &B, Value *Condition);
 
+// Returns a pointer to this thread's copy of one of the runtime's variables.
+Value *threadLocalOf(IRBuilder<> &B, StringRef Name, Type *Variable);
+
+// Returns an address in the machine code at B's position, which symbolises as a return address
+// does.
+Value *currentCode(IRBuilder<> &B);
+
 // Returns a pointer to the shadow byte of `Address`, which is an integer, plus `Granules`.
 Value *shadowOf(IRBuilder<> &B, Value *Address, int64_t Granules = 0);
 

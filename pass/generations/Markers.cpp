@@ -27,11 +27,9 @@ void describe(Function &F, Event Kind) {
 }
 
 Value *transferField(IRBuilder<> &B, size_t Offset) {
-  Module &M = *B.GetInsertBlock()->getModule();
-  auto *Transfer = cast<GlobalVariable>(M.getOrInsertGlobal(
-      "__vptrsan_transfer", ArrayType::get(B.getInt64Ty(), sizeof(vptrsan_transfer) / 8)));
-  Transfer->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
-  return B.CreateConstGEP1_64(B.getInt8Ty(), B.CreateThreadLocalAddress(Transfer), Offset);
+  Type *Transfer = ArrayType::get(B.getInt64Ty(), sizeof(vptrsan_transfer) / sizeof(uint64_t));
+  return B.CreateConstGEP1_64(B.getInt8Ty(), threadLocalOf(B, "__vptrsan_transfer", Transfer),
+                              Offset);
 }
 
 } // namespace

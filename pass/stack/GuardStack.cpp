@@ -2,6 +2,7 @@
 #include "stack/GuardStack.h"
 #include "emit/RuntimeCalls.h"
 #include "emit/Tables.h"
+#include "stack/EnterFrame.h"
 #include "stack/PlanFrames.h"
 #include "stack/TailCalls.h"
 #include "llvm/IR/DIBuilder.h"
@@ -117,8 +118,7 @@ public:
     DISubprogram *Source = &Start == &Entry ? nullptr : F.getSubprogram();
     B.SetCurrentDebugLocation(Source ? DILocation::get(F.getContext(), Source->getLine(), 0, Source)
                                      : nullptr);
-    CallInst *Call = emitEntry(B, Block);
-    Value *Base = MayOutlive ? static_cast<Value *>(Call) : Block;
+    Value *Base = enterFrame(B, {emitDescription(F, Places, Size), Block, Size, MayOutlive});
     Value *Shadow = shadowOf(B, B.CreatePtrToInt(Base, B.getInt64Ty()));
     writeShadow(B, Shadow, OutOfScope, 0, OutOfScope.size());
 
@@ -132,7 +132,7 @@ public:
     SSAUpdater IfBegun;
     IfBegun.Initialize(Base->getType(), "");
     IfBegun.AddAvailableValue(&Entry, ConstantPointerNull::get(B.getPtrTy()));
-    IfBegun.AddAvailableValue(&Start, Base);
+    IfBegun.AddAvailableValue(B.GetInsertBlock(), Base);
     SmallVector<std::pair<Instruction *, Value *>> Exits;
     for (Instruction *Exit : Ends)
       Exits.emplace_back(Exit, IfBegun.GetValueAtEndOfBlock(Exit->getParent()));
@@ -162,22 +162,6 @@ private:
         OutOfScope[At] =
             Place.Variable->Scopes.empty() ? InScope[At] : uint8_t{VPTRSAN_SHADOW_FRAME_SCOPE};
       }
-  }
-
-  CallInst *emitEntry(IRBuilder<> &B, Value *Block) {
-    Module &M = *F.getParent();
-    SmallVector<Value *, 3> Arguments = {emitDescription(F, Places, Size), Block};
-    Function *Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_frame);
-    if (MayOutlive && Alignment > VPTRSAN_FRAME_UNIT) {
-      Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_aligned_escaping_frame);
-      Arguments.push_back(B.getInt64(Alignment.value()));
-    } else if (MayOutlive && Size <= VPTRSAN_MAX_SIZED_FRAME) {
-      Enter = declareRuntime(M, "__vptrsan_enter_escaping_frame" + Twine(Size),
-                             Enter->getFunctionType());
-    } else if (MayOutlive) {
-      Enter = RUNTIME_FUNCTION(M, __vptrsan_enter_escaping_frame);
-    }
-    return callByConvention(B, CallingConv::PreserveMost, Enter, Arguments);
   }
 
   void emitScopes(const Placed &Place, Value *Shadow) {

@@ -3,16 +3,18 @@
 #include "os/output.h"
 #include "os/pages.h"
 #include "os/threads.h"
+#include "stack/seals.h"
 
 enum { MAX_SKIPS = 16, CROWDED_PAUSE = 16 };
 
 THREAD_LOCAL struct fake_stack fake_stack;
+THREAD_LOCAL struct vptrsan_frame_history *__vptrsan_frame_history;
 
 static bool is_enabled;
 static void (*claim_hook)(void);
 static bool is_claimed[FAKE_STACK_SLOTS];
 static size_t slots_used;
-static struct frame_history *histories; /* There is one history for each slot. */
+static struct vptrsan_frame_history *histories; /* There is one history for each slot. */
 
 void fake_stack_reserve(void) {
   pages_reserve_at(FAKE_STACKS_BEGIN, FAKE_STACK_SLOTS * FAKE_STACK_SLOT_BYTES, "fake stacks");
@@ -118,6 +120,16 @@ static void pass_obstacle(void) {
     fake_stack.cursor = unit;
 }
 
+static void start_history(void) {
+  struct vptrsan_frame_history *history =
+      &histories[(fake_stack.slot - FAKE_STACKS_BEGIN) / FAKE_STACK_SLOT_BYTES];
+  history->count = 0;
+  history->group = threads_number() % VPTRSAN_FRAME_GROUPS;
+  history->abandonments = &seals_abandonments[history->group];
+  SIGNAL_FENCE();
+  __vptrsan_frame_history = history;
+}
+
 uintptr_t fake_stack_search(size_t size) {
   if (fake_stack.pause) {
     fake_stack.pause--;
@@ -126,8 +138,7 @@ uintptr_t fake_stack_search(size_t size) {
   if (!claim_slot())
     return 0;
   if (!is_enabled) {
-    fake_stack.history = &histories[(fake_stack.slot - FAKE_STACKS_BEGIN) / FAKE_STACK_SLOT_BYTES];
-    fake_stack.history->count = 0;
+    start_history();
     return 0;
   }
   if (size > FAKE_STACK_MAX_FRAME)
@@ -151,7 +162,7 @@ void fake_stack_end(void) {
   fake_stack.has_ended = true;
   fake_stack.cursor = ended.low;
   fake_stack.slot = 0;
-  fake_stack.history = NULL;
+  __vptrsan_frame_history = NULL;
   SIGNAL_FENCE();
   if (!ended.slot)
     return;

@@ -15,24 +15,10 @@
 
 enum { FAKE_STACK_MAX_FRAME = 1 << 16, FAKE_STACK_PREFETCH_BYTES = 768 };
 
-/* The most recent blocks of locals that this thread has entered on the real stack. The next call
- * overwrites the header of a returned block, so a report finds the name of a dead variable here. */
-enum { FRAME_HISTORY_LENGTH = 128 };
-struct frame_history {
-  struct past_frame {
-    uintptr_t block;
-    const struct vptrsan_frame *frame;
-    uintptr_t pc;
-  } frames[FRAME_HISTORY_LENGTH];
-  size_t count;
-};
-
 struct fake_stack {
   uintptr_t low, cursor; /* A new frame goes just below the cursor, and not below `low`. */
-                         /* The start of this thread's slot, or 0 if it has none. */
-  uintptr_t slot;
-  struct frame_history *history; /* It is null unless the fake stack is disabled. */
-  unsigned pause; /* The number of searches to skip because the fake stack is crowded. */
+  uintptr_t slot;        /* The start of this thread's slot, or 0 if it has none. */
+  unsigned pause;        /* The number of searches to skip because the fake stack is crowded. */
   bool has_ended;
 };
 extern THREAD_LOCAL struct fake_stack fake_stack;
@@ -42,7 +28,8 @@ extern THREAD_LOCAL struct fake_stack fake_stack;
 void fake_stack_start(void (*on_claim)(void));
 /* Reserves the addresses of all fake stacks. Call it once, before fake_stack_start. */
 void fake_stack_reserve(void);
-/* Keeps all later frames on the real stack. Call it before there are other threads. */
+/* Keeps all later frames on the real stack, and gives each thread a __vptrsan_frame_history.
+ * Call it before there are other threads. */
 void fake_stack_disable(void);
 /* Gives up this thread's slot. The thread's later frames stay on the real stack. */
 void fake_stack_end(void);

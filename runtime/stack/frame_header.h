@@ -22,11 +22,12 @@ struct frame_header {
     uintptr_t owner;
     struct {
       uint32_t frame_pointer_offset; /* On the real stack: from here to the frame pointer. */
-      uint32_t seal;                 /* See frames_seal. */
+      uint32_t seal;                 /* See seals_make. */
     };
   };
 };
 static_assert(sizeof(struct frame_header) == VPTRSAN_FRAME_HEADER_SIZE &&
+                  offsetof(struct frame_header, pc) == offsetof(struct vptrsan_frame_entry, pc) &&
                   offsetof(struct frame_header, owner) == VPTRSAN_FRAME_OWNER_OFFSET,
               "see abi.h");
 

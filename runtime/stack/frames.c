@@ -6,6 +6,7 @@
 #include "shadow/instrumented.h"
 #include "stack/fake_stack.h"
 #include "stack/returned.h"
+#include "stack/seals.h"
 #include "trace/live_calls.h"
 #include "trace/unwind.h"
 
@@ -13,12 +14,6 @@
 #define MAX_SEALED_BLOCK (16 * MB) /* The search for a header on another stack ends here. */
 /* An overflow that skips a redzone is blamed on a live frame up to this far away. */
 #define MAX_LEAP KB
-
-uint32_t frames_abandonments[FRAMES_GROUPS];
-
-void frames_abandon(void) {
-  __atomic_add_fetch(&frames_abandonments[this_thread.number % FRAMES_GROUPS], 1, __ATOMIC_RELAXED);
-}
 
 /* Returns whether `header` starts a live frame that holds `address`. */
 static bool is_live_around(const struct frame_header *header, uintptr_t address) {
@@ -92,7 +87,7 @@ static const struct frame_header *find_sealed_header(uintptr_t address) {
   const struct frame_record *record =
       (const struct frame_record *)frame_header_frame_pointer(header);
   return pages_are_readable((uintptr_t)&record->return_address) &&
-                 header->seal == frames_seal(header->seal, record)
+                 header->seal == seals_make(header->seal, record)
              ? header
              : NULL;
 }
@@ -173,10 +168,12 @@ static bool describe_live_neighbour(uintptr_t address, struct place *place) {
 
 /* Finds the variable that was last at `address` on this thread's real stack. */
 static bool describe_returned(uintptr_t address, struct place *place) {
-  const struct frame_history *history = fake_stack.history;
-  const struct past_frame *last = NULL;
-  for (size_t age = 1; history && age <= min_size(history->count, FRAME_HISTORY_LENGTH); age++) {
-    const struct past_frame *past = &history->frames[(history->count - age) % FRAME_HISTORY_LENGTH];
+  const struct vptrsan_frame_history *history = __vptrsan_frame_history;
+  const struct vptrsan_frame_entry *last = NULL;
+  for (size_t age = 1; history && age <= min_size(history->count, VPTRSAN_FRAME_HISTORY_LENGTH);
+       age++) {
+    const struct vptrsan_frame_entry *past =
+        &history->entries[(history->count - age) % VPTRSAN_FRAME_HISTORY_LENGTH];
     struct place found = {0};
     if (!describe(&(struct frame_header){.frame = past->frame, .pc = past->pc}, past->block,
                   address, 0, &found))
@@ -187,7 +184,7 @@ static bool describe_returned(uintptr_t address, struct place *place) {
       last = past;
       *place = found;
       place->has_ended = true;
-      place->was_reused = history->count > FRAME_HISTORY_LENGTH;
+      place->was_reused = history->count > VPTRSAN_FRAME_HISTORY_LENGTH;
     }
     place->was_reused |= past->frame != last->frame || past->block != last->block;
   }
@@ -259,7 +256,7 @@ bool frames_is_raw_access(uintptr_t begin, size_t size, bool is_write, uintptr_t
   const struct frame_header *header = find_real_header(bad, entry, &is_own);
   return header && size < MAX_DEPTH && begin + size > frame_header_frame_pointer(header) &&
          (begin < (uintptr_t)header ||
-          (!is_own && (header->seal - this_thread.number) % FRAMES_GROUPS == 0));
+          (!is_own && (header->seal - this_thread.number) % VPTRSAN_FRAME_GROUPS == 0));
 }
 
 void frames_clear_stale_range(uintptr_t begin, size_t size) {

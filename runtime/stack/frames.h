@@ -16,22 +16,6 @@ static inline bool frames_own_code(uint8_t code) {
   return code >= VPTRSAN_SHADOW_FRAME_HEADER && code <= VPTRSAN_SHADOW_FRAME_RETURNED;
 }
 
-/* Threads are grouped by their numbers. Each counter says how often a thread of its group has
- * abandoned frames, that is, left them without a return. */
-enum { FRAMES_GROUPS = 256 };
-extern __attribute__((visibility("hidden"))) uint32_t frames_abandonments[FRAMES_GROUPS];
-
-/* Returns the seal of a block: a checksum that stays the same while its function's return address
- * is in place and its thread has abandoned no frame. A matching seal proves the block live to
- * another thread or fiber, which cannot walk its call chain. */
-ALWAYS_INLINE uint32_t frames_seal(uint32_t thread, const struct frame_record *record) {
-  const uint32_t group = thread % FRAMES_GROUPS;
-  return group + FRAMES_GROUPS * (__atomic_load_n(&frames_abandonments[group], __ATOMIC_RELAXED) +
-                                  (uint32_t)record->return_address);
-}
-/* Records that this thread is abandoning frames, which invalidates the seals of all its blocks. */
-void frames_abandon(void);
-
 /* Finds the local nearest to `address` in a live block, or else the local that was last at that
  * address. Returns false if there is none. */
 bool frames_locate(uintptr_t address, const struct frame_record *entry, struct place *place);

@@ -1,8 +1,9 @@
 /* entry/abi/frames.c: what a function with guarded locals calls on entry, to get the block that
  * holds them. `block` is the space that the function has set aside on the real stack, and `record`
  * is the entry point's own frame record. */
-#include "stack/frames.h"
+#include "os/threads.h"
 #include "stack/fake_stack.h"
+#include "stack/seals.h"
 
 /* Puts the locals on the real stack. */
 ALWAYS_INLINE void *enter_real(const struct vptrsan_frame *frame, void *block,
@@ -12,7 +13,7 @@ ALWAYS_INLINE void *enter_real(const struct vptrsan_frame *frame, void *block,
       .frame = frame,
       .pc = record->return_address,
       .frame_pointer_offset = (uint32_t)((uintptr_t)record->outer - (uintptr_t)block),
-      .seal = frames_seal(this_thread.number, record->outer)};
+      .seal = seals_make(this_thread.number, record->outer)};
   return block;
 }
 
@@ -20,10 +21,10 @@ ALWAYS_INLINE void *enter_real(const struct vptrsan_frame *frame, void *block,
  * can name a variable after the return. */
 ALWAYS_INLINE void *enter_remembered(const struct vptrsan_frame *frame, void *block,
                                      const struct frame_record *record) {
-  struct frame_history *history = fake_stack.history;
+  struct vptrsan_frame_history *history = __vptrsan_frame_history;
   if (likely(history))
-    history->frames[history->count++ % FRAME_HISTORY_LENGTH] =
-        (struct past_frame){(uintptr_t)block, frame, record->return_address};
+    history->entries[history->count++ % VPTRSAN_FRAME_HISTORY_LENGTH] =
+        (struct vptrsan_frame_entry){(uintptr_t)block, frame, record->return_address};
   return enter_real(frame, block, record);
 }
 
@@ -50,7 +51,7 @@ FRAME_ENTRY(enter_frame) { return enter_real(frame, block, THIS_FRAME()); }
 ALWAYS_INLINE void *enter_by_search(const struct vptrsan_frame *frame, void *block,
                                     size_t alignment, const struct frame_record *record) {
   const uintptr_t room =
-      fake_stack.history ? 0 : fake_stack_search(frame->size + alignment - VPTRSAN_FRAME_UNIT);
+      __vptrsan_frame_history ? 0 : fake_stack_search(frame->size + alignment - VPTRSAN_FRAME_UNIT);
   return room ? enter_fake(frame, block, round_up(room, alignment), record->return_address)
               : enter_remembered(frame, block, record);
 }
@@ -69,7 +70,7 @@ static KEEPS_REGISTERS void *enter_slow(const struct vptrsan_frame *frame, void 
  * each, so that the test for room is unrolled. */
 #define FAKE_STACK_FRAME_ENTRY(suffix, size)                                                       \
   FRAME_ENTRY(enter_escaping_frame##suffix) {                                                      \
-    if (likely(fake_stack.history))                                                                \
+    if (likely(__vptrsan_frame_history))                                                           \
       return enter_remembered(frame, block, THIS_FRAME());                                         \
     const uintptr_t fake = fake_stack_take(size);                                                  \
     return likely(fake) ? enter_fake(frame, block, fake, THIS_FRAME()->return_address)             \
@@ -82,7 +83,7 @@ FAKE_STACK_FRAME_ENTRY(128, 128)
 FAKE_STACK_FRAME_ENTRY(192, 192)
 FAKE_STACK_FRAME_ENTRY(256, 256)
 
-void __vptrsan_abandon_frames(void) { frames_abandon(); }
+void __vptrsan_abandon_frames(void) { seals_abandon(); }
 
 void __vptrsan_fill_shadow(void *shadow, int byte, size_t count) {
   bytes_fill(shadow, (uint8_t)byte, count);

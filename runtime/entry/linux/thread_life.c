@@ -8,7 +8,7 @@
 #include "os/linux/syscall.h"
 #include "os/snapshot.h"
 #include "stack/fake_stack.h"
-#include "stack/frames.h"
+#include "stack/seals.h"
 #include <pthread.h>
 #include <signal.h>
 
@@ -96,7 +96,7 @@ static void clean_up(void *round) {
       exempt_thread_data();
     return;
   }
-  frames_abandon(); /* pthread_exit and cancellation leave frames without a return. */
+  seals_abandon(); /* pthread_exit and cancellation leave frames without a return. */
   wipe_dead_stack();
   variables_end_thread();
   threads_end();
