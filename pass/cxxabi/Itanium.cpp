@@ -163,9 +163,9 @@ bool takesTypeInfo(const Function &F) {
 }
 
 bool stepsFromTreeNode(const CallBase &Call) {
-  const StringRef Name = Call.getCalledOperand()->getName();
-  return Call.arg_size() == 1 && (Name.starts_with("_ZSt18_Rb_tree_incrementP") ||
-                                  Name.starts_with("_ZSt18_Rb_tree_decrementP"));
+  return Call.arg_size() == 1 &&
+         startsWithAny(*Call.getCalledOperand(),
+                       {"_ZSt18_Rb_tree_incrementP", "_ZSt18_Rb_tree_decrementP"});
 }
 
 bool isDynamicCast(const CallBase &Call) {

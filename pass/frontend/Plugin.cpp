@@ -31,12 +31,7 @@ bool keepsPool(const CXXRecordDecl *Class) {
   });
 }
 
-bool isTagged(const Decl *D) {
-  return llvm::any_of(D->specific_attrs<TagAttr>(), [](const TagAttr *Assumption) {
-    return Assumption->getAssumption().starts_with(tag::Method) ||
-           Assumption->getAssumption() == tag::KeepPool;
-  });
-}
+bool isTagged(const Decl *D) { return hasTag(D, tag::Method) || hasTag(D, tag::KeepPool); }
 
 // Returns whether the class and all that enclose it are complete. To name a class or lay out its
 // vtable before then would make clang cache answers that may yet change.
@@ -212,6 +207,10 @@ class TagAction : public PluginASTAction {
           DiagnosticsEngine::Warning,
           "vptrsan cannot check deletes and typeid in full without value names; put its flags "
           "after -fdiscard-value-names, or compile with vptrsan-clang++"));
+    // Assignment tracking takes time and memory in proportion to a function's variables times its
+    // blocks, and the checks add many blocks. It also loses the locals that move into a guarded
+    // frame.
+    CI.getCodeGenOpts().setAssignmentTrackingMode(CodeGenOptions::AssignmentTrackingOpts::Disabled);
     return std::make_unique<Tagger>(CI.getLangOpts().CPlusPlus ? Checks : OptionalChecks());
   }
   bool ParseArgs(const CompilerInstance & /*CI*/, const std::vector<std::string> &Args) override {

@@ -48,7 +48,7 @@ CallInst *emitEvent(IRBuilder<> &B, Event Kind, ArrayRef<Value *> Operands) {
     describe(*F, Kind);
   CallInst *Call = B.CreateCall(F, Operands);
   if (Kind < Event::Load)
-    Call->addFnAttr(Attribute::get(B.getContext(), "call-inline-cost", "0"));
+    exemptFromInlineCost(*Call);
   return Call;
 }
 

@@ -85,6 +85,25 @@ void writeShadow(IRBuilder<> &B, Value *Shadow, ArrayRef<uint8_t> Image, size_t 
   }
 }
 
+// Computes the variable's address anew in each block that uses it. If all addresses came from the
+// start of the frame, each would need a register or a spill for the whole function.
+void redirectUses(const Placed &Place, Value *Base) {
+  SmallDenseMap<BasicBlock *, Value *> InBlock;
+  for (Use &U : make_early_inc_range(Place.Alloca->uses())) {
+    auto *User = cast<Instruction>(U.getUser());
+    BasicBlock *Block =
+        isa<PHINode>(User) ? cast<PHINode>(User)->getIncomingBlock(U) : User->getParent();
+    if (isa<Instruction>(Base) && cast<Instruction>(Base)->getParent() == Block)
+      continue;
+    Value *&Address = InBlock[Block];
+    if (!Address) {
+      IRBuilder<> B(Block, Block->getFirstInsertionPt());
+      Address = B.CreateConstGEP1_64(B.getInt8Ty(), Base, Place.Offset);
+    }
+    U.set(Address);
+  }
+}
+
 class Frame {
 public:
   Frame(Function &F, SmallVector<const Local *> Variables) : F(F) {
@@ -126,8 +145,9 @@ public:
     for (const Placed &Place : Places) {
       replaceDbgDeclare(Place.Alloca, Block, Debug, DIExpression::DerefBefore,
                         static_cast<int>(Place.Offset));
-      Place.Alloca->replaceAllUsesWith(B.CreateConstGEP1_64(B.getInt8Ty(), Base, Place.Offset));
       emitScopes(Place, Shadow);
+      redirectUses(Place, Base);
+      Place.Alloca->replaceAllUsesWith(B.CreateConstGEP1_64(B.getInt8Ty(), Base, Place.Offset));
     }
     SSAUpdater IfBegun;
     IfBegun.Initialize(Base->getType(), "");

@@ -7,7 +7,12 @@ target triple = "x86_64-pc-linux-gnu"
 ; CHECK-LABEL: define void @escapes(
 ; CHECK:         [[BLOCK:%.*]] = alloca [64 x i8]
 ; CHECK:         %count = alloca i32
-; CHECK:         [[FRAME:%.*]] = call {{.*}} @__vptrsan_enter_escaping_frame64(ptr @__vptrsan_frame, ptr [[BLOCK]])
+; CHECK:         @llvm.threadlocal.address.p0(ptr {{.*}}@__vptrsan_frame_history)
+; The header is written inline, unless the thread has no history.
+; CHECK:         store volatile ptr [[BLOCK]], ptr
+; CHECK:         store volatile ptr @__vptrsan_frame, ptr
+; CHECK:         [[MOVED:%.*]] = call {{.*}} @__vptrsan_enter_escaping_frame64(ptr @__vptrsan_frame, ptr [[BLOCK]])
+; CHECK:         [[FRAME:%.*]] = phi ptr [ [[BLOCK]], %{{.*}} ], [ [[MOVED]], %{{.*}} ]
 ; CHECK:         [[BUFFER:%.*]] = getelementptr {{.*}} [[FRAME]], i64 32
 ; CHECK:         call void @use(ptr [[BUFFER]])
 ; At the return, all eight shadow bytes become 0x94.
@@ -17,6 +22,18 @@ define void @escapes() "vptrsan.checked" {
   %buffer = alloca [16 x i8]
   %count = alloca i32
   store i32 0, ptr %count
+  call void @use(ptr %buffer)
+  ret void
+}
+
+; Unoptimised code always calls the runtime.
+; CHECK-LABEL: define void @unoptimised(
+; CHECK-NOT:     br
+; CHECK:         call {{.*}} @__vptrsan_enter_escaping_frame64(
+; CHECK-NOT:     br
+; CHECK:         ret void
+define void @unoptimised() noinline optnone "vptrsan.checked" {
+  %buffer = alloca [16 x i8]
   call void @use(ptr %buffer)
   ret void
 }
