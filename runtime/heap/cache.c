@@ -6,15 +6,19 @@
 #include "objects/ending.h"
 
 #define BATCH_BYTES (64 * KB)
-#define CACHES_AT_ONCE 64
+/* Each cache holds a slab of every size that it has served, which adds up to a megabyte or two. So
+ * only this many threads own one from the start. The others share caches until they have made many
+ * calls. */
+enum { FIRST_OWNERS = 32, CALLS_BEFORE_OWNING = 1 << 16, MAX_CACHES = 1 << 16 };
+/* If this many shared caches are taken, their holders are probably waiting for a processor. */
+enum { FIRST_SHARED = 16, MAX_YIELDS = 16 };
 
 THREAD_LOCAL struct cache_owner cache_owner;
 uint8_t cache_small_classes[MAX_SMALL_SIZE / 16 + 1];
 uint64_t cache_tiny_shadows[MAX_TINY_SIZE + 1];
 
-/* heap_lock guards the two lists of caches, and unused_count. */
-static struct cache *idle_caches, *unused_caches;
-static size_t unused_count;
+static struct cache *caches;
+static size_t cache_count, owner_count;
 static void (*first_use_hook)(void);
 
 void cache_start(void (*on_first_use)(void)) {
@@ -33,29 +37,44 @@ void cache_start(void (*on_first_use)(void)) {
   }
 }
 
-static struct cache *take_cache(void) {
-  if (!lock_acquire(&heap_lock))
-    return NULL;
-  struct cache *cache = idle_caches;
-  if (cache) {
-    idle_caches = cache->next;
-  } else {
-    if (!unused_count) {
-      unused_count = CACHES_AT_ONCE;
-      unused_caches = pages_reserve(unused_count * sizeof *cache, "thread caches");
-    }
-    cache = &unused_caches[--unused_count];
-  }
-  lock_release(&heap_lock);
-  return cache;
+/* The exchange pairs with the store in give_back. */
+static bool try_to_take(struct cache *cache) {
+  return !__atomic_load_n(&cache->is_taken, __ATOMIC_RELAXED) &&
+         !__atomic_exchange_n(&cache->is_taken, true, __ATOMIC_ACQUIRE);
 }
 
-static void make_idle(struct cache *cache) {
-  if (!lock_acquire(&heap_lock))
-    return;
-  cache->next = idle_caches;
-  idle_caches = cache;
-  lock_release(&heap_lock);
+/* The search starts at the cache that the thread had last. It adds a cache only if all are taken.
+ */
+static struct cache *take_cache(void) {
+  struct cache *const all =
+      pages_reserve_once((void **)&caches, MAX_CACHES * sizeof *all, "thread caches");
+  for (int yields = 0;;) {
+    size_t count = __atomic_load_n(&cache_count, __ATOMIC_RELAXED);
+    for (size_t tried = 0, at = cache_owner.last; tried < count;
+         tried++, at = at + 1 < count ? at + 1 : 0)
+      if (try_to_take(&all[at])) {
+        cache_owner.last = (uint32_t)at;
+        return &all[at];
+      }
+    if (count == MAX_CACHES)
+      return NULL;
+    if (count >= __atomic_load_n(&owner_count, __ATOMIC_RELAXED) + FIRST_SHARED &&
+        yields++ < MAX_YIELDS)
+      threads_yield();
+    else
+      __atomic_compare_exchange_n(&cache_count, &count, count + 1, false, __ATOMIC_RELAXED,
+                                  __ATOMIC_RELAXED);
+  }
+}
+
+static void give_back(struct cache *cache) {
+  __atomic_store_n(&cache->is_taken, false, __ATOMIC_RELEASE);
+}
+
+static bool deserves_cache(void) {
+  return cache_owner.status == CACHE_NONE &&
+         (__atomic_load_n(&owner_count, __ATOMIC_RELAXED) < FIRST_OWNERS ||
+          ++cache_owner.shared_calls > CALLS_BEFORE_OWNING);
 }
 
 struct cache *cache_open_slow(void) {
@@ -64,10 +83,11 @@ struct cache *cache_open_slow(void) {
   SIGNAL_FENCE();
   if (cache_owner.status == CACHE_OWNED)
     return cache;
-  /* The thread has no cache yet, or it has retired its own and borrows one for each call. */
+  /* The thread has no cache yet, or it has retired its own, and borrows one for each call. */
   cache = take_cache();
-  if (cache && cache_owner.status == CACHE_NONE) {
+  if (cache && deserves_cache()) {
     cache_owner.status = CACHE_OWNED;
+    __atomic_add_fetch(&owner_count, 1, __ATOMIC_RELAXED);
     first_use_hook();
   }
   return cache;
@@ -79,12 +99,14 @@ void cache_close_slow(struct cache *cache) {
   if (cache && cache_owner.status == CACHE_OWNED && !cache_owner.cache)
     cache_owner.cache = cache;
   else if (cache)
-    make_idle(cache);
+    give_back(cache);
 }
 
 void cache_retire(void) {
   struct cache *cache = cache_owner.cache;
   cache_owner.cache = NULL;
+  if (cache_owner.status == CACHE_OWNED)
+    __atomic_sub_fetch(&owner_count, 1, __ATOMIC_RELAXED);
   cache_owner.status = CACHE_RETIRED;
   cache_close_slow(cache);
 }

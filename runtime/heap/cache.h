@@ -2,7 +2,8 @@
  *
  * Each thread allocates from slabs of its own, with no lock and no atomic read-modify-write. A free
  * takes one, in slab_claim. Only the thread that holds a cache may touch it. A cache outlives its
- * thread and serves the next thread unchanged. */
+ * thread and serves the next thread unchanged. Where threads are very many, those that seldom
+ * allocate take turns with a few caches. */
 #pragma once
 #include "heap/slab.h"
 #include "objects/registry.h"
@@ -25,7 +26,7 @@ struct CACHE_ALIGNED bin {
 
 struct cache {
   struct bin bins[SIZE_CLASSES];
-  struct cache *next;
+  bool is_taken; /* A thread owns the cache, or has borrowed it for one call. */
 };
 
 /* A thread's hold on its cache. `cache` is null while a call is using it, so that a signal handler
@@ -33,6 +34,8 @@ struct cache {
 struct cache_owner {
   struct cache *cache;
   enum { CACHE_NONE, CACHE_OWNED, CACHE_RETIRED } status;
+  uint32_t last;         /* The number of the cache that the thread has had last. */
+  uint32_t shared_calls; /* How often it has borrowed one. */
 };
 extern THREAD_LOCAL struct cache_owner cache_owner;
 
@@ -46,8 +49,8 @@ extern uint64_t cache_tiny_shadows[MAX_TINY_SIZE + 1];
 /* Call this once, before the first allocation. Each thread calls `on_first_use` when it gets its
  * cache, and that function must arrange for cache_retire to run when the thread ends. */
 void cache_start(void (*on_first_use)(void));
-/* Takes a cache for one call. Returns null if an interrupted call on this thread is using the cache
- * or holds heap_lock. */
+/* Takes a cache for one call. Returns null if an interrupted call on this thread is using the
+ * cache. */
 struct cache *cache_open_slow(void);
 /* Gives back what cache_open_slow returned, which may be null. */
 void cache_close_slow(struct cache *cache);

@@ -1,4 +1,4 @@
-/* heap/lock.h: the heap's only lock. It guards the lists of thread caches, the quarantine, the
+/* heap/lock.h: the heap's only lock. It guards the quarantine, the
  * creation of slabs, the queues of paged slots and the heap profile. The fast paths do not take it.
  *
  * A signal handler may allocate while its thread holds the lock, and must then do without. With two

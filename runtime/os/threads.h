@@ -32,6 +32,8 @@ void threads_after_fork(void);
 
 /* Returns true only if this process has never had a second thread. It costs one load. */
 ALWAYS_INLINE bool threads_never_started(void);
+/* Lets other threads run. */
+void threads_yield(void) CORE_API(threads_yield);
 /* Returns false only if this is now the only thread. It may cost a system call. */
 bool threads_others_exist(void) CORE_API(threads_others_exist);
 

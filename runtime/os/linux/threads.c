@@ -69,6 +69,8 @@ void threads_end(void) {
 
 void threads_after_fork(void) { note_id(); }
 
+void threads_yield(void) { SYSCALL(SYS_sched_yield); }
+
 /* The kernel gives the task folder one link for each thread, and two more. */
 bool threads_others_exist(void) {
   struct stat tasks;
