@@ -289,6 +289,12 @@ struct vptrsan_span {
   const void *begin, *end;
 };
 
+/* The runtime keeps its index of a table here. Until there is one, `count` counts the searches. */
+struct vptrsan_index {
+  void *sorted;
+  size_t count;
+};
+
 /* Each executable or shared library has one of these, which locates its tables. `abi_version` stays
  * first in every version, so that the runtime can refuse a stale module. */
 struct vptrsan_module {
@@ -297,6 +303,7 @@ struct vptrsan_module {
   /* Returns `function(NULL, name)`. Given dlsym, it finds a name as this module's calls would. */
   void *(*call_from_module)(void *(*function)(void *, const char *), const char *name);
   struct vptrsan_module *next; /* The runtime links the modules through this field. */
+  struct vptrsan_index vtable_index, function_index;
 };
 void __vptrsan_add_module(struct vptrsan_module *module);
 void __vptrsan_remove_module(struct vptrsan_module *module);
@@ -625,7 +632,7 @@ void __vptrsan_leave_allocas(void *low, void *high, int shadow_code);
 
 static_assert(sizeof(struct vptrsan_identity) == 24 && sizeof(struct vptrsan_class) == 40 &&
                   sizeof(struct vptrsan_member) == 24 && sizeof(struct vptrsan_site) == 16 &&
-                  sizeof(struct vptrsan_module) == 136,
+                  sizeof(struct vptrsan_module) == 168,
               "update the pass and VPTRSAN_ABI_VERSION");
 static_assert(VPTRSAN_SHADOW_FLAGS == VPTRSAN_SHADOW_FLAG_BITS, "update the macro");
 

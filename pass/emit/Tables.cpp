@@ -126,7 +126,9 @@ GlobalVariable *TableWriter::emitModule() {
     }
   }
   Fields.push_back(emitCallFromModule());
-  Fields.push_back(ConstantPointerNull::get(B.getPtrTy()));
+  // The remaining fields belong to the runtime.
+  Fields.push_back(Constant::getNullValue(ArrayType::get(
+      Type::getInt8Ty(M.getContext()), sizeof(vptrsan_module) - offsetof(vptrsan_module, next))));
   Constant *Contents = ConstantStruct::getAnon(Fields);
   GlobalVariable *Descriptor = makeRecord(M, Contents->getType(), "module");
   Descriptor->setInitializer(Contents);

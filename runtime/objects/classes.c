@@ -45,21 +45,10 @@ const struct vptrsan_class *classes_keep(const struct vptrsan_class *c) {
   return copies->by_hash[slot] = (const struct vptrsan_class *)(copies->bytes + at);
 }
 
-static const struct vptrsan_vtable *find_table(const struct vptrsan_module *module,
-                                               uintptr_t vptr) {
-  for (; module; module = module->next)
-    for (const struct vptrsan_vtable *table = module->vtables.begin;
-         (const void *)table < module->vtables.end; table++)
-      /* An address point is never the table's start, since the offsets and the type_info precede
-       * it. But it may be the table's end. */
-      if (is_within(vptr - 1, (uintptr_t)offset_target(&table->begin), table->size))
-        return table;
-  return NULL;
-}
-
 struct vtable_facts classes_find_vtable(uintptr_t vptr) {
   bool is_outermost;
-  const struct vptrsan_vtable *table = find_table(instrumented_lock(&is_outermost), vptr);
+  instrumented_lock(&is_outermost);
+  const struct vptrsan_vtable *table = instrumented_find_vtable(vptr);
   struct vtable_facts facts = {table ? classes_keep(offset_target(&table->definition)) : NULL, -1};
   if (table && table->destructor >= 0)
     facts.destructor_slot =

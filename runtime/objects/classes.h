@@ -55,6 +55,12 @@ ALWAYS_INLINE uint32_t classes_number(const struct vptrsan_class *c) {
              : classes_number_slow(c);
 }
 
+/* Returns how many bytes the mark of a destroyed object covers. A class's tail padding may hold
+ * another object's members, so it counts only as far as the end of a granule. */
+ALWAYS_INLINE size_t classes_marked_size(const struct vptrsan_class *c) {
+  return min_size(round_up(c->data_size, VPTRSAN_GRANULE), c->size);
+}
+
 enum type_match {
   MATCH_YES,
   MATCH_OTHER_CLASS,

@@ -3,12 +3,15 @@
 #include "objects/disputes.h"
 #include "objects/layout.h"
 #include "objects/type_cache.h"
+#include "objects/vtable_pages.h"
 #include "os/modules.h"
 #include "os/output.h"
 #include "os/pages.h"
 #include "shadow/instrumented.h"
 
 #define MAX_OFFSET_TO_TOP ((int64_t)GB)
+
+static_assert(MAX_VTABLES - 1 <= VTABLE_PAGES_MAX_ID, "every record can be listed");
 
 struct vtables vtables;
 
@@ -28,7 +31,9 @@ static void resolve(struct vtable_record *vtable) {
   vtable->destructor_slot = facts.destructor_slot;
   vtable->offset = (int32_t)-word_at(vptr - 2 * sizeof vptr);
   vtable->unloaded = 0;
-  vtable->is_disputed = !vtable->offset && disputes_concern(vtable_class(vtable));
+  const struct vptrsan_class *c = vtable_class(vtable);
+  vtable->marked_size = c ? (uint16_t)min_size(classes_marked_size(c), UINT16_MAX) : 0;
+  vtable->is_disputed = !vtable->offset && disputes_concern(c);
   /* Drop the cached results for this vptr: they were not checked against this constructor's
    * class. */
   type_cache_drop(vptr);
@@ -54,6 +59,8 @@ static void set_constructor_class(struct vtable_record *vtable,
                                   const struct vptrsan_class *constructor_class) {
   __atomic_store_n(&vtable->given, constructor_class, __ATOMIC_RELAXED);
   vtable->constructor_class = classes_keep(constructor_class);
+  vtable_pages_add((vtable_id)(vtable - vtables.records), vtable_vptr(vtable),
+                   (uintptr_t)constructor_class);
   resolve(vtable);
 }
 
@@ -189,47 +196,48 @@ static void make_stale(struct vtable_record *vtable) {
   type_cache_drop(vtable_vptr(vtable));
 }
 
-struct change {
-  uintptr_t begin, size; /* The address range of a module. */
-  trace_id trace;
+struct range {
+  uintptr_t begin, size;
 };
 
-static void for_each_vtable(void (*visit)(struct vtable_record *, struct change),
-                            struct change change) {
+static void visit_module(vtable_pages_visitor *visit, struct range module) {
   bool is_outermost;
   instrumented_lock(&is_outermost);
-  for (size_t id = 1; id <= vtable_count; id++)
-    visit(&vtables.records[id], change);
+  vtable_pages_visit(module.begin, module.size, visit, &module);
   instrumented_unlock(is_outermost);
 }
 
-static void resolve_if_in(struct vtable_record *vtable, struct change module) {
-  if (!vtable->is_stale && is_within(vtable_vptr(vtable), module.begin, module.size))
+static void resolve_if_in(vtable_id id, const void *context) {
+  const struct range *module = context;
+  struct vtable_record *vtable = &vtables.records[id];
+  if (!vtable->is_stale && is_within(vtable_vptr(vtable), module->begin, module->size))
     resolve(vtable);
 }
 
-static void make_stale_if_in(struct vtable_record *vtable, struct change module) {
-  if (is_within(vtable_vptr(vtable), module.begin, module.size) ||
-      is_within((uintptr_t)vtable->given, module.begin, module.size))
+static void make_stale_if_in(vtable_id id, const void *context) {
+  const struct range *module = context;
+  struct vtable_record *vtable = &vtables.records[id];
+  if (is_within(vtable_vptr(vtable), module->begin, module->size) ||
+      is_within((uintptr_t)vtable->given, module->begin, module->size))
     make_stale(vtable);
 }
 
-static void make_stale_if_gone(struct vtable_record *vtable, struct change change) {
-  struct module module;
-  if (vtable->key && !vtable->unloaded && !modules_find(vtable_vptr(vtable) - 1, &module)) {
-    make_stale(vtable);
-    vtable->unloaded = change.trace;
-  }
+static void note_unloading(vtable_id id, const void *trace) {
+  make_stale(&vtables.records[id]);
+  vtables.records[id].unloaded = *(const trace_id *)trace;
 }
 
 void vtables_meet_module(uintptr_t begin, uintptr_t end) {
-  for_each_vtable(resolve_if_in, (struct change){begin, end - begin, 0});
+  visit_module(resolve_if_in, (struct range){begin, end - begin});
 }
 
 void vtables_forget_module(uintptr_t begin, uintptr_t end) {
-  for_each_vtable(make_stale_if_in, (struct change){begin, end - begin, 0});
+  visit_module(make_stale_if_in, (struct range){begin, end - begin});
 }
 
 void vtables_sweep(trace_id trace) {
-  for_each_vtable(make_stale_if_gone, (struct change){.trace = trace});
+  bool is_outermost;
+  instrumented_lock(&is_outermost);
+  vtable_pages_sweep(note_unloading, &trace);
+  instrumented_unlock(is_outermost);
 }

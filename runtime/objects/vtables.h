@@ -20,6 +20,9 @@ struct vtable_record {
   /* The index of the first of the two destructor slots, or -1. */
   int32_t destructor_slot;
   trace_id unloaded;
+  /* The bytes that a destroyed object's mark covers, up to UINT16_MAX. It is 0 if that is unknown.
+   */
+  uint16_t marked_size;
   bool is_disputed; /* It is a primary vtable, and files disagree on the layout of its class. */
   bool is_stale;    /* A library that it points into has gone, or is about to. */
 };

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/bytes.h"
 #include "os/signals.h"
+#include "shadow/range_table.h"
 
 enum { ANSWER_BITS = 12, FLAG_BITS = 8 };
 
@@ -48,19 +49,43 @@ void instrumented_remove(struct vptrsan_module *module) {
     link = &(*link)->next;
   if (*link)
     *link = module->next;
+  range_table_forget(&module->vtable_index);
+  range_table_forget(&module->function_index);
   for (size_t i = 0; i < COUNT_OF(answers); i++)
     if (__atomic_load_n(&answers[i], __ATOMIC_RELAXED))
       __atomic_store_n(&answers[i], 0, __ATOMIC_RELAXED);
   instrumented_unlock(is_outermost);
 }
 
-static unsigned flags_at(const struct vptrsan_module *module, uintptr_t pc) {
-  for (; module; module = module->next)
-    for (const struct vptrsan_function *function = module->functions.begin;
-         (const void *)function < module->functions.end; function++)
-      if (is_within(pc, (uintptr_t)function + (uintptr_t)function->begin, function->size))
-        return function->flags;
-  return 0;
+static struct range_entry read_function(const void *entry) {
+  const struct vptrsan_function *function = entry;
+  return (struct range_entry){(uintptr_t)function + (uintptr_t)function->begin, function->size,
+                              entry};
+}
+
+static unsigned flags_at(uintptr_t pc) {
+  const struct vptrsan_function *function = NULL;
+  for (struct vptrsan_module *module = modules; module && !function; module = module->next)
+    function = range_table_find((struct range_table){module->functions, sizeof *function,
+                                                     read_function, &module->function_index},
+                                pc);
+  return function ? function->flags : 0;
+}
+
+static struct range_entry read_vtable(const void *entry) {
+  const struct vptrsan_vtable *vtable = entry;
+  return (struct range_entry){(uintptr_t)vtable + (uintptr_t)vtable->begin, vtable->size, entry};
+}
+
+/* An address point is never the table's start, since the offsets and the type_info precede it. But
+ * it may be the table's end. */
+const struct vptrsan_vtable *instrumented_find_vtable(uintptr_t vptr) {
+  const struct vptrsan_vtable *vtable = NULL;
+  for (struct vptrsan_module *module = modules; module && !vtable; module = module->next)
+    vtable = range_table_find(
+        (struct range_table){module->vtables, sizeof *vtable, read_vtable, &module->vtable_index},
+        vptr - 1);
+  return vtable;
 }
 
 unsigned instrumented_function_flags(uintptr_t return_address) {
@@ -70,7 +95,8 @@ unsigned instrumented_function_flags(uintptr_t return_address) {
   if (known >> FLAG_BITS == return_address)
     return (uint8_t)known;
   bool is_outermost;
-  const unsigned flags = flags_at(instrumented_lock(&is_outermost), return_address - 1);
+  instrumented_lock(&is_outermost);
+  const unsigned flags = flags_at(return_address - 1);
   __atomic_store_n(entry, return_address << FLAG_BITS | flags, __ATOMIC_RELAXED);
   instrumented_unlock(is_outermost);
   return flags;

@@ -16,6 +16,9 @@ void instrumented_after_fork(void);
 void instrumented_add(struct vptrsan_module *module);
 void instrumented_remove(struct vptrsan_module *module);
 
+/* Returns the entry of the vtable that `vptr` points into, or null. The caller holds the lock. */
+const struct vptrsan_vtable *instrumented_find_vtable(uintptr_t vptr);
+
 /* Returns the enum vptrsan_function_flag of the function that holds `return_address`. It is 0 for
  * uninstrumented code. */
 unsigned instrumented_function_flags(uintptr_t return_address)

@@ -14,6 +14,25 @@ static struct plugin *plugins;
 static size_t count, next_victim;
 static unsigned generation;
 static long lender;
+/* These list the plugins that are loaded, and those that have a descriptor, each from the oldest
+ * on. */
+static struct list {
+  struct plugin *items[MAX_PLUGINS];
+  size_t count;
+} loaded, holders;
+
+static void remove_from(struct list *list, const struct plugin *plugin) {
+  size_t kept = 0;
+  for (size_t i = 0; i < list->count; i++)
+    if (list->items[i] != plugin)
+      list->items[kept++] = list->items[i];
+  list->count = kept;
+}
+
+static void close_file(struct plugin *plugin) {
+  kept_files_close(&plugin->file);
+  remove_from(&holders, plugin);
+}
 
 #define FOR_EACH_PLUGIN(each)                                                                      \
   for (struct plugin *each = plugins;                                                              \
@@ -37,37 +56,35 @@ static struct plugin *take_entry(void) {
       continue;
     if (old->is_reserved)
       pages_unmap((void *)old->module.begin, size_of(old));
-    kept_files_close(&old->file);
+    close_file(old);
     return old;
   }
   return NULL;
 }
 
 /* Loads of one build share a descriptor, which the latest of them owns. */
-static void hold_file(struct plugin *plugin) {
-  size_t held = 0;
+static struct kept_file take_file(const struct plugin *plugin) {
   struct plugin *oldest = NULL;
-  FOR_EACH_PLUGIN(other) {
-    if (other->file.descriptor && other->version == plugin->version) {
-      plugin->file = other->file;
+  for (size_t i = 0; i < holders.count; i++) {
+    struct plugin *other = holders.items[i];
+    if (other->version == plugin->version) {
+      const struct kept_file file = other->file;
       other->file = (struct kept_file){0};
-      return;
+      remove_from(&holders, other);
+      return file;
     }
-    held += other->file.descriptor != 0;
-    oldest = !oldest && other->file.descriptor && other->is_unloaded ? other : oldest;
+    oldest = !oldest && other->is_unloaded ? other : oldest;
   }
-  if (held >= MAX_HELD_FILES && oldest)
-    kept_files_close(&oldest->file);
-  const int descriptor = held < MAX_HELD_FILES || oldest ? files_open(plugin->path) : -1;
-  if (descriptor >= 0)
-    plugin->file = kept_files_keep(descriptor);
+  if (holders.count >= MAX_HELD_FILES && oldest)
+    close_file(oldest);
+  const int descriptor = holders.count < MAX_HELD_FILES ? files_open(plugin->path) : -1;
+  return descriptor >= 0 ? kept_files_keep(descriptor) : (struct kept_file){0};
 }
 
 static bool is_known(const struct module *module) {
-  FOR_EACH_PLUGIN(plugin) {
-    if (is_same(plugin, module))
+  for (size_t i = 0; i < loaded.count; i++)
+    if (is_same(loaded.items[i], module))
       return true;
-  }
   return false;
 }
 
@@ -82,7 +99,10 @@ void plugins_add(const struct module *module, bool holds_file) {
     bytes_copy(plugin->path, module->path, slice_of(module->path).size);
     plugin->module.path = plugin->path;
     if (holds_file)
-      hold_file(plugin);
+      plugin->file = take_file(plugin);
+    if (plugin->file.descriptor)
+      holders.items[holders.count++] = plugin;
+    loaded.items[loaded.count++] = plugin;
     __atomic_store_n(&count, min_size(count + 1, MAX_PLUGINS), __ATOMIC_RELEASE);
   }
   lock_release(&lock);
@@ -91,11 +111,13 @@ void plugins_add(const struct module *module, bool holds_file) {
 void plugins_sweep(trace_id dlclose_trace) {
   if (!lock_acquire(&lock))
     return;
-  FOR_EACH_PLUGIN(plugin) {
+  for (size_t i = loaded.count; i--;) {
+    struct plugin *plugin = loaded.items[i];
     struct module now;
-    if (plugin->is_unloaded || (modules_find(plugin->module.begin, &now) &&
-                                now.bias == plugin->module.bias && now.end == plugin->module.end))
+    if (modules_find(plugin->module.begin, &now) && now.bias == plugin->module.bias &&
+        now.end == plugin->module.end)
       continue;
+    remove_from(&loaded, plugin);
     plugin->is_unloaded = true;
     plugin->unloaded = dlclose_trace;
     plugin->is_reserved = pages_block(plugin->module.begin, size_of(plugin));
