@@ -1,6 +1,5 @@
 /* entry/linux/libc/string.c: range checks for <string.h> and <wchar.h>, and for the compiler's
  * memory intrinsics. Where a macro takes `T`, that is the character type: char or wchar_t. */
-#include "arch/string_compare.h"
 #include "entry/linux/libc/checked.h"
 #include "entry/linux/libc/compare_hooks.h"
 
@@ -48,9 +47,7 @@ ALWAYS_INLINE void check_string_copy(void *to, const void *from, size_t size,
 #define TELL_STRSTR_HOOK_wchar_t
 
 /* A search reads only as far as what it finds, so most of these check after the call. */
-#define SEARCHING(T, strlen, strnlen, strchr, strrchr, strchrnul, strstr, strspn, strcspn,         \
-                  strpbrk)                                                                         \
-  CHECKED(size_t, strlen, (const T *s), (s), , READS(s, result + 1))                               \
+#define SEARCHING(T, strnlen, strchr, strrchr, strchrnul, strstr, strspn, strcspn, strpbrk)        \
   CHECKED(size_t, strnlen, (const T *s, size_t n), (s, n), , READS(s, min_size(result + 1, n)))    \
   CHECKED(T *, strrchr, (const T *s, int c), (s, c), READS_STRING(s), )                            \
   CHECKED(T *, strchrnul, (const T *s, int c), (s, c), , READS(s, (size_t)(result - s) + 1))       \
@@ -95,16 +92,6 @@ ALWAYS_INLINE void check_string_copy(void *to, const void *from, size_t size,
     return result;                                                                                 \
   }
 
-#define COMPARING(T, name, after)                                                                  \
-  CHECKED(int, name, (const T *a, const T *b, size_t n), (a, b, n), READS(a, n); READS(b, n), after)
-#define FINDING(T, name)                                                                           \
-  INTERCEPT(T *, name, (const T *s, int c, size_t n)) {                                            \
-    const struct caller caller = CALLER(#name);                                                    \
-    T *result = REAL(name)(s, c, n);                                                               \
-    READS(s, result ? (size_t)(result - s) + 1 : n);                                               \
-    return result;                                                                                 \
-  }
-
 COPYING(char, memcpy, mempcpy, memmove, memset)
 COPYING(wchar_t, wmemcpy, wmempcpy, wmemmove, wmemset)
 STRING_COPY(char, strcpy)
@@ -117,13 +104,13 @@ PADDED_COPY(wchar_t, wcsncpy)
 PADDED_COPY(wchar_t, wcpncpy)
 APPENDING(char, strcat, strncat)
 APPENDING(wchar_t, wcscat, wcsncat)
-SEARCHING(char, strlen, strnlen, strchr, strrchr, strchrnul, strstr, strspn, strcspn, strpbrk)
-SEARCHING(wchar_t, wcslen, wcsnlen, wcschr, wcsrchr, wcschrnul, wcsstr, wcsspn, wcscspn, wcspbrk)
-COMPARING(char, memcmp, TELL_HOOK(memcmp, a, b, n))
-COMPARING(char, bcmp, TELL_HOOK(memcmp, a, b, n))
-COMPARING(wchar_t, wmemcmp, )
-FINDING(char, memchr)
-FINDING(wchar_t, wmemchr)
+SEARCHING(char, strnlen, strchr, strrchr, strchrnul, strstr, strspn, strcspn, strpbrk)
+CHECKED(size_t, wcslen, (const wchar_t *s), (s), , READS(s, result + 1))
+SEARCHING(wchar_t, wcsnlen, wcschr, wcsrchr, wcschrnul, wcsstr, wcsspn, wcscspn, wcspbrk)
+CHECKED(int, wmemcmp, (const wchar_t *a, const wchar_t *b, size_t n), (a, b, n), READS(a, n);
+        READS(b, n), )
+CHECKED(wchar_t *, wmemchr, (const wchar_t *s, int c, size_t n), (s, c, n), ,
+        READS(s, result ? (size_t)(result - s) + 1 : n))
 
 INTERCEPT(char *, memrchr, (const char *s, int c, size_t n)) {
   const struct caller caller = CALLER("memrchr");
@@ -231,30 +218,6 @@ INTERCEPT(size_t, __wcstombs_chk, (char *to, const wchar_t *from, size_t n, size
 size_t checked_length(const char *string, size_t limit) { return REAL(strnlen)(string, limit); }
 size_t checked_wide_length(const wchar_t *string, size_t limit) {
   return REAL(wcsnlen)(string, limit);
-}
-
-/* The check must find where the strings differ. That gives the result too, so libc is not called.
- */
-ALWAYS_INLINE int compare(const char *a, const char *b, size_t limit, struct caller caller) {
-  const size_t same = string_compare_common_length(a, b, limit), seen = same + (same < limit);
-  READS(a, seen);
-  READS(b, seen);
-  READS_STRING_IF_STRICT(a, min_size(limit, NO_LIMIT));
-  READS_STRING_IF_STRICT(b, min_size(limit, NO_LIMIT));
-  return same < limit ? (unsigned char)a[same] - (unsigned char)b[same] : 0;
-}
-
-REPLACE(int, strcmp, (const char *a, const char *b)) {
-  const struct caller caller = CALLER("strcmp");
-  const int result = compare(a, b, SIZE_MAX, caller);
-  TELL_HOOK(strcmp, a, b);
-  return result;
-}
-REPLACE(int, strncmp, (const char *a, const char *b, size_t n)) {
-  const struct caller caller = CALLER("strncmp");
-  const int result = compare(a, b, n, caller);
-  TELL_HOOK(strncmp, a, b, n);
-  return result;
 }
 
 /* Checks both strings up to their first difference, ignoring case if `fold` is set. It folds only
