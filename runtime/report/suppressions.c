@@ -93,6 +93,13 @@ bool suppressions_have_leak_rule(void) {
   return false;
 }
 
+bool suppressions_have_history_rule(void) {
+  for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
+    if (rule->kind != KIND_MEMORY_LEAK && rule->field != FIELD_CLASS)
+      return true;
+  return false;
+}
+
 static bool names_allocator(const struct rule *rule, struct slice allocator) {
   return rule->kind == KIND_MEMORY_LEAK && field_matches(rule, FIELD_FUNCTION, allocator);
 }

@@ -13,6 +13,8 @@ void suppressions_load_programs_own(void);
  * an allocation function, such as malloc or operator new. */
 bool suppressions_have_leak_rule(void);
 bool suppressions_name_an_allocator(void);
+/* Returns whether any rule looks at the stacks of an object's construction and destruction. */
+bool suppressions_have_history_rule(void);
 /* Returns whether any rule suppresses the finding. The caller holds the report lock. */
 bool suppressions_match(const struct finding *f);
 void suppressions_print_unused(void);

@@ -17,7 +17,10 @@ enum { MAX_ALIASES = 1 << 19 };
 
 static uint64_t first_index[1 + FIRST_ENTRIES + SPARE_ENTRIES] = {FIRST_ENTRIES - 1};
 
-struct depot depot = {(struct depot_index *)first_index, NULL, 16};
+struct depot depot = {.index = (struct depot_index *)first_index,
+                      .depth = 16,
+                      .object_depth = 16,
+                      .shortens_locals = true};
 
 /* depot.traces points to this. */
 struct storage {
@@ -161,26 +164,29 @@ static void shorten(struct capture *captured, size_t stacks) {
 }
 
 /* Fills in the frames and their hash, and returns how many there are. */
-static size_t walk(const struct frame_record *frame, uintptr_t last, struct capture *captured) {
+static size_t walk(const struct frame_record *frame, struct depot_reach reach,
+                   struct capture *captured) {
   static_assert((TRACE_MAX_DEPTH - 1) % DEPOT_STRIDE == 0, "whole runs fit");
-  const size_t runs = (max_size(depot.depth, 2) + DEPOT_STRIDE - 2) / DEPOT_STRIDE;
+  const size_t runs = (max_size(reach.depth, 2) + DEPOT_STRIDE - 2) / DEPOT_STRIDE;
+  const size_t most =
+      reach.last == UINTPTR_MAX ? 1 + runs * DEPOT_STRIDE : max_size(reach.depth, 1);
   captured->frames[0] = 0;
-  const size_t most = last == UINTPTR_MAX ? 1 + runs * DEPOT_STRIDE : max_size(depot.depth, 1);
-  const size_t walked = unwind_by_frame_pointers(frame, last, captured->frames, most);
+  const size_t walked = unwind_by_frame_pointers(frame, reach.last, captured->frames, most);
   hash_callers(captured, walked);
   return walked;
 }
 
-KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame) {
+KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame, size_t depth) {
   struct capture captured;
-  walk(frame, UINTPTR_MAX, &captured);
+  walk(frame, (struct depot_reach){depth, UINTPTR_MAX}, &captured);
   return captured.callers;
 }
 
-KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, uintptr_t last,
-                                            enum event event, uint32_t tag) {
+KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame,
+                                            struct depot_reach reach, enum event event,
+                                            uint32_t tag) {
   struct capture captured;
-  const size_t depth = min_size(walk(frame, last, &captured), depot.depth);
+  const size_t depth = min_size(walk(frame, reach, &captured), reach.depth);
   captured.trace = (struct trace){.tag = tag, .event = event, .depth = depth};
   const uint32_t thread = threads_number();
   const uint64_t whole = hash_for(&captured, thread);

@@ -49,17 +49,24 @@ struct depot_index {
 struct depot {
   struct depot_index *index;
   struct trace *traces;
-  size_t depth; /* The number of frames to record. */
+  size_t depth;         /* The number of frames to record. */
+  size_t object_depth;  /* The same for an event on an object. */
+  bool shortens_locals; /* See depot_capture_on. */
 };
 extern struct depot depot CORE_API(depot);
 
-/* Walks the stack, through the first frame above `last`, and stores the event. Returns 0 if the
- * depot is full. */
-KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame, uintptr_t last,
-                                            enum event event, uint32_t tag)
-    CORE_API(depot_capture_slow);
+/* A walk ends after `depth` frames, or after the first frame that lies above `last`. */
+struct depot_reach {
+  size_t depth;
+  uintptr_t last;
+};
+
+/* Walks the stack and stores the event. Returns 0 if the depot is full. */
+KEEPS_REGISTERS trace_id depot_capture_slow(const struct frame_record *frame,
+                                            struct depot_reach reach, enum event event,
+                                            uint32_t tag) CORE_API(depot_capture_slow);
 /* Works like depot_hash_callers, on a stack whose bounds are unknown, such as a fiber's. */
-KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame)
+KEEPS_REGISTERS uint64_t depot_hash_callers_slow(const struct frame_record *frame, size_t depth)
     CORE_API(depot_hash_callers_slow);
 /* Returns the stored event, or null for 0 and for DEPOT_OVERLAPPED. */
 ALWAYS_INLINE const struct trace *depot_get(trace_id id) {
@@ -104,9 +111,10 @@ ALWAYS_INLINE trace_id depot_find(const struct depot_index *index, uint64_t hash
 
 /* Hashes the return addresses of the frames outside `frame`. It follows frame pointers for as long
  * as they rise and stay below `top`. */
-ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_record *frame, uintptr_t top) {
+ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_record *frame, size_t depth,
+                                          uintptr_t top) {
   uint64_t hash = DEPOT_NO_CALLERS;
-  ptrdiff_t left = (ptrdiff_t)depot.depth;
+  ptrdiff_t left = (ptrdiff_t)depth;
   do {
 #pragma clang loop unroll(full)
     for (int step = 0; step < DEPOT_STRIDE; step++) {
@@ -127,7 +135,7 @@ ALWAYS_INLINE uint64_t depot_hash_callers(const struct frame_record *frame, uint
 /* Does the same, but stops at the caller of the function whose frame holds `local`. */
 ALWAYS_INLINE uint64_t depot_hash_callers_to(const struct frame_record *frame, uintptr_t local) {
   uint64_t hash = DEPOT_NO_CALLERS;
-  for (size_t left = depot.depth; left > 1 && (uintptr_t)frame <= local; left--) {
+  for (size_t left = depot.object_depth; left > 1 && (uintptr_t)frame <= local; left--) {
     const struct frame_record *outer = frame->outer;
     if (unlikely(outer <= frame) || unlikely((uintptr_t)outer >= this_thread.stack_top))
       break;
@@ -137,39 +145,44 @@ ALWAYS_INLINE uint64_t depot_hash_callers_to(const struct frame_record *frame, u
   return hash;
 }
 
-ALWAYS_INLINE uint64_t depot_hash_all_callers(const struct frame_record *frame) {
+ALWAYS_INLINE uint64_t depot_hash_all_callers(const struct frame_record *frame, size_t depth) {
   return threads_known_stack_holds((uintptr_t)frame)
-             ? depot_hash_callers(frame, this_thread.stack_top)
-             : depot_hash_callers_slow(frame);
+             ? depot_hash_callers(frame, depth, this_thread.stack_top)
+             : depot_hash_callers_slow(frame, depth);
 }
 
 ALWAYS_INLINE trace_id depot_look_up(const struct frame_record *frame, uint64_t callers,
-                                     uintptr_t last, enum event event, uint32_t tag) {
-  const trace_id id =
-      depot_find(depot_current_index(),
-                 depot_hash_event(event, tag, this_thread.salt, frame->return_address, callers));
-  return likely(id) ? id : depot_capture_slow(frame, last, event, tag);
+                                     enum event event, uint32_t tag) {
+  return depot_find(depot_current_index(),
+                    depot_hash_event(event, tag, this_thread.salt, frame->return_address, callers));
 }
 
 /* Records an event on an object, at the call of the function that owns `frame`. A known stack is
  * only hashed and looked up.
  *
- * The stack of an event on a local ends at the caller of the function that declares the local, so
- * it seldom needs a walk. For other objects, `*callers` starts as 0, and lets all the events in one
- * call of a program's function share one walk. */
+ * With `shortens_locals`, the stack of an event on a local ends at the caller of the function that
+ * declares the local, so it seldom needs a walk. For other objects, `*callers` starts as 0, and
+ * lets all the events in one call of a program's function share one walk. */
 ALWAYS_INLINE trace_id depot_capture_on(uintptr_t object, const struct frame_record *frame,
                                         uint64_t *callers, enum event event, uint32_t tag) {
   const bool is_local = object > (uintptr_t)frame && object < this_thread.stack_top &&
-                        (uintptr_t)frame >= this_thread.stack_low;
-  if (is_local)
-    return depot_look_up(frame, depot_hash_callers_to(frame, object), object, event, tag);
-  if (!*callers)
-    *callers = depot_hash_all_callers(frame);
-  return depot_look_up(frame, *callers, UINTPTR_MAX, event, tag);
+                        (uintptr_t)frame >= this_thread.stack_low && likely(depot.shortens_locals);
+  if (!is_local && !*callers)
+    *callers = depot_hash_all_callers(frame, depot.object_depth);
+  const trace_id id =
+      depot_look_up(frame, is_local ? depot_hash_callers_to(frame, object) : *callers, event, tag);
+  return likely(id)
+             ? id
+             : depot_capture_slow(
+                   frame, (struct depot_reach){depot.object_depth, is_local ? object : UINTPTR_MAX},
+                   event, tag);
 }
 
 /* Records any other event. */
 ALWAYS_INLINE trace_id depot_capture(const struct frame_record *frame, enum event event,
                                      uint32_t tag) {
-  return depot_look_up(frame, depot_hash_all_callers(frame), UINTPTR_MAX, event, tag);
+  const trace_id id = depot_look_up(frame, depot_hash_all_callers(frame, depot.depth), event, tag);
+  return likely(id) ? id
+                    : depot_capture_slow(frame, (struct depot_reach){depot.depth, UINTPTR_MAX},
+                                         event, tag);
 }

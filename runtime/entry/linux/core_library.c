@@ -30,6 +30,12 @@ static void tune(void) {
   depot.depth = options.malloc_context_size == OPTION_AUTO
                     ? max_size(depth, suppressions_have_leak_rule() ? 30 : 0)
                     : min_size(options.malloc_context_size, TRACE_MAX_DEPTH);
+  /* A suppression may name any frame of an object's history. */
+  depot.shortens_locals =
+      options.malloc_context_size == OPTION_AUTO && !suppressions_have_history_rule();
+  depot.object_depth = depot.shortens_locals && !(code_kinds & CODE_UNOPTIMIZED)
+                           ? min_size(depot.depth, 7)
+                           : depot.depth;
   const size_t megabytes = is_objects_mode ? 1 : 32;
   if (hooks.on_tuning)
     hooks.on_tuning(
