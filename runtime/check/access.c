@@ -9,6 +9,7 @@
 #include "heap/heap.h"
 #include "members/members.h"
 #include "objects/pools.h"
+#include "objects/registry.h"
 #include "report/report.h"
 #include "shadow/instrumented.h"
 #include "stack/fake_stack.h"
@@ -189,7 +190,8 @@ KEEPS_REGISTERS void access_move_slow(uintptr_t to, uintptr_t from, size_t size,
                                       struct caller caller) {
   if (!access_skips_reads && !shadow_is_clean(from, size, SHADOW_FORBIDS))
     check_range(from, size, false, 0, caller);
-  if (!shadow_is_clean(to, size, SHADOW_FOR_WRITE & ~VPTRSAN_SHADOW_GENERATION))
+  if (!shadow_is_clean(to, size, SHADOW_FOR_WRITE & ~VPTRSAN_SHADOW_GENERATION) &&
+      !registry_copy_keeps_object(to, from, size))
     check_range(to, size, true, from, caller);
   if (slots_are_in_use && size < TB && max_size(to, from) < ADDRESS_LIMIT - size) {
     pointers_copy_generations(to, from, size);

@@ -8,7 +8,7 @@
 /* The heap has fixed addresses, so that free finds a block's metadata by arithmetic alone. They
  * stay clear of the shadow, of executables, and of the kernel's mmap area in both of its
  * layouts. */
-#define SLAB_ZONE_BYTES (256 * GB)
+#define SLAB_ZONE_BYTES (HEAP_SLAB_BYTES / 2)
 #define SMALL_ZONE HEAP_BEGIN
 #define MEDIUM_ZONE (SMALL_ZONE + SLAB_ZONE_BYTES)
 #define METADATA_ZONE (MEDIUM_ZONE + SLAB_ZONE_BYTES)

@@ -6,8 +6,8 @@
 #include "heap/quarantine.h"
 
 bool heap_has_hooks;
-size_t heap_fill_limit;
-uint8_t heap_fill_byte;
+size_t heap_fill_limit, heap_fill_small_limit;
+loose_u128 heap_fill_pattern;
 
 static bool has_altered_pages;
 static size_t max_size_allowed = TB, quarantine_budget;
@@ -25,7 +25,8 @@ void heap_start(void) {
   if (options.max_allocation_size_mb)
     max_size_allowed = options.max_allocation_size_mb * MB;
   heap_fill_limit = options.max_malloc_fill_size;
-  heap_fill_byte = (uint8_t)options.malloc_fill_byte;
+  heap_fill_small_limit = min_size(heap_fill_limit, 64);
+  bytes_fill(&heap_fill_pattern, (uint8_t)options.malloc_fill_byte, sizeof heap_fill_pattern);
   if (options.guard) {
     heap_has_hooks = true;
     guard_pages_start();

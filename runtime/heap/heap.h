@@ -6,10 +6,11 @@
 
 /* If this is set, every call must take the slow path, so callers must not use the `_fast`
  * functions. */
-extern bool heap_has_hooks;
+extern __attribute__((visibility("hidden"))) bool heap_has_hooks;
 /* These are copies of the options, which the fast path reaches without a further load. */
 extern __attribute__((visibility("hidden"))) size_t heap_fill_limit;
-extern __attribute__((visibility("hidden"))) uint8_t heap_fill_byte;
+extern __attribute__((visibility("hidden"))) size_t heap_fill_small_limit; /* It is at most 64. */
+extern __attribute__((visibility("hidden"))) loose_u128 heap_fill_pattern;
 
 /* Reserves the heap's addresses, or ends the process. It needs no relocation, so an IFUNC resolver
  * may call it. */
@@ -56,14 +57,14 @@ void heap_for_each_live(block_visitor *visit, void *context);
 ALWAYS_INLINE void heap_fill(void *block, size_t from, size_t size) {
   const size_t end = min_size(size, heap_fill_limit);
   if (from < end)
-    bytes_fill((char *)block + from, heap_fill_byte, end - from);
+    bytes_fill((char *)block + from, (uint8_t)heap_fill_pattern[0], end - from);
 }
 
 /* The same for a whole small block. Its slot has room for a little more. */
 ALWAYS_INLINE void heap_fill_small(void *block, size_t size) {
-  const loose_u128 pattern = {repeated(heap_fill_byte), repeated(heap_fill_byte)};
+  const loose_u128 pattern = heap_fill_pattern;
   loose_u128 *const lines = block;
-  if (unlikely(size > min_size(heap_fill_limit, 64)))
+  if (unlikely(size > heap_fill_small_limit))
     return heap_fill(block, 0, size);
   const size_t middle = size > 32 ? 2 : 0;
   lines[0] = lines[1] = lines[middle] = lines[middle + 1] = pattern;

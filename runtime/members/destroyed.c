@@ -1,43 +1,10 @@
-/* members/destroyed.c: marks destroyed objects, and judges their uses. */
+/* members/destroyed.c: judges the uses of destroyed objects. */
 #include "members/destroyed.h"
+#include "members/destroying.h"
 #include "members/paths.h"
 #include "members/placements.h"
 #include "members/unchecked_code.h"
-#include "objects/ending.h"
-
-/* Returns how many bytes a mark covers. A class's tail padding may hold another object's members,
- * so it counts only as far as the end of a granule. */
-static size_t marked_size(const struct vptrsan_class *c) {
-  return min_size(round_up(c->data_size, GRANULE), c->size);
-}
-
-void destroyed_mark(uintptr_t object, const struct vptrsan_class *c, unsigned how, trace_id trace) {
-  const bool is_explicit = !(how & (VPTRSAN_DESTRUCTION_DELETES | VPTRSAN_DESTRUCTION_OF_MEMBER));
-  if (c->flags & VPTRSAN_CLASS_MAY_RELEASE_ITSELF && is_explicit &&
-      !(placements_end_destruction(object, c->size) && ending_is_still_mapped(object)))
-    return;
-  if (c->flags & VPTRSAN_CLASS_MAY_UNMAP_ITSELF && is_explicit && !ending_is_still_mapped(object))
-    return;
-  if (!(c->flags & VPTRSAN_CLASS_IS_STANDARD) && !(how & VPTRSAN_DESTRUCTION_OF_MEMBER))
-    placements_retire(object, c->size);
-  if (trace)
-    marks_set_destroyed(round_down(object, MARK_ALIGNMENT),
-                        object % MARK_ALIGNMENT + marked_size(c), trace, how);
-}
-
-void destroyed_mark_polymorphic(uintptr_t vptr_at, unsigned how) {
-  const uint64_t record = registry_get(vptr_at);
-  const struct trace *end = record & RECORD_ENDED ? depot_get(record_end(record)) : NULL;
-  /* The tombstone shows that the storage is still the object's. */
-  if (!end || end->event != EVENT_DESTROY || shadow_is_poison(vptr_at) ||
-      word_at(vptr_at) != TOMBSTONE)
-    return;
-  const struct vtable_record *vtable = &vtables.records[end->tag];
-  const struct vptrsan_class *c = vtable_class(vtable);
-  if (c && c->size)
-    marks_set_destroyed(vptr_at - (uintptr_t)vtable->offset, marked_size(c), record_end(record),
-                        how);
-}
+#include "objects/registry.h"
 
 static bool is_polymorphic(trace_id destruction) {
   return depot_get(destruction)->event == EVENT_DESTROY;
@@ -46,12 +13,12 @@ static bool is_polymorphic(trace_id destruction) {
 static const struct vptrsan_class *class_of(const struct mark *mark) {
   const uint32_t tag = depot_get(mark->trace)->tag;
   return is_polymorphic(mark->trace) ? vtable_class(&vtables.records[tag])
-                                     : classes_numbered(tag & ((1 << DESTROYED_SKEW_SHIFT) - 1));
+                                     : classes_numbered(tag & ((1 << DESTROYING_SKEW_SHIFT) - 1));
 }
 
 static uintptr_t start_of(const struct mark *mark) {
   return mark->object +
-         (is_polymorphic(mark->trace) ? 0 : depot_get(mark->trace)->tag >> DESTROYED_SKEW_SHIFT);
+         (is_polymorphic(mark->trace) ? 0 : depot_get(mark->trace)->tag >> DESTROYING_SKEW_SHIFT);
 }
 
 bool destroyed_is_beside(uintptr_t begin, uintptr_t end) {
@@ -61,9 +28,9 @@ bool destroyed_is_beside(uintptr_t begin, uintptr_t end) {
     struct mark mark;
     const struct vptrsan_class *c =
         marks_find(half, &mark) && !(mark.flags & MARK_IS_LIVE) ? class_of(&mark) : NULL;
-    if (!c || start_of(&mark) + marked_size(c) <= half)
+    if (!c || start_of(&mark) + classes_marked_size(c) <= half)
       continue;
-    if (begin < start_of(&mark) + marked_size(c) && end > start_of(&mark))
+    if (begin < start_of(&mark) + classes_marked_size(c) && end > start_of(&mark))
       return false;
     has_neighbour = true;
   }
@@ -161,7 +128,7 @@ struct member_verdict destroyed_classify(struct member_use use, uintptr_t at,
 static bool is_still_destroyed(const struct member_verdict *verdict) {
   const struct mark mark = {.object = round_down(verdict->object, MARK_ALIGNMENT),
                             .trace = verdict->cause};
-  const size_t size = verdict->object - mark.object + marked_size(verdict->actual);
+  const size_t size = verdict->object - mark.object + classes_marked_size(verdict->actual);
   if (is_polymorphic(mark.trace)) {
     /* Any constructor would have stored a vptr. */
     const uintptr_t vptr = word_at(mark.object);

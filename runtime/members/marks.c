@@ -100,6 +100,15 @@ ALWAYS_INLINE uint32_t hash_of(uintptr_t object, size_t size) {
          (uint32_t)(first * HASH_MULTIPLIER >> (64 - FIRST_HASH_BITS));
 }
 
+/* `count` is at least 2. */
+ALWAYS_INLINE void fill_pairs(uint32_t *entries, size_t count, uint32_t entry) {
+  const uint64_t pair = entry | (uint64_t)entry << 32;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = 0; i + 2 < count; i += 2)
+    *(loose_u64 *)(entries + i) = pair;
+  *(loose_u64 *)(entries + count - 2) = pair;
+}
+
 /* Gives `entry` to `count` granules from `begin`. */
 ALWAYS_INLINE void fill_entries(uintptr_t begin, size_t count, uint32_t entry) {
   uint32_t *entries = make_entry(tables[0], begin);
@@ -109,14 +118,11 @@ ALWAYS_INLINE void fill_entries(uintptr_t begin, size_t count, uint32_t entry) {
       *make_entry(tables[0], begin + i * GRANULE) = entry;
     return;
   }
-  const uint64_t pair = entry | (uint64_t)entry << 32;
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (size_t i = 0; i + 2 < count; i += 2)
-    *(loose_u64 *)(entries + i) = pair;
-  *(loose_u64 *)(entries + count - 2) = pair;
+  fill_pairs(entries, count, entry);
 }
 
-void marks_set_destroyed(uintptr_t object, size_t size, trace_id trace, unsigned flags) {
+static NOINLINE void set_destroyed_slow(uintptr_t object, size_t size, trace_id trace,
+                                        unsigned flags) {
   size = min_size(size, MARK_MAX_BYTES);
   if (unlikely(object % MARK_ALIGNMENT || !shadow_is_clean(object, size, SHADOW_FORBIDS)))
     return;
@@ -136,6 +142,38 @@ void marks_set_destroyed(uintptr_t object, size_t size, trace_id trace, unsigned
     set_half(object, first);
   else
     *make_entry(tables[0], object) = first;
+}
+
+/* Marks up to 16 granules if they are all addressable. */
+ALWAYS_INLINE bool flag_if_addressable(uint8_t *shadow, size_t count) {
+#define HAS_AT_EITHER_END(type)                                                                    \
+  ((*(type *)shadow | *(type *)(shadow + count - sizeof(type))) & repeated(SHADOW_FORBIDS))
+  if (count >= sizeof(uint64_t)   ? HAS_AT_EITHER_END(loose_u64)
+      : count >= sizeof(uint32_t) ? HAS_AT_EITHER_END(loose_u32)
+      : count >= sizeof(uint16_t) ? HAS_AT_EITHER_END(loose_u16)
+                                  : *shadow & SHADOW_FORBIDS)
+    return false;
+#undef HAS_AT_EITHER_END
+  change_shadow(shadow, count, UINT8_MAX, VPTRSAN_SHADOW_MARKED);
+  return true;
+}
+
+/* The first granule is handled apart from the others. A destructor has just cleared its flag, and a
+ * wider load would have to wait for that store. */
+void marks_set_destroyed(uintptr_t object, size_t size, trace_id trace, unsigned flags) {
+  enum { MOST_LATER = 16 };
+  const size_t later = size / GRANULE - 1;
+  uint32_t *const entries = find_entry(tables[0], object);
+  uint8_t *const shadow = shadow_of(object);
+  if (unlikely((object | size) % GRANULE) || unlikely(later > MOST_LATER) || unlikely(!entries) ||
+      unlikely((object ^ (object + size)) / 2 >= REGION_BYTES) ||
+      unlikely(*shadow & SHADOW_FORBIDS) ||
+      unlikely(later && !flag_if_addressable(shadow + 1, later)))
+    TAIL_CALL set_destroyed_slow(object, size, trace, flags);
+  *shadow |= VPTRSAN_SHADOW_MARKED;
+  if (later)
+    fill_pairs(entries, later + 1, later_entry_of(object, hash_of(object, size)));
+  *entries = first_entry_of(trace, flags);
 }
 
 void marks_set_live(uintptr_t object, size_t size, trace_id trace, uint32_t detail) {
@@ -193,24 +231,34 @@ bool marks_find(uintptr_t address, struct mark *mark) {
          (object + GRANULE > address || !(*lower & LATER_IS_LIVE) == !(mark->flags & MARK_IS_LIVE));
 }
 
-void marks_change_flags(const struct mark *mark, unsigned set, unsigned clear) {
-  uint32_t *entry = first_entry(mark->object);
-  uint32_t old = entry ? __atomic_load_n(entry, __ATOMIC_RELAXED) : 0;
+ALWAYS_INLINE void change_flags(uint32_t *entry, unsigned set, unsigned clear) {
+  uint32_t old = __atomic_load_n(entry, __ATOMIC_RELAXED);
   const uint32_t changed = (old & ~(clear << FLAGS_SHIFT)) | set << FLAGS_SHIFT;
-  if (!entry || changed == old)
-    return;
   /* The storage may have gone to another thread, which may be marking it anew. */
   if (threads_never_started())
     *entry = changed;
-  else
+  else if (changed != old)
     __atomic_compare_exchange_n(entry, &old, changed, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
-void marks_amend(uintptr_t address, unsigned how) {
-  const uint32_t *first = first_entry(address);
-  struct mark mark = {address, 0, first ? *first >> FLAGS_SHIFT & FLAGS_MASK : 0};
-  if ((likely(first) || marks_find(address, &mark)) && !(mark.flags & MARK_IS_LIVE))
+void marks_change_flags(const struct mark *mark, unsigned set, unsigned clear) {
+  uint32_t *entry = first_entry(mark->object);
+  if (entry)
+    change_flags(entry, set, clear);
+}
+
+static NOINLINE void amend_from_inside(uintptr_t address, unsigned how) {
+  struct mark mark;
+  if (marks_find(address, &mark) && !(mark.flags & MARK_IS_LIVE))
     marks_change_flags(&mark, how, VPTRSAN_DESTRUCTION_IS_OPEN);
+}
+
+void marks_amend(uintptr_t address, unsigned how) {
+  uint32_t *first = first_entry(address);
+  if (unlikely(!first))
+    TAIL_CALL amend_from_inside(address, how);
+  if (!(*first & MARK_IS_LIVE << FLAGS_SHIFT))
+    change_flags(first, how, VPTRSAN_DESTRUCTION_IS_OPEN);
 }
 
 uint32_t marks_detail(const struct mark *mark) {
@@ -262,7 +310,8 @@ KEEPS_REGISTERS void marks_clear_if_any(uintptr_t begin, size_t size) {
   if (likely((begin | size) % GRANULE == 0 && is_within(size, 2 * GRANULE, KB) &&
              *shadow_of(begin + GRANULE) & VPTRSAN_SHADOW_MARKED))
     change_shadow(shadow_of(begin), size / GRANULE, (uint8_t)~VPTRSAN_SHADOW_MARKED, 0);
-  else
+  else if (size > 7 * GRANULE ||
+           *(const loose_u64 *)shadow_of(begin) & repeated(VPTRSAN_SHADOW_MARKED))
     clear_slowly_if_any(begin, size);
 }
 

@@ -109,7 +109,8 @@ static void classify_unregistered(struct verdict *verdict, uintptr_t object,
 
 bool classify_is_wrong_downcast(uintptr_t object, const struct vptrsan_site *site) {
   struct verdict verdict = {.record = registry_get(object), .vptr = word_at(object)};
-  if (!record_is_current(verdict.record, object, verdict.vptr))
+  if (type_cache_has(verdict.vptr, site) ||
+      !record_is_current(verdict.record, object, verdict.vptr))
     return false;
   check_class(&verdict, site);
   if (verdict.state == OBJECT_USABLE)

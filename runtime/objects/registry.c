@@ -64,13 +64,17 @@ bool registry_adopt_fast(uintptr_t object, uintptr_t vptr, bool destroys) {
   return true;
 }
 
-KEEPS_ALL_REGISTERS bool registry_adopt_again(uintptr_t object, const struct vptrsan_site *site) {
-  if (!shadow_is_mapped || *shadow_of(object) || object % GRANULE)
+KEEPS_ALL_REGISTERS bool registry_check_quickly(uintptr_t object, const struct vptrsan_site *site) {
+  if (!shadow_is_mapped || *shadow_of(object) & ~VPTRSAN_SHADOW_VPTR || object % GRANULE)
     return false;
   const uintptr_t vptr = word_at(object);
+  if (!type_cache_has(vptr, site))
+    return false;
+  if (*shadow_of(object))
+    return true;
   const vtable_id vtable = vtables_find(vptr, NULL);
   uint64_t *const record = registry_find(object);
-  if (!type_cache_has(vptr, site) || !vtable || !record)
+  if (!vtable || !record)
     return false;
   const enum event end = end_event(*record);
   if (*record && (record_is_live(*record) || (end != EVENT_DESTROY && end != EVENT_FREE)))
@@ -97,6 +101,21 @@ uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {
   return 0;
 }
 
+/* Returns whether a copy to `begin` replaces the vptr at the start of `granule` with an equal one,
+ * as when a snapshot is restored. The object then lives on. */
+ALWAYS_INLINE bool keeps_vptr(uintptr_t granule, uintptr_t begin, size_t size, uintptr_t source) {
+  return source && granule >= begin && granule + GRANULE <= begin + size &&
+         word_at(granule) == word_at(source + (granule - begin)) &&
+         vtables_peek(0, word_at(granule));
+}
+
+KEEPS_ALL_REGISTERS bool registry_copy_keeps_object(uintptr_t to, uintptr_t from, size_t size) {
+  return size >= GRANULE && size <= 8 * GRANULE && to % GRANULE == 0 &&
+         (*(const loose_u64 *)shadow_of(to) & UINT64_MAX >> (64 - round_up(size, GRANULE))) ==
+             VPTRSAN_SHADOW_VPTR &&
+         !options.halt_on_vptr_write && keeps_vptr(to, to, size, from);
+}
+
 /* If a copy of `size` bytes from `source` takes the vptr at `vptr_source` but only part of that
  * vptr's live object, returns the object's vtable record. Otherwise returns 0. */
 static vtable_id partly_copied_vtable(uintptr_t vptr_source, uintptr_t source, size_t size) {
@@ -116,6 +135,8 @@ void registry_copy_over_object(uintptr_t to, uintptr_t from, size_t size,
   if (size <= sizeof to || size >= TB)
     return;
   FOR_EACH_CANDIDATE(granule, to, to + size) {
+    if (keeps_vptr(granule, to, size, from))
+      continue;
     uint64_t *record = registry_find(granule);
     if (!record || !record_is_live(*record))
       continue;
@@ -142,9 +163,12 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
   trace_id trace = 0;
   const uint8_t *const end = shadow_of(begin + size - 1) + 1;
   for (const uint8_t *flags = shadow_of(begin);
-       flags < end && (flags = shadow_scan(flags, (size_t)(end - flags), VPTRSAN_SHADOW_FLAGS));
+       flags < end &&
+       (flags = shadow_scan_near(flags, (size_t)(end - flags), VPTRSAN_SHADOW_FLAGS));
        flags++) {
     const uintptr_t granule = shadow_address(flags);
+    if (*flags & VPTRSAN_SHADOW_VPTR && keeps_vptr(granule, begin, size, source))
+      continue;
     uint64_t *record = registry_find(granule);
     if (!record || !record_is_live(*record)) {
       if (begin <= granule || (*flags & VPTRSAN_SHADOW_FLAGS) != SHADOW_OVERRUN)

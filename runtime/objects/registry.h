@@ -29,7 +29,7 @@ static_assert(RECORD_GRANULES == 1 << (RECORD_VTABLE_SHIFT - RECORD_GRANULE_SHIF
 
 struct registry {
   word_table dense, sparse;
-  /* This is called for an object in the heap whose dense entry holds the record of another, ended
+  /* This is called for an object in a slab whose dense entry holds the record of another, ended
    * object. It may be null. */
   void (*on_crowding)(uintptr_t object);
 };
@@ -90,7 +90,7 @@ ALWAYS_INLINE uint64_t *registry_make(uintptr_t object) {
   uint64_t *record = word_table_make(registry.dense, object / RECORD_GRANULES);
   if (likely(record_serves(*record, object)))
     return record;
-  if (unlikely(is_within(object, HEAP_BEGIN, HEAP_BYTES)) && *record & RECORD_ENDED)
+  if (unlikely(is_within(object, HEAP_BEGIN, HEAP_SLAB_BYTES)) && *record & RECORD_ENDED)
     registry_note_crowding(object);
   return word_table_make(registry.sparse, object);
 }
@@ -161,9 +161,9 @@ uint64_t registry_adopt(uintptr_t object, uintptr_t vptr);
  * record calls for the slow path. It calls nothing outside the runtime. */
 bool registry_adopt_fast(uintptr_t object, uintptr_t vptr, bool destroys);
 
-/* Does the same in the commonest case, and saves only the registers that it uses. The type-check
- * cache knows the vptr, and the last object at the address was destroyed or freed. */
-KEEPS_ALL_REGISTERS bool registry_adopt_again(uintptr_t object, const struct vptrsan_site *site);
+/* Passes an object whose vptr is in the type-check cache, if it is live or can be adopted where the
+ * last object was destroyed or freed. It saves only the registers that it uses. */
+KEEPS_ALL_REGISTERS bool registry_check_quickly(uintptr_t object, const struct vptrsan_site *site);
 
 /* Gives a dying record the class of the base whose destructor has stored `vptr`. Instrumented code
  * does not announce those stores. Returns the record. */
@@ -184,6 +184,11 @@ void registry_copy_over_object(uintptr_t to, uintptr_t from, size_t size,
 /* Records a write on the live vptrs that it touches. `source` is 0 unless the write is a copy. */
 void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
                         const struct frame_record *frame) CORE_API(registry_overwrite);
+
+/* Returns whether a short copy meets nothing in the shadow but one live vptr at its start, which it
+ * leaves as it is. There is then nothing to record. */
+KEEPS_ALL_REGISTERS bool registry_copy_keeps_object(uintptr_t to, uintptr_t from, size_t size)
+    CORE_API(registry_copy_keeps_object);
 
 /* Drops all records of memory that is being unmapped or divided anew. Both ends of the range are
  * multiples of 32. */

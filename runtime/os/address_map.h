@@ -5,6 +5,7 @@
 
 #define HEAP_BEGIN ((uintptr_t)CPU_HEAP_BEGIN)
 #define HEAP_BYTES (15 * TB)
+#define HEAP_SLAB_BYTES (512 * GB) /* The slabs come first. */
 
 /* The fake stacks lie below every real stack, so that a callee's locals still have lower addresses
  * than its caller's. Each thread has one slot here, which holds its signal stack and then its fake

@@ -2,13 +2,6 @@
  * granule at the end of a block, and return at once. The others go on to C code, through a trampoline that
  * saves the caller's registers. x0 to x8 are free to use. */
 #include "arch/aarch64/macros.inc"
-#include "vptrsan/abi.h"
-
-/* These are the shadow bits that stop a read and a write. */
-#define FOR_MEMBER_READ (0xff^VPTRSAN_SHADOW_FLAG_BITS)
-#define FOR_READ (FOR_MEMBER_READ^VPTRSAN_SHADOW_MARKED)
-#define FOR_WRITE 0xff
-#define CARRYING(bits) (bits^VPTRSAN_SHADOW_GENERATION)
 
 /* Defines the slow path for an access that starts at x0. `size` is a number or a register, and is not 0. */
 .macro SLOW_PATH name, size, mask, trampoline
@@ -36,14 +29,6 @@ FUNCTION \name
 3:
   ret
 END \name
-.endm
-
-.macro TRAMPOLINE target, fast
-.hidden \target\()_trampoline
-FUNCTION \target\()_trampoline
-  CALL_KEEPING_REGISTERS \target, \fast
-  ret
-END \target\()_trampoline
 .endm
 
 .irp bytes, 1, 2, 4, 8, 16

@@ -3,7 +3,6 @@
  * runtime, and then jumps to the function that the runtime returns. */
 #include "arch/aarch64/macros.inc"
 
-#define TOMBSTONE_SLOTS 1024
 #define STUB_BYTES 8
 
 FUNCTION __vptrsan_check_object
@@ -46,16 +45,4 @@ FUNCTION tombstone_stubs
   br x16
 END tombstone_stubs
 
-.section .data.rel.ro, "aw"
-  .balign 8
-  /* Zeroes stand for the virtual bases' offsets, the offset to top and the type_info. */
-  .zero 8 * 64
-  .globl __vptrsan_core_tombstone_vtable
-  .type __vptrsan_core_tombstone_vtable, %object
-__vptrsan_core_tombstone_vtable:
-  .set slot, 0
-  .rept TOMBSTONE_SLOTS
-  .quad tombstone_stubs + slot * STUB_BYTES
-  .set slot, slot + 1
-  .endr
-  .size __vptrsan_core_tombstone_vtable, . - __vptrsan_core_tombstone_vtable
+TOMBSTONE_VTABLE STUB_BYTES

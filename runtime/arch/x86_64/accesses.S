@@ -2,13 +2,6 @@
  * addressable granule at the end of a block, and return at once. The others go on to C code,
  * through a trampoline that saves every register. */
 #include "arch/x86_64/macros.inc"
-#include "vptrsan/abi.h"
-
-/* These are the shadow bits that stop a read and a write. */
-#define FOR_MEMBER_READ (0xff^VPTRSAN_SHADOW_FLAG_BITS)
-#define FOR_READ (FOR_MEMBER_READ^VPTRSAN_SHADOW_MARKED)
-#define FOR_WRITE 0xff
-#define CARRYING(bits) (bits^VPTRSAN_SHADOW_GENERATION)
 
 /* Defines the slow path for an access that starts at rdi. `size` is an assembler operand whose
  * value is not 0. A short access usually lies within one granule, so it first compares its last
@@ -72,14 +65,6 @@ FUNCTION \name
 END \name
 .endm
 
-.macro TRAMPOLINE target, fast
-.hidden \target\()_trampoline
-FUNCTION \target\()_trampoline
-  CALL_KEEPING_REGISTERS \target, \fast
-  ret
-END \target\()_trampoline
-.endm
-
 .macro SIZED bytes
   SLOW_PATH __vptrsan_load\bytes, $\bytes, FOR_READ, access_load_trampoline, (\bytes < 8)
   .if \bytes == 8
@@ -97,6 +82,14 @@ FUNCTION store_link
   jmp access_store_trampoline
 END store_link
 
+/* The same goes for a copy that restores an object from a snapshot. */
+.hidden copy_object
+FUNCTION copy_object
+  RETURN_IF *__vptrsan_core_registry_copy_keeps_object@GOTPCREL(%rip)
+  mov %rdx, %r11
+  jmp access_store_copy_trampoline
+END copy_object
+
 SIZED 1
 SIZED 2
 SIZED 4
@@ -104,7 +97,7 @@ SIZED 8
 SIZED 16
 SLOW_PATH __vptrsan_load, %rsi, FOR_READ, access_load_trampoline
 SLOW_PATH __vptrsan_store, %rsi, FOR_WRITE, access_store_trampoline
-SLOW_PATH __vptrsan_copy, %rdx, FOR_WRITE, access_store_copy_trampoline
+SLOW_PATH __vptrsan_copy, %rdx, FOR_WRITE, copy_object
 TRAMPOLINE access_load
 TRAMPOLINE access_store, access_store_fast
 TRAMPOLINE access_store_copy, access_store_copy_fast

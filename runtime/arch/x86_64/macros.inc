@@ -1,18 +1,6 @@
 /* arch/x86_64/macros.inc: assembler macros for calling the runtime's C code without changing the
  * caller's registers. */
-
-.macro FUNCTION name
-  .globl \name
-  .type \name, @function
-  .p2align 4
-\name:
-  .cfi_startproc
-.endm
-
-.macro END name
-  .cfi_endproc
-  .size \name, . - \name
-.endm
+#include "arch/common.inc"
 
 .macro OPEN_FRAME
   push %rbp

@@ -3,11 +3,10 @@
  * slot's number to the runtime, and then jumps to the function that the runtime returns. */
 #include "arch/x86_64/macros.inc"
 
-#define TOMBSTONE_SLOTS 1024
 #define STUB_BYTES 16
 
 FUNCTION __vptrsan_check_object
-  RETURN_IF registry_adopt_again
+  RETURN_IF registry_check_quickly
   CALL_KEEPING_REGISTERS object_checks_classify, object_checks_fast
   ret
 END __vptrsan_check_object
@@ -26,16 +25,4 @@ FUNCTION tombstone_stubs
   jmp *%r11
 END tombstone_stubs
 
-.section .data.rel.ro, "aw"
-  .balign 8
-  /* Zeroes stand for the virtual bases' offsets, the offset to top and the type_info. */
-  .zero 8 * 64
-  .globl __vptrsan_core_tombstone_vtable
-  .type __vptrsan_core_tombstone_vtable, @object
-__vptrsan_core_tombstone_vtable:
-  .set slot, 0
-  .rept TOMBSTONE_SLOTS
-  .quad tombstone_stubs + slot * STUB_BYTES
-  .set slot, slot + 1
-  .endr
-  .size __vptrsan_core_tombstone_vtable, . - __vptrsan_core_tombstone_vtable
+TOMBSTONE_VTABLE STUB_BYTES

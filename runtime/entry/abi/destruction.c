@@ -1,6 +1,5 @@
 /* entry/abi/destruction.c: what code in full mode calls to set and remove the marks on objects. */
-#include "members/destroyed.h"
-#include "members/placements.h"
+#include "members/destroying.h"
 #include "members/suspects.h"
 #include "objects/classify.h"
 
@@ -35,14 +34,21 @@ void __vptrsan_destruction_begins(void *object, size_t size) {
   placements_begin_destruction((uintptr_t)object, size);
 }
 
+static NOINLINE uint64_t mark_without_vptr(void *object, const struct vptrsan_class *c,
+                                           unsigned how, uint64_t callers) {
+  const uintptr_t at = (uintptr_t)object;
+  if (likely(object))
+    destroying_mark(at, c, how,
+                    depot_capture_on(at, THIS_FRAME(), &callers, EVENT_MARK,
+                                     destroying_tag(at, classes_number(c))));
+  return callers;
+}
+
 uint64_t __vptrsan_mark_destroyed(void *object, const struct vptrsan_class *c, unsigned how,
                                   uint64_t callers) {
-  if (!c)
-    destroyed_mark_polymorphic((uintptr_t)object, how);
-  else if (likely(object))
-    destroyed_mark((uintptr_t)object, c, how,
-                   depot_capture_on((uintptr_t)object, THIS_FRAME(), &callers, EVENT_MARK,
-                                    destroyed_tag((uintptr_t)object, classes_number(c))));
+  if (c)
+    TAIL_CALL mark_without_vptr(object, c, how, callers);
+  destroying_mark_polymorphic((uintptr_t)object, how);
   return callers;
 }
 

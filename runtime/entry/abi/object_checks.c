@@ -49,11 +49,10 @@ bool object_checks_fast(uintptr_t object, const struct vptrsan_site *site) {
   if (shadow_is_poison(object))
     return false;
   const uintptr_t vptr = word_at(object);
-  if (shadow_is_mapped && *shadow_of(object) == SHADOW_OVERRUN)
-    return false;
-  return type_cache_has(vptr, site)
-             ? registry_adopt_fast(object, vptr, vptrsan_use_destroys(site->use))
-             : callable_is_known(vptr, site);
+  if (type_cache_has(vptr, site))
+    return registry_adopt_fast(object, vptr, vptrsan_use_destroys(site->use));
+  return !(shadow_is_mapped && *shadow_of(object) == SHADOW_OVERRUN) &&
+         callable_is_known(vptr, site);
 }
 
 /* Checks the slot of a table that the program made itself. Such a table may have been freed, and
