@@ -55,9 +55,9 @@ void compare(const char *what, const Stack &recorded, const Stack &real) {
 
 Stack section_of_report(const char *title) {
   Stack frames;
-  const char *line = std::strstr(report.data(), title);
-  while (line && (line = std::strchr(line, '\n')) && !std::strncmp(++line, "    #", 5))
-    frames.push_back(std::strtoul(std::strstr(line, "0x"), nullptr, 16));
+  const char *start = std::strstr(report.data(), title);
+  for (const char *end = start ? std::strchr(start, '\n') : nullptr; end && !std::strncmp(end, "\n    #", 6); end = std::strchr(end + 1, '\n'))
+    frames.push_back(std::strtoul(std::strstr(end, "0x"), nullptr, 16));
   return frames;
 }
 
@@ -139,7 +139,8 @@ template <int N> NOINLINE void every_way() {
   std::array<int, 2> numbers = {2, 1};
   std::qsort(numbers.data(), numbers.size(), sizeof(int), [](const void *, const void *) {
     events<N + 4>();
-    return sink - sink;
+    sink = 0;
+    return 0;
   });
 
   std::signal(SIGUSR1, [](int) {
