@@ -21,7 +21,7 @@
 #include <stdint.h>
 
 /* Every module hands this number to the runtime, which refuses any other. */
-#define VPTRSAN_ABI_VERSION 3
+#define VPTRSAN_ABI_VERSION 4
 
 #ifdef __cplusplus
 extern "C" {
@@ -373,8 +373,7 @@ uint64_t __vptrsan_construct(void *object, const void *vptr,
 /* This form is used where a base's constructor has probably recorded the object already. */
 uint64_t __vptrsan_construct_more(void *object, const void *vptr,
                                   const struct vptrsan_class *constructor_class, uint64_t callers);
-/* If `vptr` is null, the destructor has stored none, and the object keeps its class. The call
- * may be skipped if the object's shadow byte is VPTRSAN_SHADOW_FLAGS. */
+/* If `vptr` is null, the destructor has stored none, and the object keeps its class. */
 uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
                                  const struct vptrsan_class *constructor_class, uint64_t callers);
 uint64_t __vptrsan_destroy_end(void *object, size_t size, uint64_t callers);

@@ -137,10 +137,13 @@ Value *threadLocalOf(IRBuilder<> &B, StringRef Name, Type *Variable) {
 
 // The function's own address would not do, because link-time optimisation may yet inline it.
 Value *currentCode(IRBuilder<> &B) {
-  const char *Code =
-      isForAArch64(*B.GetInsertBlock()->getModule()) ? "adr $0, .+4" : "leaq 0(%rip), $0";
-  CallInst *Call = B.CreateCall(
-      InlineAsm::get(FunctionType::get(B.getPtrTy(), false), Code, "=r", /*hasSideEffects=*/true));
+  // The bytes are `lea 0(%rip), %rax`, in a form that both of the assembler's syntaxes accept.
+  const auto [Code, Result] =
+      isForAArch64(*B.GetInsertBlock()->getModule())
+          ? std::pair<StringRef, StringRef>("adr $0, .+4", "=r")
+          : std::pair<StringRef, StringRef>(".byte 0x48, 0x8d, 0x05, 0, 0, 0, 0", "={rax}");
+  CallInst *Call = B.CreateCall(InlineAsm::get(FunctionType::get(B.getPtrTy(), false), Code, Result,
+                                               /*hasSideEffects=*/true));
   Call->setDoesNotThrow();
   return Call;
 }

@@ -8,45 +8,12 @@
 namespace vptrsan {
 namespace {
 
-Value *checksOf(IRBuilder<> &B) {
-  return B.GetInsertBlock()->getModule()->getOrInsertGlobal("__vptrsan_checks", B.getInt8Ty());
-}
-
-Value *loadAt(IRBuilder<> &B, Value *Base, size_t Offset, Type *Field) {
-  return B.CreateLoad(Field, B.CreateConstGEP1_64(B.getInt8Ty(), Base, Offset));
-}
-
-Value *loadFlags(IRBuilder<> &B, Value *Object) {
-  Value *Address = B.CreatePtrToInt(Object, B.getInt64Ty());
-  if (isFullMode())
-    return B.CreateLoad(B.getInt8Ty(), shadowOf(B, Address));
-  Value *Checks = checksOf(B);
-  Value *Index = B.CreateAnd(B.CreateLShr(Address, VPTRSAN_SHADOW_SCALE),
-                             loadAt(B, Checks, offsetof(vptrsan_checks, mask), B.getInt64Ty()));
-  Value *Offset = loadAt(B, Checks, offsetof(vptrsan_checks, offset), B.getInt64Ty());
-  return B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Checks, B.CreateAdd(Index, Offset)));
-}
-
-// Skips a DestroyBegin marker if the destructor of a derived class has announced itself already.
-void skipIfDying(CallInst &Begin) {
-  IRBuilder<> B(&Begin);
-  BasicBlock *Head = Begin.getParent();
-  Value *IsFirst =
-      B.CreateICmpNE(loadFlags(B, Begin.getArgOperand(0)), B.getInt8(VPTRSAN_SHADOW_FLAGS));
-  Instruction *End = SplitBlockAndInsertIfThen(IsFirst, Begin.getIterator(), false);
-  PHINode *Callers = PHINode::Create(Begin.getType(), 2, "", Begin.getIterator());
-  Begin.moveBefore(*End->getParent(), End->getIterator());
-  Begin.replaceAllUsesWith(Callers);
-  Callers->addIncoming(Begin.getArgOperand(Begin.arg_size() - 1), Head);
-  Callers->addIncoming(&Begin, End->getParent());
-}
-
 class Lowering {
 public:
   explicit Lowering(CallInst &Check)
       : Check(Check), M(*Check.getModule()), B(&Check), Object(Check.getArgOperand(CheckedObject)),
         Vptr(Check.getArgOperand(CheckedVptr)), Site(Check.getArgOperand(CheckedSite)),
-        Checks(checksOf(B)) {}
+        Checks(M.getOrInsertGlobal("__vptrsan_checks", B.getInt8Ty())) {}
 
   void run() {
     // The use is unknown if the optimiser has merged two sites. The stricter test then serves both.
@@ -67,7 +34,7 @@ public:
 
     B.SetInsertPoint(Head);
     B.SetCurrentDebugLocation(Location);
-    Value *Flags = loadFlags(B, Object), *Live = B.getInt8(VPTRSAN_SHADOW_VPTR);
+    Value *Flags = loadFlags(), *Live = B.getInt8(VPTRSAN_SHADOW_VPTR);
     B.CreateCondBr(B.CreateICmpEQ(Destroys ? Flags : B.CreateAnd(Flags, Live), Live), Compare, Slow,
                    Likely);
     B.SetInsertPoint(Compare);
@@ -101,9 +68,23 @@ private:
     return Known ? Known->getInitializer()->getAggregateElement(Field) : nullptr;
   }
 
+  Value *loadAt(Value *Base, size_t Offset, Type *Field) {
+    return B.CreateLoad(Field, B.CreateConstGEP1_64(B.getInt8Ty(), Base, Offset));
+  }
+
   Value *siteNumber(SiteField Field, size_t Offset, Type *Number) {
     Value *Known = knownField(Field);
-    return B.CreateZExt(Known ? Known : loadAt(B, Site, Offset, Number), B.getInt64Ty());
+    return B.CreateZExt(Known ? Known : loadAt(Site, Offset, Number), B.getInt64Ty());
+  }
+
+  Value *loadFlags() {
+    Value *Address = B.CreatePtrToInt(Object, B.getInt64Ty());
+    if (isFullMode())
+      return B.CreateLoad(B.getInt8Ty(), shadowOf(B, Address));
+    Value *Index = B.CreateAnd(B.CreateLShr(Address, VPTRSAN_SHADOW_SCALE),
+                               loadAt(Checks, offsetof(vptrsan_checks, mask), B.getInt64Ty()));
+    Value *Offset = loadAt(Checks, offsetof(vptrsan_checks, offset), B.getInt64Ty());
+    return B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Checks, B.CreateAdd(Index, Offset)));
   }
 
   Value *isInTypeCache() {
@@ -131,7 +112,7 @@ private:
       return;
     B.SetInsertPoint(Load);
     locateAt(B, Check);
-    emitColdBlock(B, B.CreateIsNeg(loadFlags(B, Object)));
+    emitColdBlock(B, B.CreateIsNeg(loadFlags()));
     callRuntime();
   }
 
@@ -144,18 +125,15 @@ private:
 } // namespace
 
 void lowerObjectChecks(Function &F) {
-  SmallVector<CallInst *> Calls;
+  SmallVector<CallInst *> Checks;
   for (Instruction &I : instructions(F))
-    if (is_contained({Marker::Check, Marker::Downcast, Marker::DestroyBegin}, markerOf(&I)))
-      Calls.push_back(cast<CallInst>(&I));
-  // A split moves all that follows it, so splitting from the back keeps a long block linear.
-  for (CallInst *Call : reverse(Calls))
-    if (markerOf(Call) == Marker::Check)
-      Lowering(*Call).run();
-    else if (markerOf(Call) == Marker::Downcast)
-      Lowering(*Call).runForDowncast();
+    if (markerOf(&I) == Marker::Check || markerOf(&I) == Marker::Downcast)
+      Checks.push_back(cast<CallInst>(&I));
+  for (CallInst *Check : Checks)
+    if (markerOf(Check) == Marker::Check)
+      Lowering(*Check).run();
     else
-      skipIfDying(*Call);
+      Lowering(*Check).runForDowncast();
 }
 
 } // namespace vptrsan

@@ -97,6 +97,8 @@ void pruneRepeatedMarkers(Function &F) {
     // This holds the last marker on each address since the last call that could have used the
     // object.
     SmallDenseMap<const Value *, CallInst *> Last;
+    // This holds the marker that began the destruction of each address that is dying.
+    SmallDenseMap<const Value *, CallInst *> Begun;
     for (Instruction &I : Block) {
       const Marker Kind = markerOf(&I);
       if (!setsVptr(Kind) && Kind != Marker::DestroyEnd) {
@@ -111,6 +113,13 @@ void pruneRepeatedMarkers(Function &F) {
       if (Kind == Marker::ConstructMore && (Before == Marker::Construct || Before == Kind)) {
         Call->setCalledFunction(Earlier->getCalledFunction());
         Redundant.push_back(Earlier);
+      } else if (Before == Marker::DestroyBegin &&
+                 !is_contained<CallInst *>({Earlier, nullptr},
+                                           Begun.lookup(Call->getArgOperand(0))) &&
+                 (Kind == Marker::DestroyEnd ||
+                  (Kind == Before && !isa<ConstantPointerNull>(Call->getArgOperand(1))))) {
+        // A base's destructor only changes the object's class, and nothing has asked for that.
+        Redundant.push_back(Earlier);
       } else if (Kind == Marker::DestroyEnd && Before == Kind) {
         // The derived class's destructor ends all that its base's did, and more.
         const auto *Inner = dyn_cast<ConstantInt>(Earlier->getArgOperand(1));
@@ -119,6 +128,10 @@ void pruneRepeatedMarkers(Function &F) {
             Earlier->getNextNode() == Call)
           Redundant.push_back(Earlier);
       }
+      if (Kind != Marker::DestroyBegin)
+        Begun.erase(Call->getArgOperand(0));
+      else if (!isa<ConstantPointerNull>(Call->getArgOperand(1)))
+        Begun.try_emplace(Call->getArgOperand(0), Call);
     }
   }
   for (CallInst *Call : Redundant)

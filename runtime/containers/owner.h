@@ -26,11 +26,11 @@ ALWAYS_INLINE bool owner_is_between_blocks(uintptr_t address) {
   return code == VPTRSAN_SHADOW_HEAP_REDZONE || code == VPTRSAN_SHADOW_HEAP_FREED;
 }
 
-/* Returns whether the view is one whole block with a redzone. A replaced operator new may have cut
- * it from an arena, and a block against a guard page has no room for the owner. */
+/* Returns whether the view is one whole live block with a redzone. A replaced operator new may have
+ * cut it from an arena, and a block against a guard page has no room for the owner. */
 ALWAYS_INLINE bool owner_has_whole_block(struct view view) {
   return is_within(view.block, HEAP_BEGIN, GUARDED_ZONE - HEAP_BEGIN) && view.size < TB &&
-         owner_is_between_blocks(view.block - 1) &&
+         owner_is_between_blocks(view.block - 1) && !owner_is_between_blocks(view.block) &&
          owner_is_between_blocks((uintptr_t)owner_after(view.block, view.size));
 }
 

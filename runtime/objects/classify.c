@@ -123,10 +123,6 @@ struct verdict classify_object(uintptr_t object, const struct vptrsan_site *site
   struct verdict verdict = {.record = registry_get(object)};
   verdict.destroys = destroys(site, verdict.record);
   verdict.vptr = !is_poisoned || pages_are_readable(object) ? word_at(object) : 0;
-  if (verdict.record & RECORD_DYING && !is_poisoned &&
-      !record_is_current(verdict.record, object, verdict.vptr) &&
-      vtables_is_valid_vptr(verdict.vptr) && is_destructor_running(verdict.record, frame))
-    verdict.record = registry_follow_destructor(object, verdict.vptr);
   if (verdict.vptr == TOMBSTONE)
     verdict.state = OBJECT_DESTROYED;
   else if (is_poisoned)

@@ -53,9 +53,8 @@ uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
 
 bool registry_adopt_fast(uintptr_t object, uintptr_t vptr, bool destroys) {
   const uint64_t record = registry_get(object);
-  if (record & RECORD_ENDED
-          ? record_proves_damage(record, vptr)
-          : record & RECORD_DYING && (destroys || !record_is_current(record, object, vptr)))
+  if (record & RECORD_ENDED ? record_proves_damage(record, vptr)
+                            : destroys && record & RECORD_DYING)
     return false;
   if (record_is_current(record, object, vptr))
     registry_flag(object, record);
@@ -82,13 +81,6 @@ KEEPS_ALL_REGISTERS bool registry_check_quickly(uintptr_t object, const struct v
   registry_set_live(record, object,
                     record_make(vtable, 0, end == EVENT_DESTROY ? record_end(*record) : 0));
   return true;
-}
-
-uint64_t registry_follow_destructor(uintptr_t object, uintptr_t vptr) {
-  uint64_t *record = registry_make(object);
-  registry_set_live(record, object,
-                    record_with_vtable(*record, vtables_intern(object, vptr, NULL)));
-  return *record;
 }
 
 uintptr_t registry_next_live(uintptr_t begin, uintptr_t end) {

@@ -165,10 +165,6 @@ bool registry_adopt_fast(uintptr_t object, uintptr_t vptr, bool destroys);
  * last object was destroyed or freed. It saves only the registers that it uses. */
 KEEPS_ALL_REGISTERS bool registry_check_quickly(uintptr_t object, const struct vptrsan_site *site);
 
-/* Gives a dying record the class of the base whose destructor has stored `vptr`. Instrumented code
- * does not announce those stores. Returns the record. */
-uint64_t registry_follow_destructor(uintptr_t object, uintptr_t vptr);
-
 /* This is the shadow of a vptr that a write has run over or into, rather than replaced. It tells an
  * overflow from deliberate hooking, which writes the whole vptr and nothing before it. The next
  * write to the start of the granule clears it. */

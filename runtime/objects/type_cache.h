@@ -8,8 +8,8 @@ ALWAYS_INLINE uint64_t *type_cache_entry(size_t column, uintptr_t vptr) {
   return &__vptrsan_checks.type_cache[column][vptr / sizeof vptr % VPTRSAN_TYPE_CACHE_ROWS];
 }
 
-/* Several classes may want one entry, as two that lie 13 levels apart in a hierarchy do. The later
- * ones get one of these columns, which only the slow path reads. */
+/* Several classes may want one entry, as two that lie 13 levels apart in a hierarchy do. The
+ * earlier ones move to one of these columns, which only the slow path reads. */
 enum { TYPE_CACHE_SPARES = 4, TYPE_CACHE_SPARE_ROWS = 1 << 16 };
 extern __attribute__((
     visibility("hidden"))) uint64_t type_cache_spares[TYPE_CACHE_SPARE_ROWS][TYPE_CACHE_SPARES];
@@ -35,16 +35,17 @@ ALWAYS_INLINE bool type_cache_has(uintptr_t vptr, const struct vptrsan_site *sit
 }
 
 static inline void type_cache_insert(uintptr_t vptr, const struct vptrsan_site *site) {
-  uint64_t *entry = type_cache_entry(site->column, vptr);
-  for (size_t i = 0; *entry && i < TYPE_CACHE_SPARES && type_cache_may_use_spares(site); i++)
-    if (!type_cache_spares_of(vptr)[i])
-      entry = &type_cache_spares_of(vptr)[i];
-  if (!type_cache_has(vptr, site))
-    *entry = vptr + (uint64_t)site->key;
+  if (type_cache_has(vptr, site))
+    return;
+  uint64_t *const entry = type_cache_entry(site->column, vptr), *spare = type_cache_spares_of(vptr);
+  for (size_t i = 1; i < TYPE_CACHE_SPARES && *spare; i++)
+    spare++;
+  if (*entry)
+    *spare = *entry;
+  *entry = vptr + (uint64_t)site->key;
   /* Without a shadow, every inline check reads this byte as its flags. Calls then pass and rely on
-   * the tombstone, while destructors and uses that destroy still take the slow path to the
-   * registry. */
-  __vptrsan_checks.flags = VPTRSAN_SHADOW_VPTR | 1;
+   * the tombstone, while uses that destroy still take the slow path to the registry. */
+  __vptrsan_checks.flags = VPTRSAN_SHADOW_FLAGS;
 }
 
 static inline void type_cache_drop(uintptr_t vptr) {

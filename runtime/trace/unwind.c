@@ -53,8 +53,10 @@ size_t unwind_by_frame_pointers(const struct frame_record *frame, uintptr_t last
   size_t depth = 0;
   /* This extends the known bounds of the stack, so that the depot's next walk is fast. */
   threads_stack_holds((uintptr_t)frame);
-  for (; frame && depth<capacity; frame = (uintptr_t)frame> last ? NULL : unwind_step(frame))
+  while (frame && depth != capacity) {
     frames[depth++] = cpu_code_address(frame->return_address);
+    frame = (uintptr_t)frame > last ? NULL : unwind_step(frame);
+  }
   return depth;
 }
 

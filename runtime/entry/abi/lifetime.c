@@ -51,13 +51,15 @@ uint64_t __vptrsan_destroy_begin(void *object, const void *vptr,
   const uintptr_t at = (uintptr_t)object;
   uint64_t *record = registry_make(at);
   const uint64_t old = *record;
-  if (old & RECORD_DYING)
-    registry_flag(at, old);
-  if (old & RECORD_DYING || (!vptr && !record_is_live(old)))
+  if (!vptr && !record_is_live(old))
     return callers;
-  __builtin_prefetch(record + RECORDS_AHEAD, 1);
   const vtable_id vtable =
       vptr ? vtables_intern(at, (uintptr_t)vptr, constructor_class) : record_vtable_id(old);
+  if (old & RECORD_DYING) {
+    registry_set_live(record, at, record_with_vtable(old, vtable));
+    return callers;
+  }
+  __builtin_prefetch(record + RECORDS_AHEAD, 1);
   const uint64_t in_life = record_is_live(old) ? old : record_make(vtable, 0, 0);
   const trace_id destruction =
       depot_capture_on(at, THIS_FRAME(), &callers, EVENT_DESTROY, record_vtable_id(in_life));

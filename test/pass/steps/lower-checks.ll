@@ -31,19 +31,5 @@ define void @deletes(ptr %object, ptr %vptr) {
   ret void
 }
 
-; The destructor of a base calls nothing if the shadow says that the object is dying.
-; CHECK-LABEL: define i64 @destroys(
-; CHECK:         [[FLAGS:%.*]] = load i8,
-; CHECK-NEXT:    [[FIRST:%.*]] = icmp ne i8 [[FLAGS]], 96
-; CHECK-NEXT:    br i1 [[FIRST]]
-; CHECK:         %new = call i64 @__vptrsan_destroy_begin(ptr %object, ptr %vptr, ptr null, i64 %old)
-; CHECK:         [[CALLERS:%.*]] = phi i64 [ %old, %{{.*}} ], [ %new, %{{.*}} ]
-; CHECK-NEXT:    ret i64 [[CALLERS]]
-define i64 @destroys(ptr %object, ptr %vptr, i64 %old) {
-  %new = call i64 @__vptrsan_destroy_begin(ptr %object, ptr %vptr, ptr null, i64 %old)
-  ret i64 %new
-}
-
-declare i64 @__vptrsan_destroy_begin(ptr, ptr, ptr, i64)
 declare void @__vptrsan_check(ptr, ptr, ptr, i64)
 declare void @__vptrsan_release(ptr)
