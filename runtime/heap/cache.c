@@ -11,7 +11,7 @@
  * calls. */
 enum { FIRST_OWNERS = 32, CALLS_BEFORE_OWNING = 1 << 16, MAX_CACHES = 1 << 16 };
 /* If this many shared caches are taken, their holders are probably waiting for a processor. */
-enum { FIRST_SHARED = 16, MAX_YIELDS = 16 };
+enum { FIRST_SHARED = 16, MAX_YIELDS = 256 };
 
 THREAD_LOCAL struct cache_owner cache_owner;
 uint8_t cache_small_classes[MAX_SMALL_SIZE / 16 + 1];
