@@ -150,7 +150,8 @@ build_fmtlib() {
 test_fmtlib() { limited ./tests; }
 
 build_googletest() { cmake_build -DBUILD_GMOCK=OFF -Dgtest_build_tests=ON; }
-test_googletest() { ctest_run; }
+# Its tests of --gtest_throw_on_failure and --gtest_break_on_failure abort on purpose.
+test_googletest() { VPTRSAN_OPTIONS+=:handle_abort=0 ctest_run; }
 
 build_leveldb() { cmake_build -DLEVELDB_BUILD_BENCHMARKS=OFF -DCMAKE_CXX_STANDARD=17; }
 test_leveldb() { ctest_run -E '^(db|autocompact)_test$'; } # These two take minutes even natively.
