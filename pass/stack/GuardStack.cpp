@@ -86,8 +86,11 @@ void writeShadow(IRBuilder<> &B, Value *Shadow, ArrayRef<uint8_t> Image, size_t 
 }
 
 // Computes the variable's address anew in each block that uses it. If all addresses came from the
-// start of the frame, each would need a register or a spill for the whole function.
+// start of the frame, each would need a register or a spill for the whole function. Unoptimised
+// code is left alone, because the frame's own address would then take another stack slot.
 void redirectUses(const Placed &Place, Value *Base) {
+  if (Place.Alloca->getFunction()->hasOptNone())
+    return;
   SmallDenseMap<BasicBlock *, Value *> InBlock;
   for (Use &U : make_early_inc_range(Place.Alloca->uses())) {
     auto *User = cast<Instruction>(U.getUser());
