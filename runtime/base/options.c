@@ -48,17 +48,22 @@ static const char *parse_count(const struct option *option, struct slice value, 
   return NULL;
 }
 
-static const char *parse_handling(const struct option *option, struct slice value, void *field) {
-  option_handling *handling = field;
+static const char *parse_tristate(const struct option *option, struct slice value, void *field) {
   option_flag is_on = false;
   if (slice_is(value, "auto"))
-    *handling = OPTION_AUTO;
-  else if (slice_is(value, "2") || slice_is(value, "exclusive"))
-    *handling = HANDLE_ALWAYS;
+    *(option_tristate *)field = OPTION_AUTO;
   else if (parse_flag(option, value, &is_on))
-    return "0, 1 or 2";
+    return "auto, 0 or 1";
   else
-    *handling = is_on ? HANDLE_UNLESS_HANDLED : HANDLE_NEVER;
+    *(option_tristate *)field = is_on;
+  return NULL;
+}
+
+static const char *parse_handling(const struct option *option, struct slice value, void *field) {
+  _Static_assert(HANDLE_NEVER == 0 && HANDLE_UNLESS_HANDLED == 1, "a tristate has these values");
+  if (!slice_is(value, "2") && !slice_is(value, "exclusive"))
+    return parse_tristate(option, value, field) ? "0, 1 or 2" : NULL;
+  *(option_handling *)field = HANDLE_ALWAYS;
   return NULL;
 }
 

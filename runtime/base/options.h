@@ -11,6 +11,7 @@ typedef size_t option_byte;
 typedef size_t option_size;
 typedef size_t option_count;    /* It holds a size or OPTION_AUTO. */
 typedef size_t option_choice;   /* The value's position in the list that starts the help. */
+typedef size_t option_tristate; /* It holds 0, 1 or OPTION_AUTO. */
 typedef size_t option_handling; /* It holds a HANDLE constant or OPTION_AUTO. */
 typedef struct {
   char text[OPTION_PATH_MAX];

@@ -68,6 +68,8 @@ static bool kind_is_off(enum kind kind, const struct fault *fault) {
     return !options.poison_heap || overflow_is_off(fault);
   case KIND_GLOBAL_BUFFER_OVERFLOW:
     return !options.report_globals || overflow_is_off(fault);
+  case KIND_STACK_USE_AFTER_RETURN:
+    return !options.detect_stack_use_after_return;
   case KIND_USE_AFTER_POISON:
     return !options.allow_user_poisoning;
   case KIND_INTRA_OBJECT_OVERFLOW:

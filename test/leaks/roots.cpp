@@ -1,6 +1,6 @@
 // Pointers in unusual places keep their blocks alive, and a real leak beside them is still found.
 // RUN: %vptrsan_cxx -g -O1 -Wl,-z,now %s -o %t
-// RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=0 %t | FileCheck %s --implicit-check-not=SUMMARY
+// RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=auto %t | FileCheck %s --implicit-check-not=SUMMARY
 // RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=1 %t | FileCheck %s --implicit-check-not=SUMMARY
 #include "../support/cases.h"
 #include <alloca.h>

@@ -4,6 +4,7 @@
 // RUN: %{check} poison_heap heap freed
 // RUN: %{check} poison_partial partial
 // RUN: %{check} report_globals global
+// RUN: %{check} detect_stack_use_after_return returned
 // RUN: %{check} allow_user_poisoning poison
 // RUN: %{check} replace_intrin memcpy memset
 // RUN: %{check} intercept_intrin memmove
@@ -43,6 +44,11 @@ static volatile size_t eight = 8, zero, sink;
 #define BUG(name, code) \
   if (!strcmp(arguments[1], #name)) sink = (size_t)(code)
 
+static char *dead_local(void) {
+  char local[8] = {0}, *volatile address = local;
+  return address; // NOLINT(clang-analyzer-core.StackAddressEscape)
+}
+
 int main(int count, char **arguments) {
   char copy[64] = "", local[8] = "";
   int ends[2];
@@ -60,6 +66,7 @@ int main(int count, char **arguments) {
   BUG(freed, *freed);
   BUG(global, global[eight]);
   BUG(stack, local[eight]);
+  BUG(returned, *dead_local());
   BUG(poison, (__asan_poison_memory_region(block, 5), *block));
   BUG(memcpy, memcpy(copy, text, eight));
   BUG(memmove, memmove(copy, text, eight));

@@ -1,7 +1,7 @@
 // A frame that is left without a return leaves stale poison. That causes no report, and checks go on working.
 // RUN: %vptrsan_cxx -O0 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
 // RUN: %vptrsan_cxx -O2 %s -o %t && env VPTRSAN_OPTIONS=symbolize=0 %t | FileCheck %s
-// RUN: env VPTRSAN_OPTIONS=symbolize=0:detect_stack_use_after_return=0 %t | FileCheck %s
+// RUN: env VPTRSAN_OPTIONS=symbolize=0:detect_stack_use_after_return=auto %t | FileCheck %s
 // CHECK-COUNT-14: ERROR: VptrSanitizer: stack-buffer-overflow
 // CHECK-NOT: Sanitizer: {{.*}} on address
 #include "../support/cases.h"

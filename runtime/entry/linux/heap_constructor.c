@@ -22,7 +22,7 @@ __attribute__((constructor)) static void construct(void) {
   compare_hooks_start();
   fork_start();
   fake_stack_start(thread_life_arrange_cleanup);
-  if (!options.detect_stack_use_after_return)
+  if (options.detect_stack_use_after_return != 1)
     fake_stack_disable();
   thread_life_begin_main();
   /* The handler is installed even if another module's sigaction comes first. UBSan's runtime, which
