@@ -25,7 +25,9 @@
 #include "memory/GuardGlobals.h"
 #include "memory/PrepareFunctions.h"
 #include "objects/BypassPools.h"
+#include "objects/ChooseInlineEvents.h"
 #include "objects/DescribeVtables.h"
+#include "objects/InlineEvents.h"
 #include "objects/LowerObjectChecks.h"
 #include "objects/MarkObjectUses.h"
 #include "objects/MarkTypedCopies.h"
@@ -111,6 +113,7 @@ struct LateContext {
 constexpr Step<void(LateContext &)> LateSteps[] = {
     {"prune-repeats", [](LateContext &C) { pruneRepeatedMarkers(C.F); }},
     {"prune-short-marks", [](LateContext &C) { pruneShortMarks(C.F); }},
+    {"choose-inline-events", [](LateContext &C) { chooseInlineEvents(C.F); }},
     {"share-stack-walks", [](LateContext &C) { shareStackWalks(C.F); }},
     {"carry-generations", [](LateContext &C) { carryGenerations(C.F); }},
     {"keep-runtime-callers", [](LateContext &C) { keepCallersOfRuntime(C.F, C.Library); }},
@@ -123,6 +126,7 @@ constexpr Step<void(LateContext &)> LateSteps[] = {
     {"lower-indices", [](LateContext &C) { lowerIndexMarkers(C.F); }},
     {"skip-settled", [](LateContext &C) { skipSettledContainers(C.F); }},
     {"lower-checks", [](LateContext &C) { lowerObjectChecks(C.F); }},
+    {"inline-events", [](LateContext &C) { inlineEvents(C.F); }},
 };
 
 // These steps run once for the module, at the very end.
@@ -223,8 +227,9 @@ struct EmitChecks : PassInfoMixin<EmitChecks> {
     }
     // The memory effects were inferred before the checks were added, so link-time optimisation must
     // not rely on them.
-    for (Function *F : definitionsOf(M))
-      F->removeFnAttr(Attribute::Memory);
+    for (Function &F : M)
+      if (!F.isDeclaration() || isRuntimeFunction(F))
+        F.removeFnAttr(Attribute::Memory);
     TableWriter Tables(M);
     runSteps(TableSteps, Only, M, Tables);
     if (!hasStep(LateSteps, Only))

@@ -1,6 +1,6 @@
-/* vptrsan/abi.h: everything that instrumented code knows of the runtime. The pass and the runtime
- * both compile it, so it is valid as C17 and as C++17. Programs must not include it: it may change
- * in any release, together with VPTRSAN_ABI_VERSION. */
+/* vptrsan/abi.h: with abi_events.h, all that instrumented code knows of the runtime. The pass and
+ * the runtime both compile it, so it is valid as C17 and as C++17. Programs must not include it: it
+ * may change in any release, together with VPTRSAN_ABI_VERSION. */
 #pragma once
 
 /* The runtime's assembly includes this header too, and sees only these macros. */
@@ -21,7 +21,7 @@
 #include <stdint.h>
 
 /* Every module hands this number to the runtime, which refuses any other. */
-#define VPTRSAN_ABI_VERSION 4
+#define VPTRSAN_ABI_VERSION 5
 
 #ifdef __cplusplus
 extern "C" {

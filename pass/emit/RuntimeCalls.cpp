@@ -160,6 +160,19 @@ Value *shadowOf(IRBuilder<> &B, Value *Address, int64_t Granules) {
                           B.getPtrTy());
 }
 
+Value *flagsOf(IRBuilder<> &B, Value *Address) {
+  if (isFullMode())
+    return shadowOf(B, Address);
+  Value *Checks =
+      B.GetInsertBlock()->getModule()->getOrInsertGlobal("__vptrsan_checks", B.getInt8Ty());
+  const auto Field = [&](size_t Offset) {
+    return B.CreateLoad(B.getInt64Ty(), B.CreateConstGEP1_64(B.getInt8Ty(), Checks, Offset));
+  };
+  Value *Granule = B.CreateLShr(Address, VPTRSAN_SHADOW_SCALE);
+  Value *Index = B.CreateAnd(Granule, Field(offsetof(vptrsan_checks, mask)));
+  return B.CreatePtrAdd(Checks, B.CreateAdd(Index, Field(offsetof(vptrsan_checks, offset))));
+}
+
 Instruction *instructionAfter(CallBase &Call) {
   auto *Invoke = dyn_cast<InvokeInst>(&Call);
   if (!Invoke)

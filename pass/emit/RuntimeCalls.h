@@ -56,6 +56,10 @@ Value *shadowOf(IRBuilder<> &B, Value *Address, int64_t Granules = 0);
 // value, so it is first masked to the range that has a shadow.
 Value *shadowOfAny(IRBuilder<> &B, Value *Pointer);
 
+// Does the same for an object's flags, in either mode. If there is no shadow, the byte is that
+// which abi.h describes, and must not be written.
+Value *flagsOf(IRBuilder<> &B, Value *Address);
+
 // Returns the place for code that is to run only once the call has returned, or null if a
 // `musttail` call leaves none.
 Instruction *instructionAfter(CallBase &Call);

@@ -1,5 +1,6 @@
 // LowerMarkTests.cpp: turns the markers that matter only where there is a mark into inline tests.
 #include "members/LowerMarkTests.h"
+#include "emit/ColdBlocks.h"
 #include "emit/RuntimeCalls.h"
 
 namespace vptrsan {
@@ -13,7 +14,7 @@ Value *testShadow(IRBuilder<> &B, Value *Shadow, uint64_t Granules, uint64_t Bit
       B.CreateAnd(B.CreateAlignedLoad(Word, Shadow, Align(1)), ConstantInt::get(Word, Mask)));
 }
 
-void lowerTest(CallInst &Call, Marker Kind) {
+void lowerTest(CallInst &Call, Marker Kind, bool IsCold) {
   Module &M = *Call.getModule();
   IRBuilder<> B(&Call);
   locateAt(B, Call);
@@ -23,7 +24,7 @@ void lowerTest(CallInst &Call, Marker Kind) {
   if (Kind == Marker::CheckCall) {
     emitColdBlock(B, testShadow(B, shadowOfAny(B, Object), std::min<uint64_t>(Granules, 4),
                                 VPTRSAN_SHADOW_MARKED | VPTRSAN_SHADOW_POISON));
-  } else if (Granules < sizeof(uint64_t)) {
+  } else if (!IsCold && Granules < sizeof(uint64_t)) {
     // An object that starts in the middle of a granule reaches into one more.
     emitColdBlock(B, testShadow(B, shadowOf(B, B.CreatePtrToInt(Object, B.getInt64Ty())),
                                 Granules + 1, VPTRSAN_SHADOW_MARKED));
@@ -43,9 +44,10 @@ void lowerMarkTests(Function &F) {
   for (Instruction &I : instructions(F))
     if (is_contained({Marker::Unmark, Marker::CheckCall}, markerOf(&I)))
       Calls.push_back(cast<CallInst>(&I));
+  const BlockSet Cold = Calls.empty() ? BlockSet() : findColdBlocks(F);
   // A split moves all that follows it, so splitting from the back keeps a long block linear.
   for (CallInst *Call : reverse(Calls))
-    lowerTest(*Call, markerOf(Call));
+    lowerTest(*Call, markerOf(Call), Cold.contains(Call->getParent()));
 }
 
 } // namespace vptrsan

@@ -3,6 +3,7 @@
 // The inline test asks only whether the granules are wholly clean. If they are not, a cold block
 // hands the accesses to the runtime one by one, each with its own source line.
 #include "memory/CheckAccesses.h"
+#include "emit/ColdBlocks.h"
 #include "emit/Paths.h"
 #include "emit/RuntimeCalls.h"
 #include "memory/FindAccesses.h"
@@ -19,6 +20,9 @@ uint64_t maskOf(const Access &A) {
          ~(A.watchesMarks() ? 0 : VPTRSAN_SHADOW_MARKED) &
          ~(A.Carries ? VPTRSAN_SHADOW_GENERATION : 0);
 }
+
+// Returns whether the slow path would act on flags that the access must ignore.
+bool needsTest(const Access &A) { return A.IsWrite && (A.SetsVptr || A.Carries); }
 
 Value *loadMasked(IRBuilder<> &B, Value *Shadow, unsigned Granules, uint64_t Mask) {
   IntegerType *Word = B.getIntNTy(8 * bit_ceil(Granules));
@@ -165,6 +169,7 @@ void checkAccesses(Function &F, const Locals &Variables) {
   // Splitting a block moves all that follows the split. Working from the back keeps the time linear
   // in the length of the block.
   const SmallVector<AccessGroup, 0> Groups = mergeAccesses(F, Variables);
+  const BlockSet Cold = findColdBlocks(F);
   Instruction *Previous = nullptr, *Position = nullptr;
   for (const AccessGroup &Group : reverse(Groups)) {
     // Several groups of one instruction must still be checked in order.
@@ -175,7 +180,8 @@ void checkAccesses(Function &F, const Locals &Variables) {
     BasicBlock *Block = Position->getParent();
     IRBuilder<> B(Position);
     locateAt(B, *First);
-    emitColdBlock(B, emitTest(B, Group));
+    if (!Cold.contains(Block) || any_of(Group, needsTest))
+      emitColdBlock(B, emitTest(B, Group));
     for (const Access &A : Group)
       emitSlowPath(B, A);
     Position = Before ? Before->getNextNode() : &Block->front();

@@ -1,6 +1,6 @@
 // LowerObjectChecks.cpp: turns each Check marker into the inline check that abi.h describes.
 #include "objects/LowerObjectChecks.h"
-#include "Options.h"
+#include "emit/ColdBlocks.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -15,7 +15,7 @@ public:
         Vptr(Check.getArgOperand(CheckedVptr)), Site(Check.getArgOperand(CheckedSite)),
         Checks(M.getOrInsertGlobal("__vptrsan_checks", B.getInt8Ty())) {}
 
-  void run() {
+  void run(bool IsCold) {
     // The use is unknown if the optimiser has merged two sites. The stricter test then serves both.
     const auto *Use = dyn_cast_or_null<ConstantInt>(knownField(SiteUse));
     const bool Destroys = !Use || vptrsan_use_destroys(Use->getZExtValue());
@@ -24,6 +24,11 @@ public:
 
     B.SetInsertPoint(&Check);
     locateAt(B, Check);
+    if (IsCold) {
+      callRuntime();
+      Check.eraseFromParent();
+      return;
+    }
     const DebugLoc Location = B.getCurrentDebugLocation();
     BasicBlock *Head = Check.getParent();
     BasicBlock *Done = Head->splitBasicBlock(&Check);
@@ -78,13 +83,7 @@ private:
   }
 
   Value *loadFlags() {
-    Value *Address = B.CreatePtrToInt(Object, B.getInt64Ty());
-    if (isFullMode())
-      return B.CreateLoad(B.getInt8Ty(), shadowOf(B, Address));
-    Value *Index = B.CreateAnd(B.CreateLShr(Address, VPTRSAN_SHADOW_SCALE),
-                               loadAt(Checks, offsetof(vptrsan_checks, mask), B.getInt64Ty()));
-    Value *Offset = loadAt(Checks, offsetof(vptrsan_checks, offset), B.getInt64Ty());
-    return B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Checks, B.CreateAdd(Index, Offset)));
+    return B.CreateLoad(B.getInt8Ty(), flagsOf(B, B.CreatePtrToInt(Object, B.getInt64Ty())));
   }
 
   Value *isInTypeCache() {
@@ -129,9 +128,11 @@ void lowerObjectChecks(Function &F) {
   for (Instruction &I : instructions(F))
     if (markerOf(&I) == Marker::Check || markerOf(&I) == Marker::Downcast)
       Checks.push_back(cast<CallInst>(&I));
-  for (CallInst *Check : Checks)
+  const BlockSet Cold = Checks.empty() ? BlockSet() : findColdBlocks(F);
+  // From the back, each check is still in the block that it began in.
+  for (CallInst *Check : reverse(Checks))
     if (markerOf(Check) == Marker::Check)
-      Lowering(*Check).run();
+      Lowering(*Check).run(Cold.contains(Check->getParent()));
     else
       Lowering(*Check).runForDowncast();
 }

@@ -2,6 +2,7 @@
 // callers stay the same while it runs, so the runtime needs to walk them only once.
 #include "objects/ShareStackWalks.h"
 #include "emit/RuntimeCalls.h"
+#include "objects/ChooseInlineEvents.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 namespace vptrsan {
@@ -18,7 +19,7 @@ void shareStackWalks(Function &F) {
   for (BasicBlock &Block : F) {
     CallInst *Last = nullptr;
     for (Instruction &I : Block) {
-      if (!walksStack(markerOf(&I)))
+      if (!walksStack(markerOf(&I)) || inlineEventOf(I) == InlineEvent::OnLocal)
         continue;
       auto *Call = cast<CallInst>(&I);
       if (Last)

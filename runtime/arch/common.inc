@@ -36,13 +36,13 @@ END \target\()_trampoline
   .balign 8
   /* Zeroes stand for the virtual bases' offsets, the offset to top and the type_info. */
   .zero 8 * 64
-  .globl __vptrsan_core_tombstone_vtable
-  .type __vptrsan_core_tombstone_vtable, %object
-__vptrsan_core_tombstone_vtable:
+  .globl __vptrsan_tombstone
+  .type __vptrsan_tombstone, %object
+__vptrsan_tombstone:
   .set slot, 0
   .rept TOMBSTONE_SLOTS
   .quad tombstone_stubs + slot * \stub_bytes
   .set slot, slot + 1
   .endr
-  .size __vptrsan_core_tombstone_vtable, . - __vptrsan_core_tombstone_vtable
+  .size __vptrsan_tombstone, . - __vptrsan_tombstone
 .endm

@@ -59,7 +59,7 @@ ALWAYS_INLINE bool changes_extend_one(uintptr_t container, vptrsan_container_typ
   view.end += view_element_size(type);
   if (unlikely(view.end - view.block > view.size))
     return true;
-  if (is_within(old_end, HEAP_BEGIN, HEAP_BYTES))
+  if (heap_owns(old_end))
     poison_lift(old_end, changes_rounded(view, type).end);
   return false;
 }

@@ -171,7 +171,8 @@ KEEPS_REGISTERS void cache_prepare_wide_slot(const struct bin *bin, uintptr_t bl
   __builtin_prefetch((const void *)next, 1);
   prefetch(shadow_of(next), ahead / GRANULE);
   if (has_stale_records)
-    prefetch(word_table_find(registry.dense, next / RECORD_GRANULES), ahead / RECORD_GRANULES);
+    prefetch(word_table_find(__vptrsan_events.dense, next / RECORD_GRANULES),
+             ahead / RECORD_GRANULES);
 }
 
 KEEPS_REGISTERS void cache_flush(struct bin *bin, size_t size_class, struct slab *slab) {

@@ -20,10 +20,6 @@ void heap_reserve(void);
 void heap_start(void);
 void heap_set_quarantine(size_t bytes);
 
-ALWAYS_INLINE bool heap_owns(uintptr_t address) {
-  return is_within(address, HEAP_BEGIN, HEAP_BYTES);
-}
-
 /* Returns a block, or null if there is no memory. On entry, `*is_zeroed` says whether the caller
  * wants zeroes. On return, it says whether the block is known to hold them. */
 void *heap_allocate(size_t size, size_t alignment, block_state state, trace_id trace,

@@ -12,4 +12,4 @@ static void note_stale_record(uintptr_t object) {
     __atomic_store_n(&stale_records_by_class[slab_of(object)->size_class], true, __ATOMIC_RELAXED);
 }
 
-void stale_records_start(void) { registry.on_crowding = note_stale_record; }
+void stale_records_start(void) { registry_on_crowding = note_stale_record; }

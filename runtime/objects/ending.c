@@ -76,8 +76,8 @@ static KEEPS_REGISTERS bool is_still_mapped(uintptr_t object) {
 }
 
 bool ending_is_still_mapped(uintptr_t object) {
-  return is_within(object, HEAP_BEGIN, HEAP_BYTES) || threads_known_stack_holds(object) ||
-         fake_stack_holds(object) || is_still_mapped(object);
+  return heap_owns(object) || threads_known_stack_holds(object) || fake_stack_holds(object) ||
+         is_still_mapped(object);
 }
 
 uint64_t ending_destroy(uintptr_t begin, size_t size, const struct frame_record *frame,

@@ -34,47 +34,52 @@ ALWAYS_INLINE void ending_write_tombstone(uintptr_t object, uintptr_t vptr, cons
     __atomic_compare_exchange_n(word, &tombstone, vptr, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
 }
 
-/* Ends the object at the start of a granule, if its record and its vptr are as expected. Without a
- * `frame`, its destructor must have begun. */
-ALWAYS_INLINE bool ending_try_one(uintptr_t object, bool may_be_shared,
-                                  const struct frame_record *frame, uint64_t *callers) {
-  if (unlikely(*shadow_of(object) != (frame ? VPTRSAN_SHADOW_VPTR : VPTRSAN_SHADOW_FLAGS)))
+/* Ends the object at the start of a granule, if its record and its vptr are as expected. `flags` is
+ * the shadow that it must have, which says whether its destructor has begun. */
+ALWAYS_INLINE bool ending_try_one(uintptr_t object, uint8_t flags, bool may_be_shared,
+                                  struct event_origin *origin) {
+  if (unlikely(*shadow_of(object) != flags))
     return false;
   uint64_t *const record = registry_find(object);
   const uintptr_t vptr = word_at(object);
   const vtable_id present = vtables_peek(0, vptr);
   if (unlikely(!record) || unlikely(!present))
     return false;
-  uint64_t ended = *record;
-  if (unlikely(frame ? !record_is_live(ended) || record_end(ended) == DEPOT_OVERLAPPED
-                     : !(ended & RECORD_DYING)))
-    return false;
-  ended = frame ? record_ended_by(ended, depot_capture_on(object, frame, callers, EVENT_DESTROY,
-                                                          record_vtable_id(ended)))
-                : ended ^ (RECORD_DYING | RECORD_ENDED);
-  *record = record_with_vtable(ended, present);
+  const uint64_t old = *record;
+  struct record_change change = record_change_of_vtable(present);
+  change.keep &= ~RECORD_DYING;
+  change.set |= RECORD_ENDED;
+  if (flags & VPTRSAN_SHADOW_DYING) {
+    if (unlikely(!(old & RECORD_DYING)))
+      return false;
+  } else {
+    if (unlikely(!record_is_live(old) || record_end(old) == DEPOT_OVERLAPPED))
+      return false;
+    change.keep &= ~(uint64_t)TRACE_ID_MASK;
+    change.set |= event_capture(origin, object, EVENT_DESTROY, record_vtable_id(old));
+  }
+  *record = record_changed(old, change);
   *shadow_of(object) = 0;
   ending_write_tombstone(object, vptr, record, may_be_shared);
+  event_cache_add(origin, VPTRSAN_EVENT_DESTROY_END, old, vptr, change);
   return true;
 }
 
 /* This is the fast path of ending_destroy, which must follow if it returns false. */
-ALWAYS_INLINE bool ending_try_destroy(uintptr_t begin, size_t size,
-                                      const struct frame_record *frame, uint64_t *callers) {
+ALWAYS_INLINE bool ending_try_destroy(uintptr_t begin, size_t size, struct event_origin *origin) {
   if (unlikely(!shadow_is_mapped) || unlikely(begin % GRANULE))
     return false;
   const uintptr_t end = begin + size;
   uintptr_t next = registry_next_candidate(begin + GRANULE, end);
   const uint8_t flags = *shadow_of(begin);
-  __builtin_assume(frame);
   /* Either the destructor has run no code, or that of a base has ended the object already. */
   if (flags != VPTRSAN_SHADOW_FLAGS)
-    return next >= end && (!flags || ending_try_one(begin, false, frame, callers));
+    return next >= end && (!flags || ending_try_one(begin, VPTRSAN_SHADOW_VPTR, false, origin));
   if (!threads_known_stack_holds(begin))
-    return next >= end && is_within(begin, HEAP_BEGIN, HEAP_BYTES) &&
-           ending_try_one(begin, !threads_never_started(), NULL, NULL);
+    return next >= end && (heap_owns(begin) || ending_is_still_mapped(begin)) &&
+           ending_try_one(begin, VPTRSAN_SHADOW_FLAGS, !threads_never_started(), origin);
   for (; next < end; next = registry_next_candidate(next + GRANULE, end))
-    if (!ending_try_one(next, false, NULL, NULL))
+    if (!ending_try_one(next, VPTRSAN_SHADOW_FLAGS, false, &(struct event_origin){0}))
       return false;
-  return ending_try_one(begin, false, NULL, NULL);
+  return ending_try_one(begin, VPTRSAN_SHADOW_FLAGS, false, origin);
 }

@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "objects/type_cache.h"
 
-struct registry registry;
+void (*registry_on_crowding)(uintptr_t object);
 
 static enum event end_event(uint64_t record) {
   const struct trace *end = depot_get(record_end(record));
@@ -31,8 +31,8 @@ bool record_proves_damage(uint64_t record, uintptr_t vptr) {
 }
 
 KEEPS_REGISTERS void registry_note_crowding(uintptr_t object) {
-  if (registry.on_crowding)
-    registry.on_crowding(object);
+  if (registry_on_crowding)
+    registry_on_crowding(object);
 }
 
 uint64_t registry_adopt(uintptr_t object, uintptr_t vptr) {
@@ -187,14 +187,14 @@ void registry_overwrite(uintptr_t begin, size_t size, uintptr_t source,
 }
 
 void registry_forget(uintptr_t begin, size_t size) {
-  word_table_clear(registry.dense, begin / RECORD_GRANULES, size / RECORD_GRANULES);
-  word_table_clear(registry.sparse, begin, size);
+  word_table_clear(__vptrsan_events.dense, begin / RECORD_GRANULES, size / RECORD_GRANULES);
+  word_table_clear(__vptrsan_events.sparse, begin, size);
 }
 
 void registry_forget_dense(uintptr_t begin, uintptr_t end) {
   const size_t span = RECORD_GRANULES * GRANULE;
   const uintptr_t first = round_up(begin, span) / span, last = end / span;
-  uint64_t *words = word_table_find(registry.dense, first * GRANULE);
+  uint64_t *words = word_table_find(__vptrsan_events.dense, first * GRANULE);
   if (!words || last <= first)
     return;
   /* Clear only the pages that hold a record, because a write to an untouched page takes memory. */
@@ -209,6 +209,6 @@ void registry_forget_dense(uintptr_t begin, uintptr_t end) {
 
 void registry_prefer_huge_pages(uintptr_t begin, size_t size) {
   const uintptr_t first = round_up(begin / RECORD_GRANULES, HUGE_PAGE_BYTES);
-  pages_prefer_huge((uintptr_t)word_table_make(registry.dense, first),
+  pages_prefer_huge((uintptr_t)word_table_make(__vptrsan_events.dense, first),
                     min_size(size / RECORD_GRANULES, REGION_BYTES - first % REGION_BYTES));
 }

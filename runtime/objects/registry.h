@@ -1,8 +1,7 @@
 /* objects/registry.h: keeps the state and history of every vptr, in one 64-bit object record.
  * Any thread may call in. A record belongs to whoever owns the object, so there are no locks.
  *
- * From the top bit down, a record holds:
- *   ended (1) | dying (1) | vtable record (16) | granule (2) | construction (22) | end (22)
+ * Instrumented code writes records too, so abi_events.h gives their fields and holds their tables.
  * `end` is the event that ended or is ending the object: its destructor, a free or an overwrite. In
  * a live record, it is the event that ended the previous object at that address. The granule of a
  * live record has the shadow flag VPTRSAN_SHADOW_VPTR.
@@ -12,28 +11,28 @@
  * If two threads claim an entry at once, one object is forgotten, and is adopted again at its next
  * use. */
 #pragma once
+#include "objects/event_cache.h"
 #include "objects/vtables.h"
 #include "objects/word_table.h"
 #include "os/address_map.h"
 #include "shadow/shadow.h"
 
-#define RECORD_ENDED ((uint64_t)1 << 63)
-#define RECORD_DYING ((uint64_t)1 << 62)
+#define RECORD_ENDED VPTRSAN_RECORD_ENDED
+#define RECORD_DYING VPTRSAN_RECORD_DYING
 enum {
-  RECORD_GRANULES = 4,
-  RECORD_GRANULE_SHIFT = 2 * TRACE_ID_BITS,
-  RECORD_VTABLE_SHIFT = 62 - VTABLE_ID_BITS
+  RECORD_GRANULES = VPTRSAN_RECORD_GRANULES,
+  RECORD_GRANULE_SHIFT = VPTRSAN_RECORD_GRANULE_SHIFT,
+  RECORD_VTABLE_SHIFT = VPTRSAN_RECORD_VTABLE_SHIFT
 };
-static_assert(RECORD_GRANULES == 1 << (RECORD_VTABLE_SHIFT - RECORD_GRANULE_SHIFT),
-              "the fields fill a record");
+static_assert((int)VPTRSAN_RECORD_TRACE_BITS == TRACE_ID_BITS &&
+                  RECORD_VTABLE_SHIFT + VTABLE_ID_BITS == 62 &&
+                  VPTRSAN_RECORD_OVERLAPPED == DEPOT_OVERLAPPED &&
+                  REGION_BYTES >> VPTRSAN_REGION_BITS == 1,
+              "instrumented code has the same idea of a record");
 
-struct registry {
-  word_table dense, sparse;
-  /* This is called for an object in a slab whose dense entry holds the record of another, ended
-   * object. It may be null. */
-  void (*on_crowding)(uintptr_t object);
-};
-extern struct registry registry CORE_API(registry);
+/* This is called for an object in a slab whose dense entry holds the record of another, ended
+ * object. It may be null. */
+extern void (*registry_on_crowding)(uintptr_t object) CORE_API(registry_on_crowding);
 
 ALWAYS_INLINE vtable_id record_vtable_id(uint64_t record) {
   return (record >> RECORD_VTABLE_SHIFT) % MAX_VTABLES;
@@ -64,8 +63,16 @@ ALWAYS_INLINE uint64_t record_make(vtable_id vtable, trace_id construction, trac
   return (uint64_t)vtable << RECORD_VTABLE_SHIFT | (uint64_t)construction << TRACE_ID_BITS | end;
 }
 
+ALWAYS_INLINE uint64_t record_changed(uint64_t record, struct record_change change) {
+  return (record & change.keep) | change.set;
+}
+
+ALWAYS_INLINE struct record_change record_change_of_vtable(vtable_id vtable) {
+  return (struct record_change){~record_make(MAX_VTABLES - 1, 0, 0), record_make(vtable, 0, 0)};
+}
+
 ALWAYS_INLINE uint64_t record_with_vtable(uint64_t record, vtable_id vtable) {
-  return (record & ~record_make(MAX_VTABLES - 1, 0, 0)) | record_make(vtable, 0, 0);
+  return record_changed(record, record_change_of_vtable(vtable));
 }
 
 /* Returns whether this entry of the dense table is empty or belongs to the object's granule. */
@@ -77,27 +84,25 @@ ALWAYS_INLINE bool record_serves(uint64_t record, uintptr_t object) {
 /* Returns the place of the object's record, or null if that part of the table does not exist
  * yet. */
 ALWAYS_INLINE uint64_t *registry_find(uintptr_t object) {
-  uint64_t *record = word_table_find(registry.dense, object / RECORD_GRANULES);
+  uint64_t *record = word_table_find(__vptrsan_events.dense, object / RECORD_GRANULES);
   return !record || likely(record_serves(*record, object))
              ? record
-             : word_table_find(registry.sparse, object);
+             : word_table_find(__vptrsan_events.sparse, object);
 }
 
 KEEPS_REGISTERS void registry_note_crowding(uintptr_t object);
 
 /* Returns the place of the object's record, and creates that part of the table if need be. */
 ALWAYS_INLINE uint64_t *registry_make(uintptr_t object) {
-  uint64_t *record = word_table_make(registry.dense, object / RECORD_GRANULES);
+  uint64_t *record = word_table_make(__vptrsan_events.dense, object / RECORD_GRANULES);
   if (likely(record_serves(*record, object)))
     return record;
   if (unlikely(is_within(object, HEAP_BEGIN, HEAP_SLAB_BYTES)) && *record & RECORD_ENDED)
     registry_note_crowding(object);
-  return word_table_make(registry.sparse, object);
+  return word_table_make(__vptrsan_events.sparse, object);
 }
 
-/* The tombstone is the vtable of every destroyed object. Each of its slots makes a report. */
-extern const void *const tombstone_vtable[] CORE_API(tombstone_vtable);
-#define TOMBSTONE ((uintptr_t)tombstone_vtable)
+#define TOMBSTONE ((uintptr_t)__vptrsan_tombstone)
 
 static inline uint64_t registry_get(uintptr_t object) {
   const uint64_t *record = registry_find(object);

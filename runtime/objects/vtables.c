@@ -1,6 +1,7 @@
 /* objects/vtables.c: keeps a vtable record for each vptr that objects are seen to hold. */
 #include "objects/vtables.h"
 #include "objects/disputes.h"
+#include "objects/event_cache.h"
 #include "objects/layout.h"
 #include "objects/type_cache.h"
 #include "objects/vtable_pages.h"
@@ -204,6 +205,7 @@ static void visit_module(vtable_pages_visitor *visit, struct range module) {
   bool is_outermost;
   instrumented_lock(&is_outermost);
   vtable_pages_visit(module.begin, module.size, visit, &module);
+  event_cache_empty();
   instrumented_unlock(is_outermost);
 }
 
@@ -239,5 +241,6 @@ void vtables_sweep(trace_id trace) {
   bool is_outermost;
   instrumented_lock(&is_outermost);
   vtable_pages_sweep(note_unloading, &trace);
+  event_cache_empty();
   instrumented_unlock(is_outermost);
 }

@@ -7,6 +7,10 @@
 #define HEAP_BYTES (15 * TB)
 #define HEAP_SLAB_BYTES (512 * GB) /* The slabs come first. */
 
+ALWAYS_INLINE bool heap_owns(uintptr_t address) {
+  return is_within(address, HEAP_BEGIN, HEAP_BYTES);
+}
+
 /* The fake stacks lie below every real stack, so that a callee's locals still have lower addresses
  * than its caller's. Each thread has one slot here, which holds its signal stack and then its fake
  * stack. */

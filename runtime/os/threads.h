@@ -6,9 +6,11 @@
 #include "os/linux/single_threaded.h"
 
 struct thread {
+  /* A hash of the number, which is mixed into the hashes of events. Instrumented code reads it as
+   * __vptrsan_thread_salt, so it stays first. */
+  uint64_t salt;
   /* All of [stack_low, stack_top) is known to be readable. The range grows on demand. */
   uintptr_t stack_low, stack_top;
-  uint64_t salt;         /* A hash of the number, which is mixed into the hashes of events. */
   uintptr_t stack_floor; /* The range can never grow below this address. */
   uint32_t number;       /* The main thread is 0. This is valid once stack_top is set. */
   uintptr_t excused;     /* A dead object whose next virtual call has already been reported. */
@@ -17,7 +19,9 @@ extern THREAD_LOCAL struct thread this_thread CORE_API(this_thread);
 
 #define THREAD_UNKNOWN UINT32_MAX
 
-static inline uint64_t threads_salt(uint32_t number) { return number * HASH_MULTIPLIER; }
+static inline uint64_t threads_salt(uint32_t number) {
+  return (number + (uint64_t)1) * HASH_MULTIPLIER;
+}
 
 /* Returns the calling thread's number, and gives it one if it has none. */
 uint32_t threads_number(void) CORE_API(threads_number);

@@ -161,11 +161,11 @@ ALWAYS_INLINE trace_id depot_look_up(const struct frame_record *frame, uint64_t 
  * only hashed and looked up.
  *
  * With `shortens_locals`, the stack of an event on a local ends at the caller of the function that
- * declares the local, so it seldom needs a walk. For other objects, `*callers` starts as 0, and
- * lets all the events in one call of a program's function share one walk. */
+ * declares the local, so it seldom needs a walk. `*callers` starts as 0, and lets all the other
+ * events in one call of a program's function share one walk. Once it is set, locals use it too. */
 ALWAYS_INLINE trace_id depot_capture_on(uintptr_t object, const struct frame_record *frame,
                                         uint64_t *callers, enum event event, uint32_t tag) {
-  const bool is_local = object > (uintptr_t)frame && object < this_thread.stack_top &&
+  const bool is_local = !*callers && object > (uintptr_t)frame && object < this_thread.stack_top &&
                         (uintptr_t)frame >= this_thread.stack_low && likely(depot.shortens_locals);
   if (!is_local && !*callers)
     *callers = depot_hash_all_callers(frame, depot.object_depth);

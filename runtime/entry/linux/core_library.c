@@ -3,6 +3,7 @@
 #include "entry/linux/core_library.h"
 #include "base/options.h"
 #include "entry/linux/option_sources.h"
+#include "objects/event_cache.h"
 #include "os/logs.h"
 #include "os/output.h"
 #include "report/print.h"
@@ -36,6 +37,7 @@ static void tune(void) {
   depot.object_depth = depot.shortens_locals && !(code_kinds & CODE_UNOPTIMIZED)
                            ? min_size(depot.depth, 7)
                            : depot.depth;
+  event_cache_empty();
   const size_t megabytes = is_objects_mode ? 1 : 32;
   if (hooks.on_tuning)
     hooks.on_tuning(

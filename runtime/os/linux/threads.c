@@ -14,6 +14,8 @@ enum { REMEMBERED_THREADS = 4096, NAME_BYTES = 16 };
 extern void *__libc_stack_end;
 
 THREAD_LOCAL struct thread this_thread;
+EXPORT extern THREAD_LOCAL uint64_t __vptrsan_thread_salt
+    __attribute__((alias("__vptrsan_core_this_thread")));
 
 static struct thread_info {
   uint32_t number, creation_trace;

@@ -7,3 +7,4 @@
 #undef HEAP_BYTES
 #define HEAP_BEGIN (256 * GB)
 #define HEAP_BYTES (TB + 512 * GB)
+#define heap_owns(address) is_within(address, HEAP_BEGIN, HEAP_BYTES)
