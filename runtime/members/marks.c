@@ -24,25 +24,25 @@ ALWAYS_INLINE bool is_upper_half(uintptr_t address) { return address & MARK_ALIG
 
 /* Two granules share a word of a table. */
 ALWAYS_INLINE uint32_t *make_entry(word_table table, uintptr_t address) {
-  return (uint32_t *)word_table_make(table, address / 2) + address / GRANULE % 2;
+  return word_table_make_part(table, address / 2, sizeof(uint32_t));
 }
 
 ALWAYS_INLINE uint32_t *find_entry(word_table table, uintptr_t address) {
-  uint32_t *pair = (uint32_t *)word_table_find(table, address / 2);
-  return pair ? pair + address / GRANULE % 2 : NULL;
+  return word_table_find_part(table, address / 2, sizeof(uint32_t));
 }
 
-/* Applies `byte = (byte & keep) | add` to `count` shadow bytes, and touches no others. */
-ALWAYS_INLINE void change_shadow(uint8_t *shadow, size_t count, uint8_t keep, uint8_t add) {
+/* Applies `byte = (byte & keep) | add` to at most 16 shadow bytes, and touches no others. It
+ * changes none, and returns false, if any has a bit of `stops`. */
+ALWAYS_INLINE bool change_shadow_unless(uint8_t *shadow, size_t count, uint8_t stops, uint8_t keep,
+                                        uint8_t add) {
 #define CHANGE_BOTH_ENDS(type)                                                                     \
   do {                                                                                             \
     const type first = *(type *)shadow, last = *(type *)(shadow + count - sizeof(type));           \
+    if ((first | last) & repeated(stops))                                                          \
+      return false;                                                                                \
     *(type *)shadow = (type)((first & repeated(keep)) | repeated(add));                            \
     *(type *)(shadow + count - sizeof(type)) = (type)((last & repeated(keep)) | repeated(add));    \
   } while (0)
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (; count > 2 * sizeof(uint64_t); count -= sizeof(uint64_t), shadow += sizeof(uint64_t))
-    *(loose_u64 *)shadow = (*(loose_u64 *)shadow & repeated(keep)) | repeated(add);
   if (count >= sizeof(uint64_t))
     CHANGE_BOTH_ENDS(loose_u64);
   else if (count >= sizeof(uint32_t))
@@ -50,8 +50,17 @@ ALWAYS_INLINE void change_shadow(uint8_t *shadow, size_t count, uint8_t keep, ui
   else if (count >= sizeof(uint16_t))
     CHANGE_BOTH_ENDS(loose_u16);
   else if (count)
-    *shadow = (*shadow & keep) | add;
+    CHANGE_BOTH_ENDS(uint8_t);
+  return true;
 #undef CHANGE_BOTH_ENDS
+}
+
+/* Does the same for any number of bytes, whatever they hold. */
+ALWAYS_INLINE void change_shadow(uint8_t *shadow, size_t count, uint8_t keep, uint8_t add) {
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; count > 2 * sizeof(uint64_t); count -= sizeof(uint64_t), shadow += sizeof(uint64_t))
+    change_shadow_unless(shadow, sizeof(uint64_t), 0, keep, add);
+  change_shadow_unless(shadow, count, 0, keep, add);
 }
 
 /* The next two are for a granule whose other part another thread may own. Poison never has the
@@ -91,9 +100,11 @@ ALWAYS_INLINE uint32_t later_entry_of(uintptr_t object, uint32_t detail) {
 ALWAYS_INLINE uint32_t hash_of(uintptr_t object, size_t size) {
   const uintptr_t second = round_down(object, GRANULE) + GRANULE;
   uint64_t rest = 0;
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (uintptr_t at = second; at + GRANULE <= object + min_size(size, HASHED_BYTES); at += GRANULE)
-    rest = 3 * rest + word_at(at);
+  const size_t after_first = max_size(min_size(size, HASHED_BYTES), second - object);
+#pragma clang loop unroll(full)
+  for (size_t i = 0; i < HASHED_BYTES / GRANULE - 1; i++)
+    if (i < (after_first - (second - object)) / GRANULE)
+      rest = 3 * rest + word_at(second + i * GRANULE);
   const uint64_t first = is_upper_half(object) ? 0 : word_at(object);
   return (uint32_t)(rest * HASH_MULTIPLIER >> (64 - MARK_DETAIL_BITS) &
                     ~(uint64_t)FIRST_HASH_MASK) |
@@ -103,7 +114,7 @@ ALWAYS_INLINE uint32_t hash_of(uintptr_t object, size_t size) {
 /* `count` is at least 2. */
 ALWAYS_INLINE void fill_pairs(uint32_t *entries, size_t count, uint32_t entry) {
   const uint64_t pair = entry | (uint64_t)entry << 32;
-#pragma clang loop vectorize(disable) unroll(disable)
+#pragma clang loop vectorize(disable)
   for (size_t i = 0; i + 2 < count; i += 2)
     *(loose_u64 *)(entries + i) = pair;
   *(loose_u64 *)(entries + count - 2) = pair;
@@ -144,36 +155,53 @@ static NOINLINE void set_destroyed_slow(uintptr_t object, size_t size, trace_id 
     *make_entry(tables[0], object) = first;
 }
 
-/* Marks up to 16 granules if they are all addressable. */
-ALWAYS_INLINE bool flag_if_addressable(uint8_t *shadow, size_t count) {
-#define HAS_AT_EITHER_END(type)                                                                    \
-  ((*(type *)shadow | *(type *)(shadow + count - sizeof(type))) & repeated(SHADOW_FORBIDS))
-  if (count >= sizeof(uint64_t)   ? HAS_AT_EITHER_END(loose_u64)
-      : count >= sizeof(uint32_t) ? HAS_AT_EITHER_END(loose_u32)
-      : count >= sizeof(uint16_t) ? HAS_AT_EITHER_END(loose_u16)
-                                  : *shadow & SHADOW_FORBIDS)
+/* Marks an object of whole granules, unless some are not addressable. `later` counts those after
+ * the first. That one is handled apart: a destructor has just cleared its flag, and a wider load
+ * would have to wait for that store. */
+ALWAYS_INLINE bool set_whole_granules(uintptr_t object, size_t later, uint32_t *entries,
+                                      uint32_t first) {
+  __builtin_assume(object % GRANULE == 0);
+  uint8_t *const shadow = shadow_of(object);
+  if (unlikely(*shadow & SHADOW_FORBIDS) ||
+      unlikely(!change_shadow_unless(shadow + 1, later, SHADOW_FORBIDS, UINT8_MAX,
+                                     VPTRSAN_SHADOW_MARKED)))
     return false;
-#undef HAS_AT_EITHER_END
-  change_shadow(shadow, count, UINT8_MAX, VPTRSAN_SHADOW_MARKED);
+  *shadow |= VPTRSAN_SHADOW_MARKED;
+  if (later)
+    fill_pairs(entries, later + 1, later_entry_of(object, hash_of(object, (later + 1) * GRANULE)));
+  *entries = first;
   return true;
 }
 
-/* The first granule is handled apart from the others. A destructor has just cleared its flag, and a
- * wider load would have to wait for that store. */
-void marks_set_destroyed(uintptr_t object, size_t size, trace_id trace, unsigned flags) {
+/* Each small size has code of its own, which needs no loop and no further branch. */
+ALWAYS_INLINE bool try_set_destroyed(uintptr_t object, size_t size, uint32_t first) {
   enum { MOST_LATER = 16 };
   const size_t later = size / GRANULE - 1;
   uint32_t *const entries = find_entry(tables[0], object);
-  uint8_t *const shadow = shadow_of(object);
-  if (unlikely((object | size) % GRANULE) || unlikely(later > MOST_LATER) || unlikely(!entries) ||
-      unlikely((object ^ (object + size)) / 2 >= REGION_BYTES) ||
-      unlikely(*shadow & SHADOW_FORBIDS) ||
-      unlikely(later && !flag_if_addressable(shadow + 1, later)))
+  if (unlikely((object | size) % GRANULE) || unlikely(!entries) ||
+      unlikely((object ^ (object + size)) / 2 >= REGION_BYTES))
+    return false;
+#define SIZE_CASE(count)                                                                           \
+  case count:                                                                                      \
+    return set_whole_granules(object, count, entries, first)
+  switch (later) {
+    SIZE_CASE(0);
+    SIZE_CASE(1);
+    SIZE_CASE(2);
+    SIZE_CASE(3);
+    SIZE_CASE(4);
+    SIZE_CASE(5);
+    SIZE_CASE(6);
+    SIZE_CASE(7);
+  default:
+    return later <= MOST_LATER && set_whole_granules(object, later, entries, first);
+  }
+#undef SIZE_CASE
+}
+
+void marks_set_destroyed(uintptr_t object, size_t size, trace_id trace, unsigned flags) {
+  if (unlikely(!try_set_destroyed(object, size, first_entry_of(trace, flags))))
     TAIL_CALL set_destroyed_slow(object, size, trace, flags);
-  *shadow |= VPTRSAN_SHADOW_MARKED;
-  if (later)
-    fill_pairs(entries, later + 1, later_entry_of(object, hash_of(object, size)));
-  *entries = first_entry_of(trace, flags);
 }
 
 void marks_set_live(uintptr_t object, size_t size, trace_id trace, uint32_t detail) {

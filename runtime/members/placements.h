@@ -25,9 +25,8 @@ extern __attribute__((visibility("hidden"))) word_table placements_small, placem
 ALWAYS_INLINE uint32_t *placements_entry(uintptr_t object, size_t size) {
   const uintptr_t at =
       size < PLACEMENT_SPAN ? object : object / (PLACEMENT_SPAN / sizeof(uint32_t));
-  return (uint32_t *)word_table_make(size < PLACEMENT_SPAN ? placements_small : placements_large,
-                                     at) +
-         at / sizeof(uint32_t) % 2;
+  return word_table_make_part(size < PLACEMENT_SPAN ? placements_small : placements_large, at,
+                              sizeof(uint32_t));
 }
 
 ALWAYS_INLINE uint32_t placements_key(uintptr_t object, size_t size) {

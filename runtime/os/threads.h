@@ -46,7 +46,11 @@ bool threads_stack_holds(uintptr_t address) CORE_API(threads_stack_holds);
 /* Returns whether `address` is in the part of this thread's stack that has been found readable so
  * far. */
 ALWAYS_INLINE bool threads_known_stack_holds(uintptr_t address) {
-  return likely(address >= this_thread.stack_low) && likely(address < this_thread.stack_top);
+  if (unlikely(address < this_thread.stack_low))
+    return false;
+  /* The fence keeps the two tests apart, which takes fewer instructions than joining them. */
+  SIGNAL_FENCE();
+  return likely(address < this_thread.stack_top);
 }
 /* The top of a thread's stack, which holds only the frames that started the thread. */
 struct stack_base {
