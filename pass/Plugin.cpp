@@ -15,6 +15,7 @@
 #include "generations/MarkGenerations.h"
 #include "linkage/Initializers.h"
 #include "linkage/SharedStructs.h"
+#include "members/CallChecks.h"
 #include "members/ListSymbols.h"
 #include "members/LowerMarkTests.h"
 #include "members/MarkDestructions.h"
@@ -111,6 +112,7 @@ struct LateContext {
 
 // These steps run on each function after the optimiser.
 constexpr Step<void(LateContext &)> LateSteps[] = {
+    {"mark-remaining-calls", [](LateContext &C) { markRemainingCalls(C.F); }},
     {"prune-repeats", [](LateContext &C) { pruneRepeatedMarkers(C.F); }},
     {"prune-short-marks", [](LateContext &C) { pruneShortMarks(C.F); }},
     {"choose-inline-events", [](LateContext &C) { chooseInlineEvents(C.F); }},

@@ -46,6 +46,9 @@ enum class Operation : char {
   Changes = 'c',
   Appends = 'a', // It adds one element at the end.
   Removes = 'r',
+  // It removes the last character of a string of libc++. If there is none, the terminator lands on
+  // a short string's size and makes it 0 again, so this needs a check beforehand.
+  RemovesLast = 'p',
   Adopts = 'm', // It takes over another container's storage.
   Swaps = 's',
   Indexes = 'i', // This one and the next are set only for strings.

@@ -126,13 +126,16 @@ SmallVector<Indexing, 0> findIndexings(Function &F, ClassInfo &Info) {
       if (const std::optional<Indexing> Indexed = indexingOf(cast<CallInst>(I), Info))
         Found.push_back(*Indexed);
     } else if (Callee && !isStandardFunction(F) && !cast<CallBase>(I).isIndirectCall() &&
-               is_contained({tag::Operation::Indexes, tag::Operation::GetsLast},
-                            Callee->Operation)) {
+               is_contained(
+                   {tag::Operation::Indexes, tag::Operation::GetsLast, tag::Operation::RemovesLast},
+                   Callee->Operation)) {
       ArraySite Site;
       Site.Numbers.kind = VPTRSAN_ARRAY_STRING;
       Site.Numbers.offset = Callee->ContainerType;
       Site.Numbers.element_size = Callee->ContainerType / VPTRSAN_CONTAINER_LAYOUTS;
       Found.push_back({{&I}, Site});
+      if (Callee->Operation == tag::Operation::RemovesLast)
+        Found.back().Uses.push_back({&I, 0, Site.Numbers.element_size, /*IsWrite=*/true});
     }
   }
   return Found;
@@ -155,8 +158,9 @@ void markIndices(Function &F, ClassInfo &Info) {
   if (!Found.empty()) {
     const DominatorTree Tree(F);
     for (Indexing &Indexed : Found)
-      Indexed.Uses =
-          findElementUses(*Indexed.Steps.back(), Indexed.Site.Numbers.element_size, Tree);
+      if (Indexed.Uses.empty())
+        Indexed.Uses =
+            findElementUses(*Indexed.Steps.back(), Indexed.Site.Numbers.element_size, Tree);
   }
   for (const Indexing &Indexed : Found)
     if (!Indexed.Uses.empty())

@@ -86,7 +86,10 @@ std::string describeMember(const CXXMethodDecl *Method) {
   const int64_t Size = Element->isIncompleteType()
                            ? 0
                            : Method->getASTContext().getTypeSizeInChars(Element).getQuantity();
-  const Operation Does = operationOf(Method, Class->getName() == "basic_string");
+  const Operation Does =
+      Layout == VPTRSAN_CONTAINER_LLVM_STRING && Method->getNameAsString() == "pop_back"
+          ? Operation::RemovesLast
+          : operationOf(Method, Class->getName() == "basic_string");
   return llvm::formatv("{0}{1} {2}", static_cast<char>(Does),
                        *Layout + VPTRSAN_CONTAINER_LAYOUTS * Size,
                        llvm::xxh3_64bits(Element.getAsString()) + *Layout);

@@ -5,13 +5,12 @@
 #include "cxxabi/ClangShapes.h"
 #include "emit/Paths.h"
 #include "emit/RuntimeCalls.h"
+#include "members/CallChecks.h"
 #include "members/Pointers.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 namespace vptrsan {
 namespace {
-
-constexpr uint64_t MaxCheckedByCall = 4 * uint64_t{VPTRSAN_GRANULE};
 
 uint16_t saturate(uint64_t Number) { return std::min<uint64_t>(Number, UINT16_MAX); }
 
@@ -148,6 +147,17 @@ private:
     if (Callee->isDeclaration() || !usesArgument(*Callee, Index))
       emitCallCheck(Call, Call.getArgOperand(Index), Is.Callee,
                     Callee->isDeclaration() ? VPTRSAN_PATH_CALLS_UNSEEN : 0);
+    else if (Callee->hasAvailableExternallyLinkage())
+      deferCallCheck(Call, Is.Callee);
+  }
+
+  // A library has the function's real definition. If the optimiser inlines this file's copy, its
+  // accesses are checked, and the call goes away together with what is attached here.
+  void deferCallCheck(CallBase &Call, StringRef Callee) {
+    const std::optional<Path> Named =
+        pathOfCall(Call, Call.getArgOperand(thisIndex(Call)), Callee, VPTRSAN_PATH_CALLS_UNSEEN);
+    if (Named)
+      attachCallPath(Call, *Named);
   }
 
   static std::string describeDestructor(const Class &C) {
@@ -155,8 +165,8 @@ private:
   }
 
   // `Callee` is the value of a tag::Callee.
-  void emitCallCheck(CallBase &Call, Value *Object, StringRef Callee, unsigned Flags,
-                     uint16_t ClassId = 0) {
+  std::optional<Path> pathOfCall(CallBase &Call, Value *Object, StringRef Callee, unsigned Flags,
+                                 uint16_t ClassId = 0) {
     const auto Next = [&] {
       uint64_t Number = 0;
       Callee.consumeInteger(10, Number);
@@ -169,12 +179,15 @@ private:
     Named.Callee = Callee.str();
     if (!Object->getType()->isPointerTy() || Object->getType()->getPointerAddressSpace() != 0 ||
         precedesPlacement(Call, findSteps(Object, dataLayoutOf(F), Named)))
-      return;
+      return std::nullopt;
     Named.Steps.push_back({Hash, saturate(Size), ClassId, 0, 0});
-    IRBuilder<> B(&Call);
-    emitMarker(B, Marker::CheckCall,
-               {Object, emitPath(*F.getParent(), Named.bytes()),
-                B.getInt64(std::min(Size, MaxCheckedByCall))});
+    return Named;
+  }
+
+  void emitCallCheck(CallBase &Call, Value *Object, StringRef Callee, unsigned Flags,
+                     uint16_t ClassId = 0) {
+    if (const std::optional<Path> Named = pathOfCall(Call, Object, Callee, Flags, ClassId))
+      markCallCheck(Call, Object, Named->bytes());
   }
 
   Function &F;

@@ -60,6 +60,14 @@ CASE(empty_pop) {
 // CHECK-LABEL: case empty_pop:
 // CHECK: as pop_back does to an empty one
 
+CASE(empty_string_pop) {
+  std::string s(ten - 9, 'x');
+  for (int i = 0; i <= wrong; i++)
+    s.pop_back();
+}
+// CHECK-LABEL: case empty_string_pop:
+// CHECK: ERROR: VptrSanitizer: container-overflow
+
 CASE(short_string) {
   std::string s = "abc";
   sink = s[ten - 7 + wrong] != 0;

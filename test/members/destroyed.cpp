@@ -39,6 +39,18 @@ CASE(read_in_a_pool) {
 // CHECK: destroyed.cpp:[[@LINE-11]]
 // CHECK: > {{.*}} Session::scores (int[4]) <- here
 
+// The string's functions are in the C++ library. An optimised build inlines only some of them.
+__attribute__((noinline, minsize)) static void rename(Session *session) { session->name += "x"; }
+CASE(library_function_on_a_member) {
+  static ListedPool<Session> pool;
+  Session *session = hidden(pool.create());
+  if (wrong) pool.destroy(session);
+  rename(session);
+}
+// CHECK-LABEL: case library_function_on_a_member:
+// CHECK: ERROR: VptrSanitizer: use-after-destroy
+// CHECK: in rename(
+
 CASE(write_to_a_nested_member) {
   static ListedPool<Session> pool;
   Session *session = hidden(pool.create());
