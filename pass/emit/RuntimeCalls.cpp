@@ -110,6 +110,8 @@ CallInst *callByConvention(IRBuilder<> &B, CallingConv::ID Convention, Function 
   Callee->setCallingConv(Convention);
   CallInst *Call = B.CreateCall(Callee->getFunctionType(), boundAtLoad(B, *Callee), Arguments);
   Call->setCallingConv(Convention);
+  // A recorded stack starts at the caller, so link-time optimisation must not drop its frame.
+  Call->setTailCallKind(CallInst::TCK_NoTail);
   return Call;
 }
 

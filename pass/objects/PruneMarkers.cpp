@@ -110,14 +110,14 @@ void pruneRepeatedMarkers(Function &F) {
       auto *Call = cast<CallInst>(&I);
       CallInst *Earlier = std::exchange(Last[Call->getArgOperand(0)], Call);
       const Marker Before = Earlier ? markerOf(Earlier) : Marker::None;
+      const CallInst *First = Begun.lookup(Call->getArgOperand(0));
+      const bool FollowsBase = Before == Marker::DestroyBegin && First && First != Earlier;
+      const bool StoresVptr =
+          Kind == Marker::DestroyBegin && !isa<ConstantPointerNull>(Call->getArgOperand(1));
       if (Kind == Marker::ConstructMore && (Before == Marker::Construct || Before == Kind)) {
         Call->setCalledFunction(Earlier->getCalledFunction());
         Redundant.push_back(Earlier);
-      } else if (Before == Marker::DestroyBegin &&
-                 !is_contained<CallInst *>({Earlier, nullptr},
-                                           Begun.lookup(Call->getArgOperand(0))) &&
-                 (Kind == Marker::DestroyEnd ||
-                  (Kind == Before && !isa<ConstantPointerNull>(Call->getArgOperand(1))))) {
+      } else if (FollowsBase && (Kind == Marker::DestroyEnd || StoresVptr)) {
         // A base's destructor only changes the object's class, and nothing has asked for that.
         Redundant.push_back(Earlier);
       } else if (Kind == Marker::DestroyEnd && Before == Kind) {
@@ -130,7 +130,7 @@ void pruneRepeatedMarkers(Function &F) {
       }
       if (Kind != Marker::DestroyBegin)
         Begun.erase(Call->getArgOperand(0));
-      else if (!isa<ConstantPointerNull>(Call->getArgOperand(1)))
+      else if (StoresVptr)
         Begun.try_emplace(Call->getArgOperand(0), Call);
     }
   }

@@ -338,8 +338,7 @@ KEEPS_REGISTERS void marks_clear_if_any(uintptr_t begin, size_t size) {
   if (likely((begin | size) % GRANULE == 0 && is_within(size, 2 * GRANULE, KB) &&
              *shadow_of(begin + GRANULE) & VPTRSAN_SHADOW_MARKED))
     change_shadow(shadow_of(begin), size / GRANULE, (uint8_t)~VPTRSAN_SHADOW_MARKED, 0);
-  else if (size > 7 * GRANULE ||
-           *(const loose_u64 *)shadow_of(begin) & repeated(VPTRSAN_SHADOW_MARKED))
+  else if (size > 7 * GRANULE || shadow_bits_of_eight(shadow_of(begin), VPTRSAN_SHADOW_MARKED))
     clear_slowly_if_any(begin, size);
 }
 

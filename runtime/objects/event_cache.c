@@ -17,5 +17,6 @@ void event_cache_insert(uint64_t key, struct record_change change) {
 /* This pairs with the fence in __vptrsan_record_event. A change that was worked out before this
  * call can only be cached under the old seed. */
 void event_cache_empty(void) {
-  __atomic_fetch_add(&__vptrsan_events.seed, HASH_MULTIPLIER, __ATOMIC_RELEASE);
+  /* The step has nothing in common with the threads' salts, so that the two cannot cancel out. */
+  __atomic_fetch_add(&__vptrsan_events.seed, 0xd1b54a32d192ed03U, __ATOMIC_RELEASE);
 }

@@ -130,7 +130,7 @@ ALWAYS_INLINE uintptr_t registry_next_candidate(uintptr_t granule, uintptr_t end
   if (unlikely(!shadow_is_mapped))
     return granule;
   for (; granule < end; granule += 8 * GRANULE) {
-    const uint64_t flags = *(const loose_u64 *)shadow_of(granule) & repeated(VPTRSAN_SHADOW_VPTR);
+    const uint64_t flags = shadow_bits_of_eight(shadow_of(granule), VPTRSAN_SHADOW_VPTR);
     if (flags)
       return granule + (size_t)__builtin_ctzl(flags) / 8 * GRANULE;
   }

@@ -43,9 +43,6 @@ static inline void type_cache_insert(uintptr_t vptr, const struct vptrsan_site *
   if (*entry)
     *spare = *entry;
   *entry = vptr + (uint64_t)site->key;
-  /* Without a shadow, every inline check reads this byte as its flags. Calls then pass and rely on
-   * the tombstone, while uses that destroy still take the slow path to the registry. */
-  __vptrsan_checks.flags = VPTRSAN_SHADOW_FLAGS;
 }
 
 static inline void type_cache_drop(uintptr_t vptr) {

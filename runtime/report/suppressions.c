@@ -86,19 +86,16 @@ static bool stack_matches(const struct rule *rule, const uintptr_t *frames, size
   return false;
 }
 
-bool suppressions_have_leak_rule(void) {
+static bool has_rule_for_frames(bool of_leaks) {
   for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
-    if (rule->kind == KIND_MEMORY_LEAK && rule->field != FIELD_CLASS)
+    if ((rule->kind == KIND_MEMORY_LEAK) == of_leaks && rule->field != FIELD_CLASS)
       return true;
   return false;
 }
 
-bool suppressions_have_history_rule(void) {
-  for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
-    if (rule->kind != KIND_MEMORY_LEAK && rule->field != FIELD_CLASS)
-      return true;
-  return false;
-}
+bool suppressions_have_leak_rule(void) { return has_rule_for_frames(true); }
+
+bool suppressions_have_history_rule(void) { return has_rule_for_frames(false); }
 
 static bool names_allocator(const struct rule *rule, struct slice allocator) {
   return rule->kind == KIND_MEMORY_LEAK && field_matches(rule, FIELD_FUNCTION, allocator);

@@ -43,9 +43,14 @@ ALWAYS_INLINE bool shadow_is_poison(uintptr_t address) {
 /* Returns the first of `count` shadow bytes that has a bit of `mask`, or null. */
 const uint8_t *shadow_scan(const uint8_t *shadow, size_t count, uint8_t mask) CORE_API(shadow_scan);
 
-/* Does the same, but is faster if that byte is among the first eight. */
+/* Returns the bits of `mask` in the eight shadow bytes from `shadow` on. */
+ALWAYS_INLINE uint64_t shadow_bits_of_eight(const uint8_t *shadow, uint8_t mask) {
+  return *(const loose_u64 *)shadow & repeated(mask);
+}
+
+/* Works like shadow_scan, but is faster if that byte is among the first eight. */
 ALWAYS_INLINE const uint8_t *shadow_scan_near(const uint8_t *shadow, size_t count, uint8_t mask) {
-  const uint64_t hits = *(const loose_u64 *)shadow & repeated(mask);
+  const uint64_t hits = shadow_bits_of_eight(shadow, mask);
   if (!hits)
     return count > 8 ? shadow_scan(shadow + 8, count - 8, mask) : NULL;
   const size_t at = (size_t)__builtin_ctzl(hits) / 8;

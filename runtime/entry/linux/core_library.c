@@ -61,6 +61,9 @@ void core_start(void) {
   if (has_started)
     return;
   has_started = true;
+  /* Without a shadow, inline code reads this byte as every object's flags. Calls then pass and rely
+   * on the tombstone, while destructions take the slow path to the registry. */
+  __vptrsan_checks.flags = VPTRSAN_SHADOW_FLAGS;
   output_start();
   option_sources_read();
   output_set_path(options.log_path.text);

@@ -11,7 +11,7 @@ target triple = "x86_64-pc-linux-gnu"
 ; The header is written inline, unless the thread has no history.
 ; CHECK:         store volatile ptr [[BLOCK]], ptr
 ; CHECK:         store volatile ptr @__vptrsan_frame, ptr
-; CHECK:         [[MOVED:%.*]] = call {{.*}} @__vptrsan_enter_escaping_frame64(ptr @__vptrsan_frame, ptr [[BLOCK]])
+; CHECK:         [[MOVED:%.*]] = notail call {{.*}} @__vptrsan_enter_escaping_frame64(ptr @__vptrsan_frame, ptr [[BLOCK]])
 ; CHECK:         [[FRAME:%.*]] = phi ptr [ [[BLOCK]], %{{.*}} ], [ [[MOVED]], %{{.*}} ]
 ; CHECK:         [[BUFFER:%.*]] = getelementptr {{.*}} [[FRAME]], i64 32
 ; CHECK:         call void @use(ptr [[BUFFER]])

@@ -19,7 +19,7 @@ define void @local() {
 ; CHECK:         call preserve_mostcc i64 @__vptrsan_hash_callers()
 ; CHECK:         store i8 0,
 ; CHECK-NEXT:    store volatile ptr @__vptrsan_tombstone, ptr %object
-; CHECK:         call preserve_mostcc void @__vptrsan_record_event(ptr %object, i64 24, {{.*}}, i32 3)
+; CHECK:         notail call preserve_mostcc void @__vptrsan_record_event(ptr %object, i64 24, {{.*}}, i32 3)
 define void @destructor(ptr %object) {
   call i64 @__vptrsan_destroy_end(ptr %object, i64 24, i64 0) "vptrsan.inline"="o"
   ret void

@@ -4,7 +4,7 @@ target triple = "x86_64-pc-linux-gnu"
 
 ; CHECK: and i8 {{.*}}, 16
 ; CHECK: br i1
-; CHECK: [[FOUND:%.*]] = call preserve_allcc i64 @__vptrsan_load_generation(ptr %from)
+; CHECK: [[FOUND:%.*]] = notail call preserve_allcc i64 @__vptrsan_load_generation(ptr %from)
 ; CHECK: [[G:%.*]] = phi i64 [ 0, {{.*}} ], [ [[FOUND]],
 ; CHECK: br i1
 ; CHECK: call preserve_allcc void @__vptrsan_store_generation(ptr %to, i64 [[G]])
