@@ -16,15 +16,17 @@ struct event_origin {
   uint64_t site;    /* It is 0 if the event's change must not be cached. */
 };
 
-/* Records the event's stack. If that is longer than the site's hash covers, the site is dropped. */
+/* Records the event's stack. A site without `callers` is that of an event on a local, on whatever
+ * stack. Its hash covers two frames, so a longer stack cannot be cached. */
 ALWAYS_INLINE trace_id event_capture(struct event_origin *origin, uintptr_t object,
                                      enum event event, uint32_t tag) {
-  enum { FRAMES_WITHOUT_CALLERS = 2 };
-  const bool has_callers = origin->callers;
-  const trace_id id = depot_capture_on(object, origin->frame, &origin->callers, event, tag);
-  if (origin->site && !has_callers && id && depot_get(id)->depth > FRAMES_WITHOUT_CALLERS)
+  if (origin->site && !origin->callers) {
+    if (depot.shortens_locals)
+      return depot_capture_slow(origin->frame, (struct depot_reach){2, (uintptr_t)origin->frame},
+                                event, tag);
     origin->site = 0;
-  return id;
+  }
+  return depot_capture_on(object, origin->frame, &origin->callers, event, tag);
 }
 
 void event_cache_insert(uint64_t key, struct record_change change);

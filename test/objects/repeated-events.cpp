@@ -1,29 +1,22 @@
 // Optimised code repeats a construction or a destruction from the event cache. A report must show the
 // same history as if the runtime had recorded the event: the right class, callers and thread.
 //
-// RUN: %vptrsan_cxx -g -O2 -w -pthread -Wl,-z,now,--wrap=__vptrsan_record_event %s -o %t && %t | FileCheck %s
-// RUN: %vptrsan_cxx -g -O2 -w -pthread -Wl,-z,now,--wrap=__vptrsan_record_event -fvptrsan=objects %s -o %t
-// RUN: %t | FileCheck %s
+// RUN: %vptrsan_cxx -g -O2 -w -pthread %s -o %t && %t | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=detect_stack_use_after_return=1 %t | FileCheck %s
+// RUN: %vptrsan_cxx -g -O2 -w -pthread -fvptrsan=objects %s -o %t && %t | FileCheck %s
+//
+// This build counts the calls of the slow path.
+// RUN: %vptrsan_cxx -O2 -w -pthread -DCOUNTS -Wl,-z,now,--wrap=__vptrsan_record_event %s -o %t
+// RUN: %t repeats_need_no_call nor_do_those_on_a_fibers_locals
 #include "../support/cases.h"
 #include <array>
 #include <cstdint>
 #include <new>
 #include <optional>
 #include <thread>
+#include <ucontext.h>
 
 #define KEPT_APART __attribute__((noinline, disable_tail_calls))
-
-static thread_local long slow_events;
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
-extern "C" [[clang::preserve_most]] void __real___vptrsan_record_event(void *, uintptr_t, void *, uint64_t, uint64_t, int);
-extern "C" [[clang::preserve_most]] void __wrap___vptrsan_record_event(void *object, uintptr_t operand, void *of,
-                                                                       uint64_t callers, uint64_t site, int event) {
-  slow_events++;
-  __real___vptrsan_record_event(object, operand, of, callers, site, event);
-}
-// NOLINTEND(bugprone-reserved-identifier)
 
 struct Entity {
   virtual ~Entity() = default;
@@ -99,6 +92,18 @@ CASE(local) {
   }
 }
 
+#ifdef COUNTS
+static thread_local long slow_events;
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[clang::preserve_most]] void __real___vptrsan_record_event(void *, uintptr_t, void *, uint64_t, uint64_t, int);
+extern "C" [[clang::preserve_most]] void __wrap___vptrsan_record_event(void *object, uintptr_t operand, void *of,
+                                                                       uint64_t callers, uint64_t site, int event) {
+  slow_events++;
+  __real___vptrsan_record_event(object, operand, of, callers, site, event);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 // Two events may happen to share an entry of the cache, and those then take the slow path every time.
 VALID(repeats_need_no_call) {
   for (volatile int round = 0; round < ROUNDS; round = round + 1) by_timer(from_menu<Player>(0));
@@ -111,3 +116,19 @@ VALID(repeats_need_no_call) {
     }).join();
   REQUIRE(fewest < 10);
 }
+
+VALID(nor_do_those_on_a_fibers_locals) {
+  static std::array<char, 1 << 16> stack;
+  ucontext_t fiber, home;
+  getcontext(&fiber);
+  fiber.uc_stack = {stack.data(), 0, stack.size()};
+  fiber.uc_link = &home;
+  makecontext(
+      &fiber, [] {
+        for (volatile int round = 0; round < ROUNDS; round = round + 1) first_visitor();
+      },
+      0);
+  swapcontext(&home, &fiber);
+  REQUIRE(slow_events < 10);
+}
+#endif
