@@ -10,6 +10,9 @@ struct fault_context {
 };
 struct fault_context fault_context_read(const void *context);
 
+/* Makes the code resume at `pc`. */
+void fault_context_jump(void *context, uintptr_t pc);
+
 /* Changes the context as if the last call had not been made, so that an unwinder starts in the
  * caller. It is for a call that faulted at its target. The stack must be readable. Returns the new
  * pc. */

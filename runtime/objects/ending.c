@@ -72,7 +72,8 @@ void ending_release(uintptr_t begin, size_t size, trace_id trace) {
  * a system call that nothing intercepts. */
 static KEEPS_REGISTERS bool is_still_mapped(uintptr_t object) {
   struct module module;
-  return modules_find(object, &module) || protection_allows_write(object);
+  return (!protection_is_cheap() && modules_find(object, &module)) ||
+         protection_allows_write(object);
 }
 
 bool ending_is_still_mapped(uintptr_t object) {

@@ -2,9 +2,11 @@
 // RUN: %vptrsan_cxx -O0 %s -o %t && %t
 // RUN: %vptrsan_cxx -O2 %s -o %t && %t
 #include "../support/cases.h"
+#include <csignal>
 #include <new>
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/syscall.h>
 
 constexpr size_t PAGE = 4096;
 
@@ -27,6 +29,37 @@ VALID(unmapped) {
 
 VALID(sealed) {
   live_and_die(page(), [](void *self) { return mprotect(self, PAGE, PROT_NONE); });
+}
+
+// The runtime tries the write if it would survive a fault, and otherwise asks the kernel.
+static void die_and_then_vanish(void (*between)()) {
+  void *storage = page();
+  live_and_die(storage, [](void *) { return 0; });
+  between();
+  live_and_die(storage, [](void *self) { return static_cast<int>(syscall(SYS_munmap, self, PAGE)); });
+}
+
+VALID(unmapped_unseen_with_a_handler) {
+  die_and_then_vanish([] { std::signal(SIGSEGV, [](int) { _exit(3); }); });
+}
+
+VALID(unmapped_unseen_with_signals_blocked) {
+  die_and_then_vanish([] {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  });
+}
+
+VALID(file_cut_short) {
+  static const int file = memfd_create("pool", 0);
+  REQUIRE(ftruncate(file, PAGE) == 0);
+  live_and_die(mmap(nullptr, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), [](void *) { return ftruncate(file, 0); });
+}
+
+CASE(storage_stays) {
+  live_and_die(page(), [](void *) { return 0; });
+  if (wrong) static_cast<Region *>(kept)->~Region();
 }
 
 VALID(detached) {

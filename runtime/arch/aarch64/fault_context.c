@@ -27,6 +27,10 @@ struct fault_context fault_context_read(const void *context) {
                                     (syndrome & (WAS_WRITE | WAS_CACHE_MAINTENANCE)) == WAS_WRITE};
 }
 
+void fault_context_jump(void *context, uintptr_t pc) {
+  ((ucontext_t *)context)->uc_mcontext.pc = pc;
+}
+
 uintptr_t fault_context_undo_call(void *context) {
   mcontext_t *registers = &((ucontext_t *)context)->uc_mcontext;
   return registers->pc = registers->regs[LINK_REGISTER] - INSTRUCTION_BYTES;

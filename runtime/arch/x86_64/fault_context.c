@@ -16,6 +16,10 @@ struct fault_context fault_context_read(const void *context) {
                                 .is_write = registers[REG_ERR] & FAULT_WAS_WRITE};
 }
 
+void fault_context_jump(void *context, uintptr_t pc) {
+  ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] = (greg_t)pc;
+}
+
 uintptr_t fault_context_undo_call(void *context) {
   greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
   /* The byte before the return address belongs to the call instruction. */

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "check/access.h"
 #include "entry/linux/intercept.h"
+#include "os/protection.h"
 #include "os/signals.h"
 #include <signal.h>
 
@@ -14,6 +15,7 @@
     const struct caller caller = {THIS_FRAME(), #name};                                            \
     access_read(set, set ? sizeof(uint64_t) : 0, caller);                                          \
     access_write(previous, previous ? sizeof(uint64_t) : 0, NULL, caller);                         \
+    protection_note_new_mask();                                                                    \
     if (!options.guard || !set || how == SIG_UNBLOCK)                                              \
       return REAL(name)(how, set, previous);                                                       \
     /* The kernel's signals are all in the first word. */                                          \

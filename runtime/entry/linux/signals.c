@@ -3,10 +3,12 @@
  * reported as a crash if the program has none. */
 #include "entry/linux/signals.h"
 #include "check/crash.h"
+#include "entry/linux/ownership.h"
 #include "entry/linux/signal_actions.h"
 #include "os/core_dump.h"
 #include "os/output.h"
 #include "os/process.h"
+#include "os/protection.h"
 #include "report/handover.h"
 #include "report/report.h"
 #include "stats/statistics.h"
@@ -61,6 +63,8 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
   const option_handling handling = signal_actions_handling(signal_number);
   /* A signal that came from kill, raise or a terminal is no fault, and has no address. */
   const bool was_sent = info->si_code <= 0 || !signal_actions_is_fault(signal_number);
+  if (!was_sent && protection_recover(context))
+    return;
   const bool is_deliberate = was_sent && is_own_abort(signal_number, info);
   struct delivery delivery = {crash_fault(signal_number,
                                           was_sent ? forwarded.address : (uintptr_t)info->si_addr,
@@ -88,4 +92,9 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
   end_by(signal_number);
 }
 
-void signals_start(void) { signal_actions_start(on_signal); }
+void signals_start(void) {
+  signal_actions_start(on_signal);
+  if (signal_actions_handling(SIGBUS) && ownership_is_ours("sigaction") &&
+      ownership_is_ours("sigprocmask") && ownership_is_ours("pthread_sigmask"))
+    protection_rely_on_handler();
+}
