@@ -25,6 +25,9 @@ enum {
 /* In a live record, this `end` says that the previous object's destructor was still running when
  * this object was constructed. */
 #define VPTRSAN_RECORD_OVERLAPPED (((uint64_t)1 << VPTRSAN_RECORD_TRACE_BITS) - 1)
+/* Pools and slabs hand out neighbouring slots in turn, so an event prefetches the record this far
+ * ahead. */
+enum { VPTRSAN_RECORDS_AHEAD = 24 };
 
 enum vptrsan_event {
   VPTRSAN_EVENT_CONSTRUCT,

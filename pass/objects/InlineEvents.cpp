@@ -8,8 +8,6 @@
 namespace vptrsan {
 namespace {
 
-// Pools and slabs hand out neighbouring slots in turn, so the record this far ahead is prefetched.
-constexpr uint64_t RecordsAhead = 24;
 // The two bits of an address that choose a granule lie this much further left in a record.
 constexpr unsigned GranuleShift = VPTRSAN_RECORD_GRANULE_SHIFT - VPTRSAN_SHADOW_SCALE;
 constexpr uint64_t GranuleBits = uint64_t{VPTRSAN_RECORD_GRANULES - 1} * VPTRSAN_GRANULE;
@@ -239,7 +237,7 @@ private:
     // since the vptr was stored. From now on, such a thread sees the live record.
     B.CreateStore(Call.getArgOperand(1), Object, true)->setAtomic(AtomicOrdering::Release);
     B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
-                      {B.CreateConstGEP1_64(Word, Place, RecordsAhead), B.getInt32(1),
+                      {B.CreateConstGEP1_64(Word, Place, VPTRSAN_RECORDS_AHEAD), B.getInt32(1),
                        B.getInt32(3), B.getInt32(1)});
   }
 

@@ -2,10 +2,6 @@
 #include "members/suspects.h"
 #include "objects/ending.h"
 
-/* Pools and slabs hand out neighbouring slots in turn, so the record this far ahead is
- * prefetched. */
-enum { RECORDS_AHEAD = 24 };
-
 /* abi_events.h declares these two without their calling convention. */
 EXPORT KEEPS_REGISTERS uint64_t lifetime_hash_callers(void) __asm__("__vptrsan_hash_callers");
 EXPORT KEEPS_REGISTERS void
@@ -39,7 +35,7 @@ ALWAYS_INLINE void construct(struct stored_vptr stored, struct event_origin *ori
   const trace_id construction = event_capture(origin, stored.object, EVENT_CONSTRUCT, 0);
   const vtable_id vtable = vtable_of(stored);
   uint64_t *record = registry_make(stored.object);
-  __builtin_prefetch(record + RECORDS_AHEAD, 1);
+  __builtin_prefetch(record + VPTRSAN_RECORDS_AHEAD, 1);
   const uint64_t old = *record;
   /* Keep the event that ended the previous object. A vptr from a VTT may replace that of a virtual
    * base, whose record is live and already holds that event. */
@@ -73,7 +69,7 @@ ALWAYS_INLINE void destroy_begin(struct stored_vptr stored, struct event_origin 
   const vtable_id vtable = stored.vptr ? vtable_of(stored) : record_vtable_id(old);
   struct record_change change = record_change_of_vtable(vtable);
   if (!(old & RECORD_DYING)) {
-    __builtin_prefetch(record + RECORDS_AHEAD, 1);
+    __builtin_prefetch(record + VPTRSAN_RECORDS_AHEAD, 1);
     const bool is_live = record_is_live(old);
     change.keep = is_live ? record_make(0, TRACE_ID_MASK, 0) : 0;
     change.set |= RECORD_DYING | event_capture(origin, stored.object, EVENT_DESTROY,
