@@ -21,7 +21,7 @@
 #include <stdint.h>
 
 /* Every module hands this number to the runtime, which refuses any other. */
-#define VPTRSAN_ABI_VERSION 5
+#define VPTRSAN_ABI_VERSION 6
 
 #ifdef __cplusplus
 extern "C" {
@@ -215,6 +215,9 @@ struct vptrsan_global {
   vptrsan_offset description; /* A string: the variable's name and where it is defined. */
   /* If another module may preempt the variable, this is a pointer to the copy that is in use. */
   vptrsan_offset binding;
+  /* For an inline variable or a template's, this is a pointer to its guard variable. Any file may
+   * be the one that initializes such a variable, even an uninstrumented one. */
+  vptrsan_offset guard;
   uint64_t size;
   uint32_t redzone, flags;
 };

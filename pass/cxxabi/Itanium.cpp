@@ -152,6 +152,14 @@ bool isGlobalInitializer(const Function &F) {
   return F.getName().starts_with("__cxx_global_var_init");
 }
 
+GlobalVariable *guardVariableOf(const GlobalObject &G) {
+  if (G.hasComdat())
+    for (GlobalObject *Member : G.getComdat()->getUsers())
+      if (Member != &G && Member->getName().starts_with("_ZGV"))
+        return dyn_cast<GlobalVariable>(Member);
+  return nullptr;
+}
+
 bool isArrayOperatorDelete(const Function &F) {
   return F.getName().starts_with("_Zda") ||
          (startsWithAny(F, {"_ZN", "_ZZ"}) && F.getName().contains("daE"));

@@ -60,6 +60,8 @@ bool isContainerMember(const Function &F);
 bool isGrowingMember(const Function &F);
 // Returns whether clang has made the function to initialize one global variable.
 bool isGlobalInitializer(const Function &F);
+// Returns the guard variable of an inline variable or a template's, or null if it has none.
+GlobalVariable *guardVariableOf(const GlobalObject &G);
 bool isArrayOperatorDelete(const Function &F);
 
 bool takesTypeInfo(const Function &F);

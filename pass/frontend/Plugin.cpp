@@ -2,6 +2,7 @@
 #include "Tags.h"
 #include "frontend/DescribeClass.h"
 #include "frontend/MarkExpressions.h"
+#include "frontend/TagLinkage.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTMutationListener.h"
 #include "clang/AST/DeclTemplate.h"
@@ -102,7 +103,11 @@ public:
     return true;
   }
   void HandleVTable(CXXRecordDecl * /*Class*/) override { tagPending(); }
-  void HandleCXXStaticMemberVarInstantiation(VarDecl * /*Variable*/) override { tagPending(); }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
+    tagPending();
+    if (!Context->getDiagnostics().hasErrorOccurred())
+      annotateGlobal(Variable);
+  }
   void HandleTranslationUnit(ASTContext & /*Context*/) override { tagPending(); }
 
 private:

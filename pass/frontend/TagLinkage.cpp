@@ -47,14 +47,17 @@ bool writesNothing(const Expr *Initializer) {
 }
 
 // Until its initializer runs, a variable without a constructor holds zeroes. A program may test for
-// those on purpose, but not in a constant that it offers to other files, unless that is a flag.
+// those on purpose, but not in a constant that it offers to other files, unless that is a flag. A
+// template's constant may be read only to have it instantiated.
 bool needsInitializer(const VarDecl *Variable) {
   const Type *Element = Variable->getType()->getBaseElementTypeUnsafe();
   const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
   if (Class && (!Class->isAggregate() || !Class->isTrivial()))
     return true;
   return Variable->getType().isConstant(Variable->getASTContext()) &&
-         Variable->isExternallyVisible() && !Element->isBooleanType() && !Element->isPointerType();
+         Variable->isExternallyVisible() && !Element->isBooleanType() &&
+         !Element->isPointerType() &&
+         !isTemplateInstantiation(Variable->getTemplateSpecializationKind());
 }
 
 } // namespace
@@ -87,12 +90,9 @@ void tagStructsOf(FunctionDecl *Function, ClassDescriber &Describer) {
 void annotateGlobal(VarDecl *Variable) {
   ASTContext &Context = Variable->getASTContext();
   const Expr *Initializer = Variable->getInit();
-  // Any file that uses an inline variable or a template's may be the one that initializes it.
   if (!Initializer || !Variable->isFileVarDecl() || Variable->getTLSKind() || Variable->isWeak() ||
       Variable->isThisDeclarationADefinition() != VarDecl::Definition ||
-      Variable->getType()->isReferenceType() || Initializer->isValueDependent() ||
-      !llvm::is_contained({GVA_Internal, GVA_StrongExternal},
-                          Context.GetGVALinkageForVariable(Variable)))
+      Variable->getType()->isReferenceType() || Initializer->isValueDependent())
     return;
   const CXXRecordDecl *Class =
       Variable->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();

@@ -1,8 +1,10 @@
 // Initializers.cpp: tells the runtime when the dynamic initializer of a global variable begins.
 #include "linkage/Initializers.h"
 #include "Options.h"
+#include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 namespace vptrsan {
@@ -38,10 +40,11 @@ MapVector<GlobalVariable *, unsigned> takeAnnotations(Module &M) {
   return Found;
 }
 
-// The function that initializes a variable always mentions it. An earlier one may too, and the
-// variable then counts as initialized from there on, unless a constructor call shows the right one.
+using Functions = SmallSetVector<Function *, 2>;
+
+// These are the initializers that mention a variable, and those that call a constructor on it.
 struct Mentions {
-  Function *First = nullptr, *Construction = nullptr;
+  Functions All, Constructions;
 };
 
 DenseMap<const Value *, Mentions> findMentions(Module &M) {
@@ -53,18 +56,36 @@ DenseMap<const Value *, Mentions> findMentions(Module &M) {
       for (const Value *Operand : I.operand_values()) {
         const Value *Variable =
             Operand->getType()->isPointerTy() ? getUnderlyingObject(Operand) : nullptr;
-        if (isa_and_nonnull<GlobalVariable>(Variable) && !Found[Variable].First)
-          Found[Variable].First = &F;
+        if (isa_and_nonnull<GlobalVariable>(Variable))
+          Found[Variable].All.insert(&F);
       }
       const auto *Call = dyn_cast<CallBase>(&I);
       const Function *Callee = Call && !Call->arg_empty() ? Call->getCalledFunction() : nullptr;
       if (Callee && isa<GlobalVariable>(Call->getArgOperand(0)) &&
-          !Found[Call->getArgOperand(0)].Construction &&
           constructorOrDestructorNamed(Callee->getName()))
-        Found[Call->getArgOperand(0)].Construction = &F;
+        Found[Call->getArgOperand(0)].Constructions.insert(&F);
     }
   }
   return Found;
+}
+
+// Returns the functions that may be the variable's initializer. The variable counts as initialized
+// from the first of them that runs.
+Functions candidatesFor(const GlobalVariable &G, Mentions Where) {
+  if (!G.hasComdat())
+    return Where.Constructions.empty() ? Where.All : Where.Constructions;
+  Where.All.remove_if([&](const Function *F) { return F->getComdat() != G.getComdat(); });
+  return Where.All;
+}
+
+void announce(Function &Initializer, GlobalVariable &G, GlobalVariable &File) {
+  Module &M = *G.getParent();
+  IRBuilder<> B(&*Initializer.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  B.CreateCall(RUNTIME_FUNCTION(M, __vptrsan_begin_initializer),
+               {&G, B.getInt64(M.getDataLayout().getTypeAllocSize(G.getValueType())), &File});
+  for (BasicBlock &Block : Initializer)
+    if (isa<ReturnInst>(Block.getTerminator()))
+      IRBuilder<>(Block.getTerminator()).CreateCall(RUNTIME_FUNCTION(M, __vptrsan_end_initializer));
 }
 
 // Under -fvptrsan-asan-compat, clang has applied AddressSanitizer's own ignore list.
@@ -87,24 +108,19 @@ void announceInitializers(Module &M, ClassInfo &Info) {
   for (auto [Variable, Flags] : Annotated) {
     if (isExemptFromOrder(*Variable))
       Flags &= VPTRSAN_GLOBAL_IS_BUILT_ONCE;
-    const Mentions Where = Mentioned.lookup(Variable);
-    Function *Initializer = Where.Construction ? Where.Construction : Where.First;
-    if (!Initializer)
+    // The guard variable sees to it that an inline variable or a template's is built only once.
+    if (Variable->isWeakForLinker())
+      Flags &= guardVariableOf(*Variable) ? ~VPTRSAN_GLOBAL_IS_BUILT_ONCE : 0;
+    const Functions Candidates = candidatesFor(*Variable, Mentioned.lookup(Variable));
+    if (Candidates.empty())
       continue;
-    IRBuilder<> B(&*Initializer->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    Variable->setMetadata(FlagsKind,
-                          MDNode::get(M.getContext(), ConstantAsMetadata::get(B.getInt32(Flags))));
+    Constant *Number = ConstantInt::get(Type::getInt32Ty(M.getContext()), Flags);
+    Variable->setMetadata(FlagsKind, MDNode::get(M.getContext(), ConstantAsMetadata::get(Number)));
     if (!(Flags & VPTRSAN_GLOBAL_IS_DYNAMIC))
       continue;
     FirstVariable = FirstVariable ? FirstVariable : Variable;
-    B.CreateCall(RUNTIME_FUNCTION(M, __vptrsan_begin_initializer),
-                 {Variable,
-                  B.getInt64(M.getDataLayout().getTypeAllocSize(Variable->getValueType())),
-                  FirstVariable});
-    for (BasicBlock &Block : *Initializer)
-      if (isa<ReturnInst>(Block.getTerminator()))
-        IRBuilder<>(Block.getTerminator())
-            .CreateCall(RUNTIME_FUNCTION(M, __vptrsan_end_initializer));
+    for (Function *Initializer : Candidates)
+      announce(*Initializer, *Variable, *FirstVariable);
   }
 }
 

@@ -89,13 +89,24 @@ Function *emitLocator(GlobalVariable &G) {
   return Locator;
 }
 
+// Returns a pointer to the copy of `G` that the loader has chosen.
+GlobalVariable *emitPointerTo(GlobalVariable &G, const Twine &Name) {
+  GlobalVariable *Pointer = makeRecord(*G.getParent(), G.getType(), Name);
+  Pointer->setInitializer(&G);
+  Pointer->setComdat(G.getComdat());
+  return Pointer;
+}
+
 // Inline variables are meant to be merged, and a weak one to be replaced.
 GlobalVariable *emitBinding(GlobalVariable &G) {
-  if (G.isDSOLocal() || !G.hasExternalLinkage() || G.isThreadLocal())
-    return nullptr;
-  GlobalVariable *Binding = makeRecord(*G.getParent(), G.getType(), "binding");
-  Binding->setInitializer(&G);
-  return Binding;
+  return G.isDSOLocal() || !G.hasExternalLinkage() || G.isThreadLocal()
+             ? nullptr
+             : emitPointerTo(G, "binding");
+}
+
+GlobalVariable *emitPointerToGuard(const GlobalVariable &G) {
+  GlobalVariable *Guard = initializerFlagsOf(G) ? guardVariableOf(G) : nullptr;
+  return Guard ? emitPointerTo(*Guard, "guard") : nullptr;
 }
 
 class GlobalGuarder {
@@ -116,7 +127,7 @@ public:
         Padded.isThreadLocal() ? VPTRSAN_GLOBAL_IS_THREAD_LOCAL : initializerFlagsOf(Padded);
     Tables.add(VPTRSAN_GLOBAL_SECTION,
                Padded.isThreadLocal() ? *emitLocator(Padded) : static_cast<GlobalObject &>(Padded),
-               0, {Description, emitBinding(Padded)},
+               0, {Description, emitBinding(Padded), emitPointerToGuard(Padded)},
                {B.getInt64(Size), B.getInt32(Total - Size), B.getInt32(Flags)});
   }
 
@@ -163,7 +174,7 @@ private:
     Redzone->setInitializer(
         ConstantArray::get(Words, SmallVector<Constant *>(Words->getNumElements(), Word)));
     Redzone->setAlignment(Align(MinRedzone));
-    Tables.add(VPTRSAN_GLOBAL_SECTION, *Redzone, 0, {Description, nullptr},
+    Tables.add(VPTRSAN_GLOBAL_SECTION, *Redzone, 0, {Description, nullptr, nullptr},
                {B.getInt64(0), B.getInt32(MinRedzone), B.getInt32(0)});
   }
 

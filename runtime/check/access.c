@@ -2,6 +2,7 @@
  * and which error an access to it is. */
 #include "check/access.h"
 #include "base/options.h"
+#include "check/initializers.h"
 #include "check/variables.h"
 #include "containers/spare_capacity.h"
 #include "generations/pointers.h"
@@ -71,7 +72,7 @@ enum kind access_classify(uintptr_t address, const struct frame_record *frame) {
       return KIND_GLOBAL_BUFFER_OVERFLOW;
     break;
   case VPTRSAN_SHADOW_UNCONSTRUCTED:
-    return KIND_INITIALIZATION_ORDER;
+    return initializers_confirm(address) ? KIND_INITIALIZATION_ORDER : KIND_NONE;
   case VPTRSAN_SHADOW_ARRAY_COOKIE:
     return KIND_HEAP_BUFFER_OVERFLOW;
   case VPTRSAN_SHADOW_CONTAINER:

@@ -2,6 +2,7 @@
  * define. */
 #include "check/variables.h"
 #include "base/options.h"
+#include "check/initializers.h"
 #include "os/modules.h"
 #include "os/pages.h"
 #include "os/symbols.h"
@@ -17,15 +18,6 @@ static size_t thread_local_count;
 static uintptr_t address_in_use(const struct vptrsan_global *global) {
   return global->binding ? word_at((uintptr_t)offset_target(&global->binding))
                          : globals_address(global);
-}
-
-static bool awaits_initializer(const struct vptrsan_global *global) {
-  const option_handling setting =
-      options.strict_init_order ? 1 : options.check_initialization_order;
-  const unsigned wanted = setting == OPTION_AUTO ? VPTRSAN_GLOBAL_NEEDS_INITIALIZER
-                          : setting              ? VPTRSAN_GLOBAL_IS_DYNAMIC
-                                                 : 0;
-  return global->flags & wanted && address_in_use(global) == globals_address(global);
 }
 
 /* The shadow shows most harmless duplicates at once, which saves the search for the other one. */
@@ -90,8 +82,8 @@ void variables_add_module(const struct vptrsan_module *module, const struct fram
     globals_poison(global);
     if (global->flags & VPTRSAN_GLOBAL_IS_THREAD_LOCAL)
       list_thread_local(global, module);
-    else if (awaits_initializer(global))
-      shadow_fill(globals_address(global), global->size, VPTRSAN_SHADOW_UNCONSTRUCTED);
+    else if (address_in_use(global) == globals_address(global))
+      initializers_await(global);
   }
   /* The loader runs one module's constructors at a time, so the list stays as it is. The lock could
    * not be held during a report. */

@@ -60,6 +60,10 @@ bool isReady = rand() >= 0;
 SpinLock spin(0);
 std::mutex guard;
 Counter later;
+// This initializer mentions the next variable, but runs after that variable's own.
+extern std::map<int, int> urgent;
+static bool mentions = reinterpret_cast<long>(&urgent) == rand();
+__attribute__((init_priority(101))) std::map<int, int> urgent = [] { return std::map<int, int>{{1, 2}}; }();
 __attribute__((annotate("the program's own"))) int annotated = rand();
-int main() { return registry.size() + !isReady + (gravity < 9) + (later.count < 0); }
+int main() { return registry.size() + mentions + !isReady + (gravity < 9) + (later.count < 0); }
 #endif
