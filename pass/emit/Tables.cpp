@@ -1,6 +1,7 @@
 // Tables.cpp: emits the tables that the linker gathers, and hands them to the runtime.
 #include "emit/Tables.h"
 #include "Options.h"
+#include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -68,22 +69,27 @@ Function *makeHelper(Module &M, FunctionType *Type, const Twine &Name) {
 
 bool isRecord(const GlobalVariable &G) { return G.getName().starts_with(RecordPrefix); }
 
+// The owner's public name may bind to another file's copy, so this goes through a private alias.
+// Link-time optimisation would replace an alias of the owner's first byte with the public name.
+Constant *TableWriter::byteOfOwnCopy(GlobalObject &Owner, uint64_t Offset) {
+  if (Owner.hasLocalLinkage())
+    return byteOf(&Owner, Offset);
+  Constant *&SecondByte = Aliases[&Owner];
+  if (!SecondByte)
+    SecondByte =
+        GlobalAlias::create(Type::getInt8Ty(M.getContext()), 0, GlobalValue::PrivateLinkage,
+                            RecordPrefix + "own", byteOf(&Owner, 1), &M);
+  return byteOf(SecondByte, Offset - 1);
+}
+
 void TableWriter::add(StringRef Section, GlobalObject &Owner, uint64_t Offset,
                       ArrayRef<Constant *> Targets, ArrayRef<Constant *> Numbers) {
-  // Refer to the owner through a private alias, because its public name may bind to another
-  // module's copy.
-  Constant *&OwnCopy = OwnCopies[&Owner];
-  if (!OwnCopy)
-    OwnCopy = Owner.hasLocalLinkage()
-                  ? static_cast<Constant *>(&Owner)
-                  : GlobalAlias::create(GlobalValue::PrivateLinkage, RecordPrefix + "own", &Owner);
-
   SmallVector<Type *> Types(1 + Targets.size(), Type::getInt64Ty(M.getContext()));
   for (const Constant *Number : Numbers)
     Types.push_back(Number->getType());
   StructType *Contents = StructType::get(M.getContext(), Types);
   GlobalVariable *Entry = makeRecord(M, Contents, "entry");
-  SmallVector<Constant *> Fields = {distance(Entry, 0, byteOf(OwnCopy, Offset), 64)};
+  SmallVector<Constant *> Fields = {distance(Entry, 0, byteOfOwnCopy(Owner, Offset), 64)};
   for (Constant *Target : Targets)
     Fields.push_back(Target ? distance(Entry, Fields.size() * sizeof(vptrsan_offset), Target, 64)
                             : Constant::getNullValue(Types[0]));
@@ -91,9 +97,15 @@ void TableWriter::add(StringRef Section, GlobalObject &Owner, uint64_t Offset,
   Entry->setInitializer(ConstantStruct::get(Contents, Fields));
   Entry->setSection(Section);
   Entry->setComdat(Owner.getComdat());
-  Entry->setMetadata(LLVMContext::MD_associated,
-                     MDNode::get(M.getContext(), ValueAsMetadata::get(&Owner)));
-  Entries.push_back(Entry);
+  // An owner with a guard variable has an initializer, so the linker keeps it if it keeps its
+  // group. If a file without LTO supplies that group, full LTO would leave this metadata dangling.
+  if (!guardVariableOf(Owner))
+    Entry->setMetadata(LLVMContext::MD_associated,
+                       MDNode::get(M.getContext(), ValueAsMetadata::get(&Owner)));
+  Kept.insert(Entry);
+  // Under full LTO, the metadata may come to name another file's copy, which must stay declared.
+  if (!Owner.hasLocalLinkage())
+    Kept.insert(&Owner);
 }
 
 // dlsym chooses the scope of its search by its return address, so the call must not be a tail call.
@@ -156,7 +168,7 @@ void TableWriter::emitHooks(GlobalVariable *Descriptor, Function *OnLoad, Functi
 }
 
 void TableWriter::finish(bool Optimized) {
-  appendToCompilerUsed(M, Entries);
+  appendToCompilerUsed(M, Kept.getArrayRef());
   GlobalVariable *Descriptor = emitModule();
   emitHooks(Descriptor, RUNTIME_FUNCTION(M, __vptrsan_add_module),
             RUNTIME_FUNCTION(M, __vptrsan_remove_module));

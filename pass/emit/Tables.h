@@ -1,6 +1,7 @@
 // Tables.h: emits the tables that the linker gathers, and hands them to the runtime.
 #pragma once
 #include "Compat.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace vptrsan {
 
@@ -28,13 +29,14 @@ public:
   void finish(bool Optimized);
 
 private:
+  Constant *byteOfOwnCopy(GlobalObject &Owner, uint64_t Offset);
   Function *emitCallFromModule();
   GlobalVariable *emitModule();
   void emitHooks(GlobalVariable *Descriptor, Function *OnLoad, Function *OnUnload);
 
   Module &M;
-  DenseMap<GlobalObject *, Constant *> OwnCopies;
-  SmallVector<GlobalValue *> Entries;
+  DenseMap<GlobalObject *, Constant *> Aliases;
+  SetVector<GlobalValue *> Kept; // These go into llvm.compiler.used.
 };
 
 } // namespace vptrsan
