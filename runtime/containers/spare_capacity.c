@@ -80,10 +80,14 @@ static bool find_real_view(const struct block *block, struct owner owner, struct
   const uintptr_t container = (uintptr_t)owner.container * 2;
   if (view_layout(owner.type) == VPTRSAN_CONTAINER_LLVM_DEQUE)
     return find_in_deque((const struct deque *)container, owner.type, block->begin, view);
-  const size_t words = view_layout(owner.type) == VPTRSAN_CONTAINER_GNU_STRING ? 4 : 3;
-  if (!is_readable_container(container, words * sizeof(void *)))
+  const bool is_gnu_string = view_layout(owner.type) == VPTRSAN_CONTAINER_GNU_STRING;
+  if (!is_readable_container(container, (is_gnu_string ? 4 : 3) * sizeof(void *)))
     return false;
   *view = view_of(container, owner.type);
+  if (is_gnu_string &&
+      is_readable_container(container - VIEW_PUT_BEGIN_BEFORE, VIEW_PUT_BEGIN_BEFORE) &&
+      view_is_put_area(*view, container, owner.type))
+    view->end = view->block + view->size;
   return view->block == block->begin && view->size == block->size &&
          !view_has_underflowed(*view, owner.type);
 }

@@ -47,6 +47,16 @@ ALWAYS_INLINE bool view_has_underflowed(struct view view, vptrsan_container_type
   return view.end - view.begin > view.size || (view_is_string(type) && view.end == view.begin);
 }
 
+/* libstdc++'s basic_stringbuf uses the whole capacity of its string as the put area, and leaves the
+ * string's size behind. The pointers to that area lie this far before the string. */
+enum { VIEW_PUT_BEGIN_BEFORE = 40, VIEW_PUT_END_BEFORE = 24 };
+ALWAYS_INLINE bool view_is_put_area(struct view view, uintptr_t container,
+                                    vptrsan_container_type type) {
+  return word_at(container - VIEW_PUT_BEGIN_BEFORE) == view.block &&
+         word_at(container - VIEW_PUT_END_BEFORE) ==
+             view.block + view.size - view_element_size(type);
+}
+
 /* This is libc++'s std::deque. The elements are numbered from the start of the first block. */
 struct deque {
   uintptr_t map_storage;

@@ -106,7 +106,8 @@ static size_t usable_bytes(uint8_t code) {
  * those bytes are unpoisoned instead. */
 static uint8_t changed_code(uint8_t code, size_t from, size_t to, uint8_t poison) {
   const size_t usable = usable_bytes(code);
-  if (!usable && !shadow_is_programs_poison(code))
+  const bool opens_capacity = !poison && shadow_code(code) == VPTRSAN_SHADOW_SPARE_CAPACITY;
+  if (!usable && !shadow_is_programs_poison(code) && !opens_capacity)
     return code;
   if (!poison)
     return to > usable ? to % GRANULE : code;

@@ -107,6 +107,7 @@ static inline bool shadow_is_programs_poison(uint8_t code) {
 
 /* These set and lift the program's own poison, on a range with any alignment. A shadow byte can
  * forbid only the end of its granule, so the first may cover fewer bytes than it is asked to, and
- * the second more. Neither changes the runtime's own poison. */
+ * the second more. Neither changes the runtime's own poison, except that the second opens a
+ * container's spare capacity. */
 void shadow_poison(uintptr_t address, size_t size, uint8_t code) CORE_API(shadow_poison);
 void shadow_unpoison(uintptr_t address, size_t size) CORE_API(shadow_unpoison);

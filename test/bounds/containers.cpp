@@ -8,7 +8,7 @@
 #include "../support/cases.h"
 #include <algorithm>
 #include <deque>
-#include <sanitizer/common_interface_defs.h>
+#include <sanitizer/asan_interface.h>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -214,6 +214,35 @@ VALID(grown_indirectly) {
   std::istringstream in(std::string(3000, 'x') + "\nshort\n" + std::string(4000, 'y'));
   while (std::getline(in, line))
     REQUIRE(strlen(line.c_str()) == line.size());
+}
+
+template <class Character> static size_t streamed() {
+  std::basic_ostringstream<Character> out, other;
+  const Character word[5] = {'h', 'e', 'l', 'l', 'o'};
+  for (int i = 0; i < 400; i++) {
+    out.write(word, 5);
+    if (i % 100 == 50)
+      out.swap(other);
+  }
+  return out.str().size() + other.str().size();
+}
+
+VALID(put_areas) {
+  REQUIRE(streamed<char16_t>() == 2000 && streamed<char32_t>() == 2000 && streamed<char>() == 2000);
+  std::string buffer;
+  buffer.reserve(500);
+  std::ostringstream out;
+  out.str(std::move(buffer));
+  std::fill_n(std::ostreambuf_iterator<char>(out), 100, 'y');
+  REQUIRE(out.str().size() == 100);
+}
+
+VALID(unpoisoned) {
+  std::vector<char> v(10);
+  v.reserve(100);
+  __asan_unpoison_memory_region(v.data(), v.capacity());
+  REQUIRE(!__asan_region_is_poisoned(v.data(), 100) && __asan_address_is_poisoned(v.data() + 100));
+  memset(v.data(), 0, ten * 10);
 }
 
 VALID(throwing_element) {
