@@ -30,8 +30,9 @@ constexpr llvm::StringLiteral Own = "vptrsan.own";
 // that holds the VPTRSAN_TAKER_COPIES and VPTRSAN_TAKER_BUILDS flags, divided by the first, and
 // then the struct vptrsan_class in base64.
 constexpr llvm::StringLiteral Takes = "vptrsan.takes=";
-// This tag marks a member function of a standard container. Its value is an Operation, the
-// vptrsan_container_type, a space, and a number that is the same for all members of one class.
+// This tag marks a member function of a standard container. Its value is an Operation and
+// three numbers: the vptrsan_container_type, one that is the same for all members of one class, and
+// the type of the elements if they are containers that it moves with memcpy, or else 0.
 constexpr llvm::StringLiteral Container = "vptrsan.container=";
 // This is an annotation of a global variable, and no tag. Its value is the enum
 // vptrsan_global_flag.
@@ -49,7 +50,7 @@ enum class Operation : char {
   // It removes the last character of a string of libc++. If there is none, the terminator lands on
   // a short string's size and makes it 0 again, so this needs a check beforehand.
   RemovesLast = 'p',
-  Adopts = 'm', // It takes over another container's storage.
+  Adopts = 'm', // It is a constructor that may leave spare capacity.
   Swaps = 's',
   Indexes = 'i', // This one and the next are set only for strings.
   GetsLast = 'l',

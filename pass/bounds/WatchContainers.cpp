@@ -17,9 +17,9 @@ constexpr StringLiteral AnnouncesAttribute = "vptrsan.announces_growth";
 
 // The optimiser must assume that these calls write any memory. Otherwise it could move the last
 // read of an element past the call that poisons it.
-CallInst *callWatcher(IRBuilder<> &B, Function *Callee, Value *Container, Value *Type) {
+CallInst *callWatcher(IRBuilder<> &B, Function *Callee, ArrayRef<Value *> Arguments) {
   setDoesNotCapture(*Callee, 0);
-  CallInst *Call = B.CreateCall(Callee, {Container, Type});
+  CallInst *Call = B.CreateCall(Callee, Arguments);
   Call->setCannotMerge();
   Call->setTailCallKind(CallInst::TCK_NoTail);
   exemptFromInlineCost(*Call);
@@ -32,17 +32,23 @@ void watchCall(CallBase &Call, const Method &Member) {
   IRBuilder<> B(&Call);
   Value *Type = B.getInt64(Member.ContainerType);
   if (Member.Operation == Operation::Appends)
-    Type = callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_extend_container), Container, Type);
+    Type = callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_extend_container), {Container, Type});
   else if (Member.Operation == Operation::Changes)
-    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_open_container), Container, Type);
+    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_open_container), {Container, Type});
+  const bool MayRelocate = Member.RelocatedType && (Member.Operation == Operation::Appends ||
+                                                    Member.Operation == Operation::Changes);
+  Value *OldBlock = MayRelocate ? B.CreateLoad(B.getInt64Ty(), Container) : nullptr;
   Instruction *After = instructionAfter(Call);
   if (!After)
     return;
   B.SetInsertPoint(After);
   B.SetCurrentDebugLocation(Call.getDebugLoc());
-  callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_container), Container, Type);
+  callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_container), {Container, Type});
+  if (MayRelocate)
+    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_elements),
+                {Container, B.getInt64(Member.RelocatedType), OldBlock});
   if (Member.Operation == Operation::Swaps)
-    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_container), Call.getArgOperand(1), Type);
+    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_close_container), {Call.getArgOperand(1), Type});
 }
 
 // libc++ annotates its containers itself under -fvptrsan-asan-compat. Those calls do not name the

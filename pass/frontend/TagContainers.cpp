@@ -57,12 +57,19 @@ bool takesOwnClass(const CXXMethodDecl *Method) {
          declaresSameEntity(First->getPointeeCXXRecordDecl(), Method->getParent());
 }
 
-Operation operationOf(const CXXMethodDecl *Method, bool IsString) {
+// A vector's constructor templates take ranges, whose length may not be known beforehand.
+bool mayLeaveCapacity(const CXXMethodDecl *Constructor) {
+  const StringRef Class = Constructor->getParent()->getName();
+  return takesOwnClass(Constructor) || Class == "deque" ||
+         (Class == "vector" && Constructor->getPrimaryTemplate());
+}
+
+Operation operationOf(const CXXMethodDecl *Method) {
   const std::string Name = Method->getNameAsString();
-  if (IsString && (Name == "operator[]" || Name == "back"))
+  if (Method->getParent()->getName() == "basic_string" && (Name == "operator[]" || Name == "back"))
     return Name == "back" ? Operation::GetsLast : Operation::Indexes;
   if (isa<CXXConstructorDecl>(Method))
-    return takesOwnClass(Method) ? Operation::Adopts : Operation::Other;
+    return mayLeaveCapacity(Method) ? Operation::Adopts : Operation::Other;
   if (!Method->isInstance() || Method->isConst() || isa<CXXDestructorDecl>(Method) ||
       Method->getAccess() != AS_public ||
       llvm::is_contained(
@@ -76,23 +83,42 @@ Operation operationOf(const CXXMethodDecl *Method, bool IsString) {
   return Name == "swap" ? Operation::Swaps : Operation::Changes;
 }
 
-std::string describeMember(const CXXMethodDecl *Method) {
-  const auto *Class = cast<ClassTemplateSpecializationDecl>(Method->getParent());
-  const std::optional<vptrsan_container_layout> Layout = layoutOf(Class);
-  if (!Layout)
-    return llvm::formatv("{0}0 0", static_cast<char>(Operation::Other));
-  const QualType Element = Class->getTemplateArgs()[0].getAsType();
+QualType elementOf(const CXXRecordDecl *Class) {
+  return cast<ClassTemplateSpecializationDecl>(Class)->getTemplateArgs()[0].getAsType();
+}
+
+vptrsan_container_type typeOf(const CXXRecordDecl *Class, vptrsan_container_layout Layout) {
+  const QualType Element = elementOf(Class);
   // A vector's element may be incomplete until the end of the file. A size of 0 stands for that.
   const int64_t Size = Element->isIncompleteType()
                            ? 0
-                           : Method->getASTContext().getTypeSizeInChars(Element).getQuantity();
+                           : Class->getASTContext().getTypeSizeInChars(Element).getQuantity();
+  return Layout + VPTRSAN_CONTAINER_LAYOUTS * Size;
+}
+
+// When a vector of libc++ grows, it moves the containers in it with memcpy. Returns their type.
+std::optional<vptrsan_container_type> relocatedTypeOf(const CXXMethodDecl *Method) {
+  const CXXRecordDecl *Class = Method->getParent();
+  const CXXRecordDecl *Element = elementOf(Class)->getAsCXXRecordDecl();
+  if (Class->getName() != "vector" || !Class->getDeclContext()->isInlineNamespace() || !Element ||
+      !isContainer(Element) || takesOwnClass(Method))
+    return std::nullopt;
+  const std::optional<vptrsan_container_layout> Layout = layoutOf(Element);
+  return Layout ? std::optional(typeOf(Element, *Layout)) : std::nullopt;
+}
+
+std::string describeMember(const CXXMethodDecl *Method) {
+  const CXXRecordDecl *Class = Method->getParent();
+  const std::optional<vptrsan_container_layout> Layout = layoutOf(Class);
+  if (!Layout)
+    return llvm::formatv("{0}0 0 0", static_cast<char>(Operation::Other));
   const Operation Does =
       Layout == VPTRSAN_CONTAINER_LLVM_STRING && Method->getNameAsString() == "pop_back"
           ? Operation::RemovesLast
-          : operationOf(Method, Class->getName() == "basic_string");
-  return llvm::formatv("{0}{1} {2}", static_cast<char>(Does),
-                       *Layout + VPTRSAN_CONTAINER_LAYOUTS * Size,
-                       llvm::xxh3_64bits(Element.getAsString()) + *Layout);
+          : operationOf(Method);
+  return llvm::formatv("{0}{1} {2} {3}", static_cast<char>(Does), typeOf(Class, *Layout),
+                       llvm::xxh3_64bits(elementOf(Class).getAsString()) + *Layout,
+                       relocatedTypeOf(Method).value_or(0));
 }
 
 } // namespace

@@ -163,9 +163,11 @@ const Method &ClassInfo::parseMethod(Attribute Tags) {
       Result.Takes += Tag.str() + " ";
     } else if (Tag.consume_front(tag::Container)) {
       Result.Operation = static_cast<tag::Operation>(Tag.front());
-      const auto [Type, Class] = Tag.drop_front().split(' ');
-      Type.getAsInteger(10, Result.ContainerType);
-      Class.getAsInteger(10, Result.ContainerClass);
+      for (uint64_t *Number :
+           {&Result.ContainerType, &Result.ContainerClass, &Result.RelocatedType}) {
+        Tag = Tag.drop_front();
+        Tag.consumeInteger(10, *Number);
+      }
     } else if (Tag == tag::Own) {
       Result.IsOwn = true;
     } else if (Tag.consume_front(tag::Method) && !Tag.empty() &&

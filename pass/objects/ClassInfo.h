@@ -28,9 +28,9 @@ struct Method {
   bool IsOwn = false;      // It has tag::Own.
   std::string Callee = ""; // The value of its tag::Callee.
   std::string Takes = "";  // The values of its tag::Takes, each followed by a space.
-  // These three come from its tag::Container.
+  // These four come from its tag::Container.
   tag::Operation Operation = tag::Operation::None;
-  uint64_t ContainerType = 0, ContainerClass = 0;
+  uint64_t ContainerType = 0, ContainerClass = 0, RelocatedType = 0;
 
   // Returns one of the numbers in a note's detail, which are separated by spaces.
   [[nodiscard]] int64_t number(unsigned Index) const;

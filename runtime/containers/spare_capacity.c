@@ -18,6 +18,23 @@ static bool announces_growth(uintptr_t return_address) {
   return instrumented_function_flags(return_address) & VPTRSAN_FUNCTION_ANNOUNCES_GROWTH;
 }
 
+static bool is_in_cxx_library(uintptr_t pc) {
+  struct module module;
+  return modules_find(pc, &module) && modules_is_cxx_library(slice_of(module.path));
+}
+
+/* Returns whether the code that makes an access could be making the container grow. The C++ library
+ * does that to strings on its own, but to the program's other containers only for its caller. */
+static bool may_be_grower(const struct frame_record *frame, struct owner owner) {
+  uintptr_t frames[GROWTH_DEPTH] = {frame->return_address};
+  size_t depth = 1, at = 0;
+  if (!view_is_string(owner.type) && is_in_cxx_library(frames[0]))
+    unwind_by_tables(frames[0], frames, COUNT_OF(frames), &depth);
+  while (at + 1 < depth && is_in_cxx_library(frames[at]))
+    at++;
+  return !announces_growth(frames[at]);
+}
+
 /* Code that makes a container grow builds the new elements before it stores the new size. It may
  * call instrumented constructors and templates to do so, and it calls those directly. A callback or
  * a virtual function, as from an event loop, is no part of that. */
@@ -43,9 +60,10 @@ bool spare_capacity_admit_growth(uintptr_t address, uintptr_t end,
                                  const struct frame_record *frame) {
   struct block block;
   if (shadow_code(*shadow_of(address)) != VPTRSAN_SHADOW_SPARE_CAPACITY ||
-      !heap_find(address, &block) || !*block.state ||
-      !is_within(address, block.begin, block.size) ||
-      (!owner_after(block.begin, block.size)->is_open && announces_growth(frame->return_address)))
+      !heap_find(address, &block) || !*block.state || !is_within(address, block.begin, block.size))
+    return false;
+  const struct owner owner = *owner_after(block.begin, block.size);
+  if (!owner.is_open && !may_be_grower(frame, owner))
     return false;
   lift_through(&block, address, min_size(end, ADDRESS_LIMIT) + ADMITTED_BYTES);
   return true;
@@ -61,8 +79,8 @@ static bool is_readable_container(uintptr_t container, size_t size) {
 
 static bool find_in_deque(const struct deque *deque, vptrsan_container_type type, uintptr_t block,
                           struct view *view) {
-  if (!view_element_size(type) || !is_readable_container((uintptr_t)deque, sizeof *deque) ||
-      !heap_owns((uintptr_t)deque->blocks) || deque->blocks_end < deque->blocks ||
+  if (!view_element_size(type) || !heap_owns((uintptr_t)deque->blocks) ||
+      deque->blocks_end < deque->blocks ||
       !is_readable_container((uintptr_t)deque->blocks,
                              (uintptr_t)deque->blocks_end - (uintptr_t)deque->blocks))
     return false;
@@ -78,13 +96,12 @@ static bool find_in_deque(const struct deque *deque, vptrsan_container_type type
  * container, as by uninstrumented code. */
 static bool find_real_view(const struct block *block, struct owner owner, struct view *view) {
   const uintptr_t container = (uintptr_t)owner.container * 2;
+  if (!is_readable_container(container, view_container_size(owner.type)))
+    return false;
   if (view_layout(owner.type) == VPTRSAN_CONTAINER_LLVM_DEQUE)
     return find_in_deque((const struct deque *)container, owner.type, block->begin, view);
-  const bool is_gnu_string = view_layout(owner.type) == VPTRSAN_CONTAINER_GNU_STRING;
-  if (!is_readable_container(container, (is_gnu_string ? 4 : 3) * sizeof(void *)))
-    return false;
   *view = view_of(container, owner.type);
-  if (is_gnu_string &&
+  if (view_layout(owner.type) == VPTRSAN_CONTAINER_GNU_STRING &&
       is_readable_container(container - VIEW_PUT_BEGIN_BEFORE, VIEW_PUT_BEGIN_BEFORE) &&
       view_is_put_area(*view, container, owner.type))
     view->end = view->block + view->size;
@@ -111,8 +128,7 @@ bool spare_capacity_confirm(uintptr_t address, const struct frame_record *frame)
     end = block.begin + block.size;
   else if (!owner.is_open && is_within(address, view.begin, view.end - view.begin))
     end = view.end;
-  else if (!owner.is_open && announces_growth(frame->return_address) &&
-           !may_be_in_unannounced_growth(frame))
+  else if (!owner.is_open && !may_be_grower(frame, owner) && !may_be_in_unannounced_growth(frame))
     return true;
   lift_through(&block, address, end);
   return false;

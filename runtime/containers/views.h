@@ -65,6 +65,12 @@ struct deque {
   size_t first, count;
 };
 
+ALWAYS_INLINE size_t view_container_size(vptrsan_container_type type) {
+  if (view_layout(type) == VPTRSAN_CONTAINER_LLVM_DEQUE)
+    return sizeof(struct deque);
+  return (view_layout(type) == VPTRSAN_CONTAINER_GNU_STRING ? 4 : 3) * sizeof(void *);
+}
+
 ALWAYS_INLINE size_t view_deque_block_length(vptrsan_container_type type) {
   return view_element_size(type) < 256 ? 4 * KB / view_element_size(type) : 16;
 }

@@ -6,6 +6,7 @@
 #include "objects/layout.h"
 #include "objects/vtables.h"
 #include "os/files.h"
+#include "os/modules.h"
 #include "os/output.h"
 #include "os/pages.h"
 #include "os/process.h"
@@ -98,13 +99,9 @@ static bool is_in_full_mode(const symbols_module *file) {
 
 /* These build objects only where instrumented code tells them to. */
 static bool is_language_runtime(struct slice path) {
-  static const char *const names[] = {"libstdc++.",   "libc++.",     "libc++abi.",
-                                      "libclang_rt.", "libvptrsan_", "linux-vdso."};
-  const struct slice file = slice_last(&path, '/');
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (slice_consume(&(struct slice){file.data, file.size}, names[i]))
-      return true;
-  return false;
+  struct slice folder = path, file = slice_last(&folder, '/');
+  return modules_is_cxx_library(path) || slice_consume(&file, "libclang_rt.") ||
+         slice_consume(&file, "libvptrsan_") || slice_consume(&file, "linux-vdso.");
 }
 
 /* A package is in a system folder, or in a prefix of its own: a folder with `include` and `lib`

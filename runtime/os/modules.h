@@ -18,3 +18,9 @@ static inline bool modules_hold(uintptr_t address) { return modules_segment_flag
 /* Returns whether `address` is executable. That includes code outside any module, such as a JIT
  * compiler's. */
 bool modules_is_code(uintptr_t address);
+
+static inline bool modules_is_cxx_library(struct slice path) {
+  struct slice file = slice_last(&path, '/');
+  return slice_consume(&file, "libstdc++.") || slice_consume(&file, "libc++.") ||
+         slice_consume(&file, "libc++abi.");
+}

@@ -8,6 +8,8 @@
 #include "../support/cases.h"
 #include <algorithm>
 #include <deque>
+#include <fstream>
+#include <iterator>
 #include <sanitizer/asan_interface.h>
 #include <sstream>
 #include <string>
@@ -91,7 +93,39 @@ CASE(string_buffer) {
 // CHECK-LABEL: case string_buffer:
 // CHECK: ERROR: VptrSanitizer: container-overflow
 
+CASE(read_into_reserved) {
+  std::vector<char> v;
+  wrong ? v.reserve(100) : v.resize(100);
+  std::ifstream("/dev/zero").read(v.data(), 50);
+}
+// CHECK-LABEL: case read_into_reserved:
+// CHECK: ERROR: VptrSanitizer: container-overflow
+
+CASE(from_input_range) {
+  std::istringstream in("1 2 3");
+  const std::vector<long> v{std::istream_iterator<long>(in), std::istream_iterator<long>()};
+  sink = v[2 + wrong];
+}
+// CHECK-LABEL: case from_input_range:
+// CHECK: ERROR: VptrSanitizer: container-overflow
+
+CASE(moved_by_outer_vector) {
+  std::vector<std::vector<long>> rows(2, {1});
+  rows[1].reserve(10);
+  rows.emplace_back();
+  sink = rows[1][wrong];
+}
+// CHECK-LABEL: case moved_by_outer_vector:
+// CHECK: ERROR: VptrSanitizer: container-overflow
+
 #ifdef _LIBCPP_VERSION
+CASE(deque_from_list) {
+  const std::deque<int> d{1, 2, 3};
+  sink = d[2 + wrong];
+}
+// DEQUE-LABEL: case deque_from_list:
+// DEQUE: ERROR: VptrSanitizer: container-overflow
+
 CASE(deque_front) {
   std::deque<long> d(2000);
   long *first = &d.front();
@@ -196,6 +230,7 @@ VALID(random_changes) {
   churn<std::vector<char>>('x');
   churn<std::vector<int>>(7);
   churn<std::vector<std::string>>(std::string(30, 'x'));
+  churn<std::vector<std::deque<int>>>(std::deque<int>(1));
   churn<std::string>('x');
   churn<std::u32string>(U'x');
   churn<std::deque<char>>('x');

@@ -20,6 +20,7 @@ struct World {
   std::vector<Body> bodies;
   std::vector<Shape> shapes;
   std::vector<char> bytes;
+  std::vector<std::string> names;
   std::deque<long> queue;
   std::string log;
 };
@@ -35,6 +36,7 @@ void populate(World &world) {
     world.queue.push_front(i);
     world.queue.push_back(i);
     world.log += "entry";
+    world.names.emplace_back(i % 12, 'n');
   }
   world.bytes.insert(world.bytes.end(), world.log.begin(), world.log.end());
 }
@@ -55,7 +57,7 @@ void Body::reset() { mass = charge = 1; }
 VALID(populated) {
   World world;
   world.bodies.reserve(1000), world.shapes.reserve(1000), world.bytes.reserve(9000), world.log.reserve(9000);
-  world.queue.resize(10), world.queue.pop_front();
+  world.names.reserve(1000), world.queue.resize(10), world.queue.pop_front();
   populate(world);
   for (int i = 299; i >= 0; i--)
     REQUIRE(world.shapes[i].corners() == 4 && world.bodies[i].charge == 1 && world.queue[i] == 299 - i);

@@ -24,3 +24,12 @@ void __vptrsan_close_container(const void *container, vptrsan_container_type typ
   if (type != VPTRSAN_CONTAINER_IS_SETTLED && unlikely(!changes_close((uintptr_t)container, type)))
     report_underflow((uintptr_t)container, THIS_FRAME());
 }
+
+void __vptrsan_close_elements(const void *vector, vptrsan_container_type element_type,
+                              uintptr_t old_block) {
+  const struct view view = view_of((uintptr_t)vector, VPTRSAN_CONTAINER_VECTOR);
+  if (view.block == old_block)
+    return;
+  for (uintptr_t at = view.begin; at < view.end; at += view_container_size(element_type))
+    changes_close_any(at, element_type);
+}
