@@ -13,6 +13,18 @@ static bool is_last_field(const struct vptrsan_class *c, const struct vptrsan_me
   return true;
 }
 
+/* Only its name shows that a member which is no array is reserved space. */
+static bool is_reserved(struct slice name) {
+  static const char *const words[] = {"reserved", "Reserved", "rsvd", "pad", "spare", "unused"};
+  struct slice own = slice_last(&name, ':');
+  while (slice_consume(&own, "m_") || slice_consume(&own, "_")) {
+  }
+  for (size_t i = 0; i < COUNT_OF(words); i++)
+    if (slice_consume(&own, words[i]))
+      return true;
+  return slice_contains(own, "_reserved");
+}
+
 static bool has_moved(const struct vptrsan_class *left, const struct vptrsan_member *a,
                       const struct vptrsan_class *right, const struct vptrsan_member *b) {
   /* An array of reserved space gives up its start or its end to new members. */
@@ -41,7 +53,7 @@ static bool has_moved_member(const struct vptrsan_class *left, const struct vptr
     const struct slice name = layout_string(left, a->name);
     const struct vptrsan_member *b =
         a->kind == VPTRSAN_MEMBER_FIELD ? only_field_named(right, name) : NULL;
-    if (b && has_moved(left, a, right, b) && only_field_named(left, name))
+    if (b && has_moved(left, a, right, b) && only_field_named(left, name) && !is_reserved(name))
       return true;
   }
   return false;

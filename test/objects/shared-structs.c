@@ -23,6 +23,7 @@
 struct server {
 #ifdef EXTENDED
   int descriptor, port, backlog, reserved[3];
+  short clicks, padding1;
   long private_state;
 #else
   int fd;
@@ -30,6 +31,7 @@ struct server {
   int backlog;
 #endif
   int port, reserved[4];
+  short padding1, padding2;
 #endif
 };
 
