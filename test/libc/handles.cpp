@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <mutex>
 #include <shared_mutex>
+#include <threads.h>
 #include <thread>
 
 template <class T, class Use> static void after_delete(int wrong, Use use) {
@@ -33,6 +34,30 @@ CASE(condition) {
 }
 // CHECK-LABEL: case condition:
 // CHECK: Write access by pthread_cond_init
+
+CASE(once) {
+  after_delete<std::once_flag>(wrong, [](auto &flag) { std::call_once(flag, [] {}); });
+}
+// CHECK-LABEL: case once:
+// CHECK: Read access by pthread_once
+
+CASE(c11_mutex) {
+  after_delete<mtx_t>(wrong, [](auto &m) { mtx_lock(&m), mtx_unlock(&m); });
+}
+// CHECK-LABEL: case c11_mutex:
+// CHECK: Read access by mtx_lock
+
+VALID(once_throws) {
+  std::once_flag flag;
+  int calls = 0;
+  try {
+    std::call_once(flag, [&] { throw calls++; });
+  } catch (int) {
+  }
+  std::call_once(flag, [&] { calls++; });
+  std::call_once(flag, [&] { calls++; });
+  REQUIRE(calls == 2);
+}
 
 VALID(waits) {
   std::mutex lock;

@@ -30,6 +30,8 @@ static void go_through_rows() {
   WRITES("pthread_spin_init", sizeof(pthread_spinlock_t), call(p, 0));
   EACH("pthread_mutex_lock", "pthread_mutex_trylock", "pthread_mutex_destroy")
     WRITES(name, sizeof(pthread_mutex_t), call(p));
+  EACH("mtx_init", "mtx_lock", "mtx_trylock", "mtx_destroy") WRITES(name, sizeof(pthread_mutex_t), call(p, 0));
+  EACH("cnd_init", "cnd_signal", "cnd_broadcast", "cnd_destroy") WRITES(name, sizeof(pthread_cond_t), call(p));
   EACH("pthread_cond_signal", "pthread_cond_broadcast") WRITES(name, sizeof(pthread_cond_t), call(p));
   WRITES("pthread_attr_getstacksize", sizeof(size_t), call(spare, p));
   WRITES("pthread_getcpuclockid", sizeof(clockid_t), call(pthread_self(), p));

@@ -78,6 +78,26 @@ INTERCEPT(int, pthread_cond_clockwait,
   return REAL(pthread_cond_clockwait)(condition, mutex, clock, until);
 }
 
+CHECKED(int, pthread_once, (int *flag, void *function), (flag, function), READS(flag, 1), )
+
+/* C11's objects are those of pthreads, but glibc calls the functions above by private names. */
+INITIALIZES(pthread_mutex_t, mtx_init)
+USES(pthread_mutex_t, mtx_lock)
+USES(pthread_mutex_t, mtx_trylock)
+CHECKED(int, mtx_timedlock, (pthread_mutex_t * m, const struct timespec *until), (m, until),
+        READS(m, 1), )
+USES(pthread_mutex_t, mtx_unlock)
+USES(pthread_mutex_t, mtx_destroy)
+INITIALIZES(pthread_cond_t, cnd_init)
+USES(pthread_cond_t, cnd_signal)
+USES(pthread_cond_t, cnd_broadcast)
+CHECKED(int, cnd_wait, (pthread_cond_t * c, pthread_mutex_t *m), (c, m), READS(c, 1); READS(m, 1), )
+CHECKED(int, cnd_timedwait, (pthread_cond_t * c, pthread_mutex_t *m, void *until), (c, m, until),
+        READS(c, 1);
+        READS(m, 1), )
+USES(pthread_cond_t, cnd_destroy)
+CHECKED(long, call_once, (int *flag, void *function), (flag, function), READS(flag, 1), )
+
 GETS(pthread_attr_t, pthread_attr_getdetachstate, int)
 GETS(pthread_attr_t, pthread_attr_getguardsize, size_t)
 GETS(pthread_attr_t, pthread_attr_getinheritsched, int)
