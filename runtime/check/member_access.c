@@ -40,20 +40,25 @@ void member_access_check(struct member_use use, const struct frame_record *frame
                     (struct caller){frame, NULL});
 }
 
-/* A function in another file may be uninstrumented, and then none of its accesses is checked. */
+/* A function in another file may be uninstrumented, and then none of its accesses is checked. One
+ * of the program's own may work before the constructor has run, if it touches no member. */
 static void check_storage(struct member_use use, const struct frame_record *frame) {
+  static const char *const states[KIND_COUNT] = {
+      [KIND_HEAP_USE_AFTER_FREE] = "an object that was deleted",
+      [KIND_POOL_USE_AFTER_RELEASE] = "an object in a slot that its pool has taken back",
+      [KIND_INITIALIZATION_ORDER] = "a global variable whose initializer has not run yet"};
   const uint8_t code = *shadow_of(use.address);
-  if (!(use.path->flags & VPTRSAN_PATH_CALLS_UNSEEN) || report_is_running() ||
-      (code != VPTRSAN_SHADOW_HEAP_FREED && code != VPTRSAN_SHADOW_POOL_RELEASED))
+  const bool is_suspect =
+      code == VPTRSAN_SHADOW_HEAP_FREED || code == VPTRSAN_SHADOW_POOL_RELEASED ||
+      (code == VPTRSAN_SHADOW_UNCONSTRUCTED && use.path->flags & VPTRSAN_PATH_CALLS_STANDARD);
+  if (!(use.path->flags & VPTRSAN_PATH_CALLS_UNSEEN) || report_is_running() || !is_suspect)
     return;
   const enum kind kind = access_classify(use.address, frame);
-  if (kind != KIND_HEAP_USE_AFTER_FREE && kind != KIND_POOL_USE_AFTER_RELEASE)
+  if (!states[kind])
     return;
   TEXT_ON_STACK(sentence, 512);
-  text_add(&sentence, "Call to %s() on an object %s.",
-           (const char *)(vptrsan_path_steps(use.path) + use.path->steps),
-           kind == KIND_POOL_USE_AFTER_RELEASE ? "in a slot that its pool has taken back"
-                                               : "that was deleted");
+  text_add(&sentence, "Call to %s() on %s.",
+           (const char *)(vptrsan_path_steps(use.path) + use.path->steps), states[kind]);
   access_report(&(struct fault){
       .kind = kind, .sentence = sentence.data, .address = use.address, .frame = frame});
 }

@@ -289,11 +289,14 @@ void describe_bad_access(struct finding *f) {
       [KIND_USE_AFTER_POISON] = "to memory that the program has poisoned",
       [KIND_VPTR_CORRUPTED] = "to the vptr of a live object",
   };
+  const bool is_cookie = f->kind == KIND_HEAP_BUFFER_OVERFLOW && heap_owns(fault->address) &&
+                         *shadow_of(fault->address) == VPTRSAN_SHADOW_ARRAY_COOKIE;
   text_add(&f->words, "%s%s%s %s.",
            fault->is_write ? "Write access"
            : fault->size   ? "Read access"
                            : "Reference",
-           fault->function ? " by " : "", fault->function, what[f->kind]);
+           fault->function ? " by " : "", fault->function,
+           is_cookie ? "to the count that new[] keeps before an array" : what[f->kind]);
 }
 
 static void describe_unloaded(struct finding *f, const struct plugin *plugin) {

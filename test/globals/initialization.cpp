@@ -5,6 +5,7 @@
 // RUN: env USE=harmless %t.0 && env USE=harmless %t.2
 // RUN: env USE=map %status 1 %t.0 2>&1 | FileCheck %s -DNAME=registry
 // RUN: env USE=map %status 1 %t.2 2>&1 | FileCheck %s -DNAME=registry
+// RUN: env USE=stream %status 1 %t.0 2>&1 | FileCheck %s -DNAME=journal
 // RUN: env USE=constant %status 1 %t.2 2>&1 | FileCheck %s -DNAME=gravity
 // RUN: env USE=same_file %status 1 %t.0 2>&1 | FileCheck %s -DNAME=later
 // RUN: env USE=harmless ASAN_OPTIONS=check_initialization_order=true %status 1 %t.2 2>&1 | FileCheck %s -DNAME=isReady
@@ -15,10 +16,11 @@
 // RUN: %vptrsan_cxx -g %s %t.o -o %t.other && env USE=constant %t.other
 // RUN: env USE=constant ASAN_OPTIONS=strict_init_order=1 %status 1 %t.other 2>&1 | FileCheck %s -DNAME=gravity
 // CHECK: ERROR: VptrSanitizer: initialization-order-fiasco
-// CHECK: to a global variable whose initializer has not run yet.
+// CHECK: a global variable whose initializer has not run yet.
 // CHECK: global variable '[[NAME]]', defined in {{.*}}initialization.cpp:{{[0-9]+}}.
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <mutex>
 
@@ -32,6 +34,7 @@ struct Counter {
 };
 extern std::map<int, int> registry;
 extern const double gravity;
+extern std::ofstream journal;
 extern bool isReady;
 extern SpinLock spin;
 extern std::mutex guard;
@@ -43,6 +46,8 @@ static volatile double sink;
 static int early = [] {
   if (uses("map"))
     registry[1] = 2;
+  if (uses("stream"))
+    journal.open("/dev/null");
   if (uses("constant"))
     sink = gravity;
   if (uses("harmless")) {
@@ -57,6 +62,7 @@ static int before = uses("same_file") ? sink = later.count : 0;
 std::map<int, int> registry;
 const double gravity = rand() % 2 + 9.8;
 bool isReady = rand() >= 0;
+std::ofstream journal;
 SpinLock spin(0);
 std::mutex guard;
 Counter later;

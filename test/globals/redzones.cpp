@@ -62,6 +62,7 @@ CASE(cookie) {
 }
 // CHECK-LABEL: case cookie:
 // CHECK: ERROR: VptrSanitizer: heap-buffer-overflow
+// CHECK: Write access to the count that new[] keeps before an array.
 
 CASE(cookie_after_free) {
   Counted *volatile array = new Counted[ten];
