@@ -88,9 +88,10 @@ enum class Role : char {
   LastIndex = 'i',
   EarlierIndex = 'j',
   // The argument is a member array on its way to a string function. The detail is a StringUse, the
-  // description of the array, and the function's name.
+  // description of the array, the function's name, and StringArgument::LeastResult.
   StringArray = 's',
   StringLimit = 'S', // The argument is the most elements that the same function may write.
+  UsedString = 'a',  // The argument is a member array that a string function reads or writes.
   // The rest are added for -fvptrsan-check=recycled. With the first two, a generation of the class
   // begins: in the storage that the argument points to, or in that of the argument's operator new.
   NewGeneration = 'g', // If it has a detail, the argument's variable gets the generation too.
@@ -106,7 +107,7 @@ enum StringUse : uint8_t { ReadsString, WritesString, PadsString };
 
 inline bool isNote(Role R) {
   return R != Role::None &&
-         llvm::StringRef("kqwtpPbeEnMuijsSgGRzrl").contains(static_cast<char>(R));
+         llvm::StringRef("kqwtpPbeEnMuijsSagGRzrl").contains(static_cast<char>(R));
 }
 
 } // namespace vptrsan::tag

@@ -160,12 +160,12 @@ void markIndices(Function &F, ClassInfo &Info) {
     for (Indexing &Indexed : Found)
       if (Indexed.Uses.empty())
         Indexed.Uses =
-            findElementUses(*Indexed.Steps.back(), Indexed.Site.Numbers.element_size, Tree);
+            findElementUses(*Indexed.Steps.back(), Indexed.Site.Numbers.element_size, Tree, Info);
   }
   for (const Indexing &Indexed : Found)
     if (!Indexed.Uses.empty())
       markUses(Indexed);
-  Info.removeNotes(F, {tag::Role::LastIndex, tag::Role::EarlierIndex});
+  Info.removeNotes(F, {tag::Role::LastIndex, tag::Role::EarlierIndex, tag::Role::UsedString});
 }
 
 bool pruneIndexMarkers(Function &F) {

@@ -23,10 +23,12 @@ Use *argumentFrom(Value &Pointer) {
 }
 
 // Returns whether the call has written a string, as far as its limit and its result show.
-Value *emitHasWritten(IRBuilder<> &B, CallBase &Call, Value *Limit) {
-  Value *HasWritten = Call.getType()->isPointerTy()   ? B.CreateIsNotNull(&Call)
-                      : Call.getType()->isIntegerTy() ? B.CreateIsNotNeg(&Call)
-                                                      : B.getFalse();
+Value *emitHasWritten(IRBuilder<> &B, CallBase &Call, Value *Limit, int64_t LeastResult) {
+  Type *Result = Call.getType();
+  Value *HasWritten = Result->isPointerTy() ? B.CreateIsNotNull(&Call)
+                      : Result->isIntegerTy()
+                          ? B.CreateICmpSGE(&Call, ConstantInt::get(Result, LeastResult))
+                          : B.getFalse();
   return Limit ? B.CreateAnd(HasWritten, B.CreateIsNotNull(Limit)) : HasWritten;
 }
 
@@ -48,7 +50,7 @@ void checkString(CallInst &Note, ClassInfo &Info) {
   IRBuilder<> B(Position);
   B.SetCurrentDebugLocation(Call.getDebugLoc());
   if (How == tag::WritesString)
-    String = B.CreateSelect(emitHasWritten(B, Call, Limit), String,
+    String = B.CreateSelect(emitHasWritten(B, Call, Limit, Info.methodOf(Note).number(7)), String,
                             ConstantPointerNull::get(B.getPtrTy()));
   CallInst *Check =
       How == tag::PadsString

@@ -11,10 +11,20 @@ bool mayOnlyForward(const CallBase &Call) {
   return Callee && Call.arg_size() == 1 && Callee->getName().contains("addressof");
 }
 
+// With _FORTIFY_SOURCE or -fno-builtin, these are calls and no intrinsics.
+bool copiesOrFills(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return isa<MemIntrinsic>(I) ||
+         (Call && Call->arg_size() == 3 &&
+          is_contained({"memcpy", "memmove", "memset"},
+                       Call->getCalledOperand()->getName().split(".inline").first));
+}
+
 class ElementWalker {
 public:
-  ElementWalker(const DataLayout &DL, uint64_t ElementSize, const DominatorTree &Tree)
-      : DL(DL), ElementSize(ElementSize), Tree(Tree) {}
+  ElementWalker(const DataLayout &DL, uint64_t ElementSize, const DominatorTree &Tree,
+                ClassInfo &Info)
+      : DL(DL), ElementSize(ElementSize), Tree(Tree), Info(Info) {}
 
   void walk(Value &Pointer, int64_t Offset) {
     for (Use &U : Pointer.uses())
@@ -38,9 +48,9 @@ private:
       Found.push_back({&I, Offset, DL.getTypeStoreSize(getLoadStoreType(&I)), Store != nullptr});
     } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I) && U.getOperandNo() == 0) {
       Found.push_back({&I, Offset, DL.getTypeStoreSize(I.getOperand(1)->getType()), true});
-    } else if (const auto *Memory = dyn_cast<MemIntrinsic>(&I)) {
+    } else if (copiesOrFills(I)) {
       // A longer copy or fill may be meant for the members after the array.
-      const auto *Length = dyn_cast<ConstantInt>(Memory->getLength());
+      const auto *Length = dyn_cast<ConstantInt>(I.getOperand(2));
       if (Length && !Length->isZero() && Length->getValue().ule(ElementSize))
         Found.push_back({&I, Offset, Length->getZExtValue(), U.getOperandNo() == 0});
     } else if (const auto *Call = dyn_cast<CallBase>(&I); Call && Call->isArgOperand(&U)) {
@@ -52,7 +62,9 @@ private:
 
   // Clang marks references and `this` as dereferenceable.
   void visitCall(CallBase &Call, unsigned Argument, int64_t Offset) {
-    if (Call.getCalledOperand()->getName().contains("__vptrsan_note"))
+    if (Info.asNote(&Call, tag::Role::UsedString))
+      Found.push_back({&Call, Offset});
+    else if (Call.getCalledOperand()->getName().contains("__vptrsan_note"))
       walk(Call, Offset);
     else if (Call.isByValArgument(Argument) ||
              (Call.getParamDereferenceableBytes(Argument) && !mayOnlyForward(Call)))
@@ -79,13 +91,14 @@ private:
   const DataLayout &DL;
   const uint64_t ElementSize;
   const DominatorTree &Tree;
+  ClassInfo &Info;
 };
 
 } // namespace
 
 SmallVector<ElementUse, 2> findElementUses(Instruction &Element, uint64_t ElementSize,
-                                           const DominatorTree &Tree) {
-  ElementWalker Walker(dataLayoutOf(Element), ElementSize, Tree);
+                                           const DominatorTree &Tree, ClassInfo &Info) {
+  ElementWalker Walker(dataLayoutOf(Element), ElementSize, Tree, Info);
   Walker.walk(Element, 0);
   SmallVector<ElementUse, 2> First;
   // The users come roughly in reverse order, so this way round the list stays short.

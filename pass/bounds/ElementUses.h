@@ -1,7 +1,7 @@
 // ElementUses.h: finds where an unoptimised function uses an element whose address it has computed.
 // An address alone is no error, so an index is checked only there.
 #pragma once
-#include "Compat.h"
+#include "objects/ClassInfo.h"
 #include "llvm/IR/Dominators.h"
 
 namespace vptrsan {
@@ -18,6 +18,6 @@ struct ElementUse {
 // Returns the uses that no other one dominates. It follows the address into the element's members,
 // and through local variables that never point anywhere else.
 SmallVector<ElementUse, 2> findElementUses(Instruction &Element, uint64_t ElementSize,
-                                           const DominatorTree &Tree);
+                                           const DominatorTree &Tree, ClassInfo &Info);
 
 } // namespace vptrsan

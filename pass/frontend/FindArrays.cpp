@@ -144,4 +144,14 @@ std::optional<KnownArray> findArray(Stmt *&Slot, const ASTContext &Context) {
   return std::nullopt;
 }
 
+std::optional<KnownArray> findString(Stmt *&Slot, const ASTContext &Context) {
+  const auto *Call = dyn_cast<CXXMemberCallExpr>(Slot);
+  if (!Call || !Call->getMethodDecl() || Call->getMethodDecl()->getNameAsString() != "data")
+    return findArray(Slot, Context);
+  std::optional<KnownArray> Array = arrayNamedBy(Call->getImplicitObjectArgument(), Context);
+  if (Array)
+    Array->Start = &Slot;
+  return Array;
+}
+
 } // namespace vptrsan

@@ -8,7 +8,8 @@ namespace vptrsan {
 
 struct KnownArray {
   clang::Expr *Whole = nullptr; // It names the member or the variable.
-  // This is the place in the AST of the pointer that the array decays to. A std::array has none.
+  // This is the place in the AST of the pointer that the array decays to. An element of a
+  // std::array has none.
   clang::Stmt **Start = nullptr;
   const clang::FieldDecl *Field = nullptr;
   vptrsan_array_kind Kind = VPTRSAN_ARRAY_MEMBER;
@@ -25,5 +26,7 @@ struct KnownArray {
 // an array that programs may run past on purpose: a trailing one, one in a union, or one that has
 // fewer than two elements and so only marks a place.
 std::optional<KnownArray> findArray(clang::Stmt *&Slot, const clang::ASTContext &Context);
+// Does the same for the argument of a string function, which may also be a std::array's data().
+std::optional<KnownArray> findString(clang::Stmt *&Slot, const clang::ASTContext &Context);
 
 } // namespace vptrsan

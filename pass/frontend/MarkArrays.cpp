@@ -83,25 +83,35 @@ private:
             llvm::formatv("{0} {1}", Number, Array.describe(Context))};
   }
 
-  // Redzones guard the arrays that are variables, so only members matter here.
   void markStrings(const FunctionDecl *Callee, MutableArrayRef<Expr *> Arguments) {
     for (const StringArgument &String : stringArgumentsOf(Callee, Arguments)) {
-      auto **Slot = reinterpret_cast<Stmt **>(&Arguments[String.Index]);
-      while (asAddressOf(*Slot) || isa<ParenExpr>(*Slot) ||
-             (isa<CastExpr>(*Slot) &&
-              llvm::is_contained({CK_NoOp, CK_BitCast}, cast<CastExpr>(*Slot)->getCastKind())))
-        Slot = &*(*Slot)->child_begin();
-      const std::optional<KnownArray> Array = findArray(*Slot, Context);
-      if (!Array || !Array->Field || !Array->Start ||
-          Array->ElementSize != characterSizeOf(Arguments[String.Index]) ||
-          fitsLimit(*Array, String, Arguments))
-        continue;
-      Note What = noteFor(*Array, tag::Role::StringArray, String.Use);
-      What.Detail += " " + plainNameOf(Callee);
-      wrap(*Array->Start, What);
-      if (const auto Limit = String.Limit)
-        wrap(Arguments[*Limit], {tag::Role::StringLimit});
+      const Expr *Named = Arguments[String.Index]->IgnoreParenCasts();
+      markEnd(Callee, String, Arguments);
+      // The struct that holds the string may be an element whose index is wrong.
+      if (isa<MemberExpr>(Named) && Named->getType()->isArrayType() &&
+          Arguments[String.Index]->getType()->isPointerType())
+        wrap(Arguments[String.Index], {tag::Role::UsedString});
     }
+  }
+
+  // Redzones guard the arrays that are variables, so only members matter here.
+  void markEnd(const FunctionDecl *Callee, const StringArgument &String,
+               MutableArrayRef<Expr *> Arguments) {
+    auto **Slot = reinterpret_cast<Stmt **>(&Arguments[String.Index]);
+    while (asAddressOf(*Slot) || isa<ParenExpr>(*Slot) ||
+           (isa<CastExpr>(*Slot) &&
+            llvm::is_contained({CK_NoOp, CK_BitCast}, cast<CastExpr>(*Slot)->getCastKind())))
+      Slot = &*(*Slot)->child_begin();
+    const std::optional<KnownArray> Array = findString(*Slot, Context);
+    if (!Array || !Array->Field || !Array->Start ||
+        Array->ElementSize != characterSizeOf(Arguments[String.Index]) ||
+        fitsLimit(*Array, String, Arguments))
+      return;
+    Note What = noteFor(*Array, tag::Role::StringArray, String.Use);
+    What.Detail += llvm::formatv(" {0} {1}", plainNameOf(Callee), String.LeastResult);
+    wrap(*Array->Start, What);
+    if (const auto Limit = String.Limit)
+      wrap(Arguments[*Limit], {tag::Role::StringLimit});
   }
 
   [[nodiscard]] int64_t characterSizeOf(const Expr *String) const {

@@ -22,29 +22,49 @@ StringRef stringParametersOf(StringRef Name) {
     return "wrn";
   if (IsOneOf({"sprintf", "vsprintf", "strncat", "wcsncat", "gets"}))
     return "w";
-  if (IsOneOf({"snprintf", "vsnprintf", "swprintf", "vswprintf", "fgets", "fgetws", "getcwd"}))
+  if (IsOneOf({"snprintf", "vsnprintf", "swprintf", "vswprintf", "fgets", "fgetws", "getcwd",
+               "strftime", "wcsftime"}))
     return "wn";
+  if (IsOneOf({"inet_ntop"}))
+    return "--wn";
   return IsOneOf({"strlen", "wcslen", "strdup", "wcsdup", "strrchr", "puts", "fputs"}) ? "r" : "";
 }
 
-// Collects the arguments that a format prints with a %s that has no precision.
-struct PrintedStrings : analyze_format_string::FormatStringHandler {
+// Collects the strings that a format prints without a precision, or that it scans.
+struct FormattedStrings : analyze_format_string::FormatStringHandler {
+  using Conversion = analyze_format_string::ConversionSpecifier;
+
+  FormattedStrings(unsigned Fixed, SmallVectorImpl<StringArgument> &Found)
+      : Fixed(Fixed), Found(Found) {}
+
   bool HandlePrintfSpecifier(const analyze_printf::PrintfSpecifier &Specifier,
                              const char * /*Start*/, unsigned /*Length*/,
                              const TargetInfo & /*Target*/) override {
-    if (Specifier.getConversionSpecifier().getKind() ==
-            analyze_format_string::ConversionSpecifier::sArg &&
+    if (Specifier.getConversionSpecifier().getKind() == Conversion::sArg &&
         Specifier.getPrecision().getHowSpecified() ==
             analyze_format_string::OptionalAmount::NotSpecified)
-      Indices.push_back(Specifier.getArgIndex());
+      Found.push_back({Fixed + Specifier.getArgIndex(), tag::ReadsString});
     return true;
   }
 
-  SmallVector<unsigned> Indices;
+  bool HandleScanfSpecifier(const analyze_scanf::ScanfSpecifier &Specifier, const char * /*Start*/,
+                            unsigned /*Length*/) override {
+    const Conversion::Kind Kind = Specifier.getConversionSpecifier().getKind();
+    if (!Specifier.consumesDataArgument() || Kind == Conversion::nArg)
+      return true;
+    ++Assigned;
+    if (Kind == Conversion::sArg || Kind == Conversion::ScanListArg)
+      Found.push_back({Fixed + Specifier.getArgIndex(), tag::WritesString, std::nullopt, Assigned});
+    return true;
+  }
+
+  const unsigned Fixed; // The number of parameters before the variadic ones.
+  SmallVectorImpl<StringArgument> &Found;
+  unsigned Assigned = 0;
 };
 
-void addPrintedStrings(const FunctionDecl *Callee, ArrayRef<Expr *> Arguments,
-                       SmallVectorImpl<StringArgument> &Found) {
+void addFormattedStrings(const FunctionDecl *Callee, StringRef Name, ArrayRef<Expr *> Arguments,
+                         SmallVectorImpl<StringArgument> &Found) {
   const unsigned Fixed = Callee->getNumParams();
   const auto *Format = Fixed && Callee->isVariadic() && Arguments.size() > Fixed
                            ? dyn_cast<StringLiteral>(Arguments[Fixed - 1]->IgnoreParenImpCasts())
@@ -52,12 +72,15 @@ void addPrintedStrings(const FunctionDecl *Callee, ArrayRef<Expr *> Arguments,
   if (!Format || !Format->isOrdinary())
     return;
   const ASTContext &Context = Callee->getASTContext();
-  PrintedStrings Strings;
-  analyze_format_string::ParsePrintfString(Strings, Format->getString().begin(),
-                                           Format->getString().end(), Context.getLangOpts(),
-                                           Context.getTargetInfo(), /*isFreeBSDKPrintf=*/false);
-  for (const unsigned Index : Strings.Indices)
-    Found.push_back({Fixed + Index, tag::ReadsString});
+  const StringRef Text = Format->getString();
+  FormattedStrings Strings(Fixed, Found);
+  if (llvm::is_contained({"printf", "fprintf", "dprintf", "sprintf", "snprintf", "asprintf"}, Name))
+    analyze_format_string::ParsePrintfString(Strings, Text.begin(), Text.end(),
+                                             Context.getLangOpts(), Context.getTargetInfo(),
+                                             /*isFreeBSDKPrintf=*/false);
+  else if (llvm::is_contained({"scanf", "fscanf", "sscanf"}, Name))
+    analyze_format_string::ParseScanfString(Strings, Text.begin(), Text.end(),
+                                            Context.getLangOpts(), Context.getTargetInfo());
 }
 
 // Returns the index of the C string from which a standard function builds or prints text.
@@ -104,9 +127,9 @@ SmallVector<StringArgument, 2> stringArgumentsOf(const FunctionDecl *Callee,
       else if (Letters[Index] != '-')
         Found.push_back(
             {Index, static_cast<tag::StringUse>(StringRef("rwp").find(Letters[Index]))});
-    if (llvm::is_contained({"printf", "fprintf", "dprintf", "sprintf", "snprintf", "asprintf"},
-                           Name))
-      addPrintedStrings(Callee, Arguments, Found);
+    if (Name == "strftime" || Name == "wcsftime")
+      Found.front().LeastResult = 1;
+    addFormattedStrings(Callee, Name, Arguments, Found);
   } else if (isStandard(Callee)) {
     if (const std::optional<unsigned> Index = textArgumentOf(Callee, Arguments))
       Found.push_back({*Index, tag::ReadsString});

@@ -9,6 +9,7 @@ struct StringArgument {
   unsigned Index;
   tag::StringUse Use;
   std::optional<unsigned> Limit = std::nullopt; // The argument that says how much may be written.
+  unsigned LeastResult = 0; // A smaller integer result means that no string was written.
 };
 
 // Returns the function's name without the prefixes and suffixes of built-in and fortified forms.

@@ -36,6 +36,14 @@ static void report_outside(struct fault *fault) {
   report_fault(fault);
 }
 
+/* A declaration may give an array fewer elements than its definition has. */
+static bool is_in_defined_array(uintptr_t address, uintptr_t array,
+                                const struct frame_record *frame) {
+  struct place place = {0};
+  return access_locate(array, frame, &place) && place.begin == array &&
+         is_within(address, place.begin, place.size);
+}
+
 /* If the array itself is gone, the shadow check that follows names the cause. */
 void arrays_report_index(uintptr_t array, const struct vptrsan_array_site *site, int64_t offset,
                          const struct frame_record *frame) {
@@ -48,6 +56,8 @@ void arrays_report_index(uintptr_t array, const struct vptrsan_array_site *site,
     left.size = characters.end - characters.begin - site->element_size;
   }
   const uintptr_t address = left.array + (uintptr_t)offset;
+  if (site->kind == VPTRSAN_ARRAY_GLOBAL && is_in_defined_array(address, array, frame))
+    return;
   const bool meets_poison = is_forbidden(address, frame);
   /* The function that gets a reference makes the access, and its report says more. */
   if (meets_poison && !site->access_size)

@@ -1,5 +1,6 @@
 // An index that leaves an array of known size is reported where the element is used.
 // RUN: %vptrsan_cxx -w -g -O0 %s -o %t && %t | FileCheck %s
+// RUN: %vptrsan_cxx -w -g -O2 -D_FORTIFY_SOURCE=2 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -w -g -O2 %s -o %t && %t | FileCheck %s
 // RUN: %vptrsan_cxx -w -g -O1 -std=c++20 -stdlib=libc++ %s -o %t && %t | FileCheck %s
 // RUN: env VPTRSAN_OPTIONS=detect_intra_object_overflow=0 not %t member | FileCheck %s --check-prefix=OFF
@@ -45,6 +46,10 @@ CASE(constant) { sink = wrong ? player->ammo[10] : player->ammo[9]; }
 CASE(whole_element) { player->items[ten - 1 + wrong] = Item{1, 2}; }
 // CHECK-LABEL: case whole_element:
 // CHECK: Index 10 is outside Player::items, {{.*}} lands in Player::grid.
+
+CASE(cleared_element) { memset(&player->items[ten - 1 + wrong], 0, sizeof(Item)); }
+// CHECK-LABEL: case cleared_element:
+// CHECK: Index 10 is outside Player::items
 
 CASE(method) { player->items[ten - 1 + wrong].clear(); }
 // CHECK-LABEL: case method:
@@ -108,6 +113,10 @@ Player champion;
 CASE(end_of_variable) { poke(second), champion.rank[3 + wrong * ten * 10] = 1; }
 // CHECK-LABEL: case end_of_variable:
 // CHECK: ERROR: VptrSanitizer: global-buffer-overflow
+
+char defined[40] __asm__("blob");
+extern char declared[2] __asm__("blob");
+VALID(declared_too_small) { declared[ten] = 1; }
 
 VALID(addresses) {
   int *end = &player->ammo[ten];

@@ -2,11 +2,14 @@
 // RUN: %vptrsan_cc -w -g -O0 %s -o %t && %t > %t.out 2>&1; FileCheck %s < %t.out
 // RUN: %vptrsan_cc -w -g -O2 %s -o %t && %t > %t.out 2>&1; FileCheck %s < %t.out
 // RUN: %vptrsan_cxx -xc++ -w -g -O2 %s -o %t && %t > %t.out 2>&1; FileCheck %s --check-prefixes=CHECK,CXX < %t.out
+#include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <wchar.h>
 #ifdef __cplusplus
+#include <array>
 #include <sstream>
 #endif
 
@@ -36,6 +39,12 @@ int main(void) {
   memset(a->name, 'x', nine);
   fprintf(empty, "%.8s %p", a->name, a->name);
   sink = !fgets(a->name, 20, empty) + snprintf(a->name + 8, nine - 9, "x");
+  // None of these reaches the conversion that would have ended the string.
+  int number = 0;
+  sink = sscanf("7", "%*c%n%s", &number, a->name) + sscanf("7", "%d %s", &number, a->name);
+  const struct tm day = {0};
+  sink = strftime(a->name, nine - 1, "xxxxxxx%Y", &day);
+  sink = sscanf(too_long, "%7s", a->name);
   fputs("valid calls done\n", stderr);
   // CHECK-NOT: ERROR
   // CHECK: valid calls done
@@ -58,6 +67,21 @@ int main(void) {
   // CHECK: Write access by wcscpy {{.*}} account::wider.
   strcpy(a->aliases[nine - 8], too_long);
   // CHECK: Write access by strcpy {{.*}} account::guard.
+  sink = sscanf("7 12345678", "%d %s", &number, a->name);
+  // CHECK: Write access by sscanf
+  sink = sscanf(too_long, "%8[0-9]", a->name);
+  // CHECK: Write access by sscanf
+  sink = strftime(a->name, nine, "%Y%Y", &day);
+  // CHECK: Write access by strftime
+  inet_ntop(AF_INET, "abcd", a->name, INET_ADDRSTRLEN);
+  // CHECK: Write access by inet_ntop
+  struct {
+    account users[2], spare;
+  } room;
+  snprintf(room.users[nine - 8].name, sizeof room.users->name, "%s", fits);
+  snprintf(room.users[nine - 7].name, sizeof room.users->name, "%s", fits);
+  // CHECK: Index 2 is outside {{.*}}users
+  // CHECK: #0 {{.*}} in main {{.*}}strings.c:[[@LINE-2]]
   memset(a->name, 'x', nine);
   sink = strlen(a->name);
   // CHECK: Read access by strlen
@@ -69,6 +93,13 @@ int main(void) {
   std::ostringstream out;
   out << a->name;
   // CXX: Read access by operator<<
+  struct Login {
+    std::array<char, 8> user;
+    int rights;
+  } login;
+  strcpy(login.user.data(), fits);
+  strcpy(login.user.data(), too_long);
+  // CXX: Write access by strcpy {{.*}} Login::rights.
 #endif
   // CHECK-NOT: ERROR
   fclose(empty);

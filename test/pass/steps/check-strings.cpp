@@ -1,5 +1,5 @@
 // A string is checked before it is read and after it is written. A limit that fits needs no check.
-// RUN: %tagged_ir -w | %opt -S -passes=vptrsan-prepare,vptrsan-check-strings | FileCheck %s
+// RUN: %tagged_ir -w | %opt -S -passes=vptrsan-prepare,vptrsan-mark-indices,vptrsan-check-strings | FileCheck %s
 #include <string.h>
 struct Account {
   char name[8], title[8];
