@@ -62,11 +62,10 @@ private:
 
   // Clang marks references and `this` as dereferenceable.
   void visitCall(CallBase &Call, unsigned Argument, int64_t Offset) {
-    if (Info.asNote(&Call, tag::Role::UsedString))
-      Found.push_back({&Call, Offset});
-    else if (Call.getCalledOperand()->getName().contains("__vptrsan_note"))
+    const bool IsString = Info.asNote(&Call, tag::Role::UsedString);
+    if (!IsString && Call.getCalledOperand()->getName().contains("__vptrsan_note"))
       walk(Call, Offset);
-    else if (Call.isByValArgument(Argument) ||
+    else if (IsString || Call.isByValArgument(Argument) ||
              (Call.getParamDereferenceableBytes(Argument) && !mayOnlyForward(Call)))
       Found.push_back({&Call, Offset});
   }
