@@ -25,6 +25,23 @@ bool mayPassArgumentsInMemory(const CallBase &Call) {
          (Call.arg_size() > ArgumentRegisters || any_of(Call.args(), NeedsMemory));
 }
 
+// Returns whether the code generator may turn the instruction into a library call, and give that a
+// temporary in the frame. It does so for llvm.frexp, llvm.modf and a misaligned atomic access.
+bool mayLendTemporary(const Instruction &I) {
+  if (isa<IntrinsicInst>(I))
+    return I.getType()->isStructTy() && I.getType()->getStructElementType(0)->isFPOrFPVectorTy();
+  const auto IsMisaligned = [&](Align Known, Type *Accessed) {
+    return Known.value() < dataLayoutOf(I).getTypeStoreSize(Accessed);
+  };
+  if (const auto *Change = dyn_cast<AtomicRMWInst>(&I))
+    return IsMisaligned(Change->getAlign(), Change->getType());
+  if (const auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
+    return IsMisaligned(Exchange->getAlign(), Exchange->getNewValOperand()->getType());
+  auto *Access = const_cast<Instruction *>(&I);
+  return isa<LoadInst, StoreInst>(I) && I.isAtomic() &&
+         IsMisaligned(getLoadStoreAlignment(Access), getLoadStoreType(Access));
+}
+
 bool hasShortOffsets(const Module &M) {
   return M.getCodeModel() != CodeModel::Medium && M.getCodeModel() != CodeModel::Large;
 }
@@ -35,7 +52,7 @@ void listFunction(Function &F, const Locals &Variables) {
   const bool LendsUnguardedMemory =
       F.isVarArg() || Variables.HasUnguardable || any_of(instructions(F), [](const Instruction &I) {
         const auto *Call = dyn_cast<CallBase>(&I);
-        return Call && mayPassArgumentsInMemory(*Call);
+        return (Call && mayPassArgumentsInMemory(*Call)) || mayLendTemporary(I);
       });
   const unsigned Flags = (LendsUnguardedMemory ? 0 : VPTRSAN_FUNCTION_GUARDS_LOCALS) |
                          (announcesGrowth(F) ? VPTRSAN_FUNCTION_ANNOUNCES_GROWTH : 0);
