@@ -39,6 +39,11 @@ void ensureSection(Module &M, StringRef Section) {
   appendToUsed(M, Empty);
 }
 
+// Clang sets the first flag, to 0, only for full LTO. With the second, the linker chooses the kind.
+bool mayGetFullLto(const Module &M) {
+  return M.getModuleFlag("ThinLTO") || M.getModuleFlag("UnifiedLTO");
+}
+
 } // namespace
 
 Constant *distance(GlobalVariable *From, uint64_t At, Constant *Target, unsigned Bits) {
@@ -99,7 +104,7 @@ void TableWriter::add(StringRef Section, GlobalObject &Owner, uint64_t Offset,
   Entry->setComdat(Owner.getComdat());
   // An owner with a guard variable has an initializer, so the linker keeps it if it keeps its
   // group. If a file without LTO supplies that group, full LTO would leave this metadata dangling.
-  if (!guardVariableOf(Owner))
+  if (!guardVariableOf(Owner) || !mayGetFullLto(M))
     Entry->setMetadata(LLVMContext::MD_associated,
                        MDNode::get(M.getContext(), ValueAsMetadata::get(&Owner)));
   Kept.insert(Entry);

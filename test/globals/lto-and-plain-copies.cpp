@@ -9,6 +9,8 @@
 // RUN: %{link} -fuse-ld=lld -flto=thin %t.checked.o %s && %t | FileCheck %s -DN=3
 // RUN: %{link} -flto %t.plain.o %s && %t | FileCheck %s -DN=0
 // RUN: %{link} -flto=thin %t.plain.o %s && %t | FileCheck %s -DN=0
+// Without full LTO, all the entries of a table are of one kind, which GNU ld needs here.
+// RUN: ld -r --force-group-allocation %t.checked.o -o %t.partial.o
 // CHECK: [[N]] redzones, sum 8
 #include <cstdio>
 #include <sanitizer/asan_interface.h>
