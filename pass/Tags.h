@@ -40,6 +40,10 @@ constexpr llvm::StringLiteral Global = "vptrsan.global=";
 // This tag exempts the class from -fvptrsan-bypass-pools.
 constexpr llvm::StringLiteral KeepPool = "vptrsan.keep_pool";
 
+// The first is the name of every note's function, and the start of its symbol. In C++, that symbol
+// starts with the second.
+constexpr llvm::StringLiteral NoteName = "__vptrsan_note", CxxNoteName = "__vptrsan_note.cxx";
+
 // What a container's member function does.
 enum class Operation : char {
   None = 0,

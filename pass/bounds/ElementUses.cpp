@@ -63,7 +63,7 @@ private:
   // Clang marks references and `this` as dereferenceable.
   void visitCall(CallBase &Call, unsigned Argument, int64_t Offset) {
     const bool IsString = Info.asNote(&Call, tag::Role::UsedString);
-    if (!IsString && Call.getCalledOperand()->getName().contains("__vptrsan_note"))
+    if (!IsString && Info.isNote(&Call))
       walk(Call, Offset);
     else if (IsString || Call.isByValArgument(Argument) ||
              (Call.getParamDereferenceableBytes(Argument) && !mayOnlyForward(Call)))

@@ -7,16 +7,21 @@ using namespace clang;
 namespace vptrsan {
 namespace {
 
-// The name is mangled with the operand's type, so each class gets a declaration of its own.
-constexpr llvm::StringLiteral NoteName = "__vptrsan_note";
+// All the notes whose operands have one type in the IR share a symbol.
+std::string symbolFor(const ASTContext &Context, QualType Type) {
+  const bool IsPointer = Type->isPointerType() || Type->isReferenceType();
+  return (Context.getLangOpts().CPlusPlus ? tag::CxxNoteName : tag::NoteName).str() + "." +
+         (IsPointer ? "pointer" : Type.getCanonicalType().getAsString());
+}
 
-// Its body serves only the compiler's own evaluation of constant expressions, and is never emitted.
+// Its body serves only the compiler's own evaluation of constant expressions. Clang emits every
+// function that it reads from a precompiled header, unless that is a weak reference.
 FunctionDecl *declareNote(ASTContext &Context, QualType Type) {
   FunctionProtoType::ExtProtoInfo Info;
   Info.ExceptionSpec.Type = EST_DynamicNone;
   FunctionDecl *Function =
       FunctionDecl::Create(Context, Context.getTranslationUnitDecl(), {}, SourceLocation(),
-                           &Context.Idents.get(NoteName),
+                           &Context.Idents.get(tag::NoteName),
                            Context.getFunctionType(Type, {Type}, Info), nullptr, SC_Extern);
   auto *Parameter =
       ParmVarDecl::Create(Context, Function, {}, {}, nullptr, Type, nullptr, SC_None, nullptr);
@@ -31,13 +36,15 @@ FunctionDecl *declareNote(ASTContext &Context, QualType Type) {
   Function->setBody(CompoundStmt::Create(Context, Return, {}, {}, {}));
   Function->setConstexprKind(ConstexprSpecKind::Constexpr);
   Function->setImplicit();
+  Function->addAttr(AliasAttr::CreateImplicit(Context, symbolFor(Context, Type)));
+  Function->addAttr(WeakRefAttr::CreateImplicit(Context, ""));
   return Function;
 }
 
 } // namespace
 
 bool isNoteFunction(const FunctionDecl *Function) {
-  return Function && Function->getIdentifier() && Function->getName() == NoteName;
+  return Function && Function->getIdentifier() && Function->getName() == tag::NoteName;
 }
 
 bool isNote(const Stmt *S) {

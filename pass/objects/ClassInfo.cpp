@@ -90,7 +90,11 @@ Method methodNamed(const LifetimeFunction &Named) {
   return {nullptr, Named.IsDestructor ? tag::Role::Destructor : tag::Role::Constructor, Named.Name};
 }
 
-ClassInfo::ClassInfo(Module &M) : IsCxx(any_of(M, isMangled)), M(M) {
+static bool showsCxx(const Function &F) {
+  return isMangled(F) || F.getName().starts_with(tag::CxxNoteName);
+}
+
+ClassInfo::ClassInfo(Module &M) : IsCxx(any_of(M, showsCxx)), M(M) {
   for (Function &F : M) {
     if (F.hasFnAttribute(tag::Attribute))
       findInternalVtables(F);
@@ -234,6 +238,9 @@ void ClassInfo::removeNotes(Function &F, ArrayRef<tag::Role> Roles) {
 }
 
 void ClassInfo::removeTags() {
+  for (Function &F : make_early_inc_range(M))
+    if (F.getName().starts_with(tag::NoteName) && F.hasExternalWeakLinkage() && F.use_empty())
+      F.eraseFromParent();
   for (Function &F : M) {
     removeTagsFrom(F);
     for (Instruction &I : instructions(F))

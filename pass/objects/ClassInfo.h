@@ -55,7 +55,7 @@ public:
   // Emits a record for each class.
   explicit ClassInfo(Module &M);
 
-  const bool IsCxx; // The module has a mangled symbol.
+  const bool IsCxx; // The module has a mangled symbol, or a note from C++.
 
   // The role is None for a function that is not known to belong to a polymorphic class.
   const Method &methodOf(const Function &F);
