@@ -51,6 +51,7 @@ enum class Operation : char {
   Changes = 'c',
   Appends = 'a', // It adds one element at the end.
   Removes = 'r',
+  DestroysLast = 'd', // It removes elements of a vector, and may destroy the last one afterwards.
   // It removes the last character of a string of libc++. If there is none, the terminator lands on
   // a short string's size and makes it 0 again, so this needs a check beforehand.
   RemovesLast = 'p',

@@ -548,6 +548,9 @@ void __vptrsan_close_container(const void *container, vptrsan_container_type typ
 #define VPTRSAN_CONTAINER_IS_SETTLED UINT64_MAX
 vptrsan_container_type __vptrsan_extend_container(const void *container,
                                                   vptrsan_container_type type);
+/* This precedes a call that lowers a vector's size and then destroys the last element. If
+ * uninstrumented code has added that element, it is still poisoned. */
+void __vptrsan_open_last_element(const void *vector, vptrsan_container_type type);
 /* If a vector no longer has `old_block`, this closes each container in it. */
 void __vptrsan_close_elements(const void *vector, vptrsan_container_type element_type,
                               uintptr_t old_block);

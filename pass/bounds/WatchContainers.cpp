@@ -35,6 +35,8 @@ void watchCall(CallBase &Call, const Method &Member) {
     Type = callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_extend_container), {Container, Type});
   else if (Member.Operation == Operation::Changes)
     callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_open_container), {Container, Type});
+  else if (Member.Operation == Operation::DestroysLast)
+    callWatcher(B, RUNTIME_FUNCTION(M, __vptrsan_open_last_element), {Container, Type});
   const bool MayRelocate = Member.RelocatedType && (Member.Operation == Operation::Appends ||
                                                     Member.Operation == Operation::Changes);
   Value *OldBlock = MayRelocate ? B.CreateLoad(B.getInt64Ty(), Container) : nullptr;

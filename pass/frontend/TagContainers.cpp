@@ -51,6 +51,10 @@ std::optional<vptrsan_container_layout> layoutOf(const CXXRecordDecl *Class) {
   return std::nullopt;
 }
 
+QualType elementOf(const CXXRecordDecl *Class) {
+  return cast<ClassTemplateSpecializationDecl>(Class)->getTemplateArgs()[0].getAsType();
+}
+
 bool takesOwnClass(const CXXMethodDecl *Method) {
   const QualType First = Method->getNumParams() ? Method->getParamDecl(0)->getType() : QualType();
   return !First.isNull() && First->isRValueReferenceType() &&
@@ -78,13 +82,13 @@ Operation operationOf(const CXXMethodDecl *Method) {
   if (Name == "push_back" || Name == "emplace_back" ||
       (Name == "operator+=" && Method->getParamDecl(0)->getType()->isAnyCharacterType()))
     return Operation::Appends;
+  if (Method->getParent()->getName() == "vector" && (Name == "pop_back" || Name == "erase") &&
+      (elementOf(Method->getParent())->isIncompleteType() ||
+       elementOf(Method->getParent()).isDestructedType()))
+    return Operation::DestroysLast;
   if (llvm::is_contained({"pop_back", "pop_front", "clear", "erase"}, Name))
     return Operation::Removes;
   return Name == "swap" ? Operation::Swaps : Operation::Changes;
-}
-
-QualType elementOf(const CXXRecordDecl *Class) {
-  return cast<ClassTemplateSpecializationDecl>(Class)->getTemplateArgs()[0].getAsType();
 }
 
 vptrsan_container_type typeOf(const CXXRecordDecl *Class, vptrsan_container_layout Layout) {

@@ -1,6 +1,7 @@
 // Uninstrumented code may change a container that has poison. That is no error, although it builds
 // the new elements with instrumented constructors before it stores the new size.
 // RUN: %plain_cxx -O2 -DPLAIN -c %s -o %t.o && %vptrsan_cxx -g -O0 %s %t.o -o %t && %t | FileCheck %s
+// RUN: %vptrsan_cxx -g -O2 %s %t.o -o %t && %t | FileCheck %s
 // RUN: %plain_cxx -O0 -DPLAIN -c %s -o %t.o && %vptrsan_cxx -g -O0 %t.o %s -o %t && %t | FileCheck %s
 // RUN: %plain_cxx -O0 -DPLAIN -stdlib=libc++ -fPIC -shared %s -o %t.so
 // RUN: %vptrsan_cxx -g -O2 -stdlib=libc++ %s %t.so -o %t && %t | FileCheck %s
@@ -20,7 +21,7 @@ struct World {
   std::vector<Body> bodies;
   std::vector<Shape> shapes;
   std::vector<char> bytes;
-  std::vector<std::string> names;
+  std::vector<std::string> names, blanks;
   std::deque<long> queue;
   std::string log;
 };
@@ -36,6 +37,7 @@ void populate(World &world) {
     world.queue.push_front(i);
     world.queue.push_back(i);
     world.log += "entry";
+    world.blanks.emplace_back();
     world.names.emplace_back(i % 12, 'n');
   }
   world.bytes.insert(world.bytes.end(), world.log.begin(), world.log.end());
@@ -62,6 +64,16 @@ VALID(populated) {
   for (int i = 299; i >= 0; i--)
     REQUIRE(world.shapes[i].corners() == 4 && world.bodies[i].charge == 1 && world.queue[i] == 299 - i);
   REQUIRE(world.bytes[1499] == 'y' && strlen(world.log.c_str()) == 1500);
+}
+
+VALID(removed_unseen) {
+  for (const size_t capacity : {300, 1000}) {
+    World popped, erased;
+    popped.blanks.reserve(capacity), erased.blanks.reserve(capacity);
+    populate(popped), populate(erased);
+    popped.blanks.pop_back();
+    erased.blanks.erase(erased.blanks.end() - 1);
+  }
 }
 
 VALID(moved_away) {

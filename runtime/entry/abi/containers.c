@@ -11,6 +11,13 @@ vptrsan_container_type __vptrsan_extend_container(const void *container,
   return changes_extend((uintptr_t)container, type) ? type : VPTRSAN_CONTAINER_IS_SETTLED;
 }
 
+void __vptrsan_open_last_element(const void *vector, vptrsan_container_type type) {
+  const struct view view = view_of((uintptr_t)vector, VPTRSAN_CONTAINER_VECTOR);
+  const size_t used = view.end - view.begin, unit = view_element_size(type);
+  if (heap_owns(view.begin) && used <= view.size)
+    poison_lift(view.end - (unit ? min_size(unit, used) : used), view.end);
+}
+
 static COLD_NOINLINE void report_underflow(uintptr_t container, const struct frame_record *frame) {
   access_report(&(struct fault){.kind = KIND_CONTAINER_OVERFLOW,
                                 .sentence =
