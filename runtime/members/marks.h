@@ -49,7 +49,7 @@ void marks_set_detail(const struct mark *mark, uint32_t detail);
  * mark. `size` is as it was given to marks_set_destroyed. */
 bool marks_bytes_are_unchanged(const struct mark *mark, size_t size);
 /* Removes the flag from each granule that the range touches. */
-void marks_clear(uintptr_t begin, size_t size);
+void marks_clear(uintptr_t begin, size_t size) CORE_API(marks_clear);
 /* Does the same, but writes nothing if the range has no mark. */
 KEEPS_REGISTERS void marks_clear_if_any(uintptr_t begin, size_t size);
 /* Handles a store of one whole granule, to no member, if all that it meets is the mark of a

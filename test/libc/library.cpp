@@ -150,6 +150,7 @@ static void processes() {
   WRITES("getpwuid_r", sizeof(passwd), call(0, p, spare, sizeof spare, &found));
   WRITES("getgrgid_r", sizeof(group), call(0, p, spare, sizeof spare, &found));
   WRITES("time", 8, call(p));
+  WRITES("gettimeofday", 16, call(p, nullptr));
   EACH("clock_gettime", "clock_getres") WRITES(name, 16, call(CLOCK_MONOTONIC, p));
   const itimerspec stopped = {};
   WRITES("getitimer", sizeof(itimerval), call(ITIMER_REAL, p));

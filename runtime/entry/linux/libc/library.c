@@ -1,5 +1,6 @@
 /* entry/linux/libc/library.c: range checks for libc's conversions of numbers, text and time. */
 #include "entry/linux/libc/checked.h"
+#include "members/marks.h"
 #include <regex.h>
 #include <time.h>
 
@@ -76,18 +77,13 @@ CHECKED(int, lrand48_r, (void *state, long *to), (state, to), USES_HANDLE(state)
 CHECKED(int, random_r, (void *state, int32_t *to), (state, to), USES_HANDLE(state); WRITES(to, 1), )
 CHECKED(int, rand_r, (unsigned *seed), (seed), WRITES(seed, 1), )
 
-/* Sorting moves whole objects and so damages no vptr. It is therefore checked as a read. */
-INTERCEPT(long, qsort, (char *items, size_t n, size_t size, void *compare)) {
-  const struct caller caller = CALLER("qsort");
-  READS(items, n > 1 ? n * size : 0);
-  return REAL(qsort)(items, n, size, compare);
-}
-
-INTERCEPT(long, qsort_r, (char *items, size_t n, size_t size, void *compare, void *context)) {
-  const struct caller caller = CALLER("qsort_r");
-  READS(items, n > 1 ? n * size : 0);
-  return REAL(qsort_r)(items, n, size, compare, context);
-}
+/* Sorting moves whole objects and so damages no vptr. It is therefore checked as a read, but it may
+ * move a live object to the place of a destroyed one. */
+CHECKED(long, qsort, (char *items, size_t n, size_t size, void *compare), (items, n, size, compare),
+        READS(items, n > 1 ? n * size : 0), marks_clear((uintptr_t)items, n > 1 ? n * size : 0))
+CHECKED(long, qsort_r, (char *items, size_t n, size_t size, void *compare, void *context),
+        (items, n, size, compare, context), READS(items, n > 1 ? n * size : 0),
+        marks_clear((uintptr_t)items, n > 1 ? n * size : 0))
 
 INTERCEPT(size_t, mbsrtowcs, (wchar_t * to, const char **from, size_t n, void *state)) {
   const struct caller caller = CALLER("mbsrtowcs");

@@ -414,6 +414,7 @@ LOOKUP(getgrnam_r, const char *, struct group)
 LOOKUP(getgrgid_r, gid_t, struct group)
 
 CHECKED(time_t, time, (time_t *to), (to), , SETS(to))
+CHECKED(int, gettimeofday, (struct timeval * to, void *zone), (to, zone), , SETS(to))
 OF_NUMBER(clock_gettime, struct timespec)
 OF_NUMBER(clock_getres, struct timespec)
 OF_NUMBER(getitimer, struct itimerval)
