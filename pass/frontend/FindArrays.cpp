@@ -29,20 +29,6 @@ bool endsItsStruct(const FieldDecl *Field, const ASTContext &Context) {
   });
 }
 
-// Returns whether the member is part of a union, at any depth that the expression shows.
-bool liesInUnion(const Expr *Object) {
-  Object = Object->IgnoreParenImpCasts();
-  if (isNote(Object))
-    return liesInUnion(cast<CallExpr>(Object)->getArg(0));
-  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Object))
-    return Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType() &&
-           liesInUnion(Element->getBase());
-  const auto *Member = dyn_cast<MemberExpr>(Object);
-  const auto *Field = Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
-  return Field &&
-         (Field->getParent()->isUnion() || (!Member->isArrow() && liesInUnion(Member->getBase())));
-}
-
 // Returns the variable that `Object` names, unless the linker may give it another size.
 const VarDecl *fixedVariableOf(const Expr *Object) {
   Object = Object->IgnoreParenImpCasts();
@@ -105,6 +91,19 @@ std::optional<KnownArray> withIndex(std::optional<KnownArray> Array, Stmt *&Slot
 }
 
 } // namespace
+
+bool liesInUnion(const Expr *Object) {
+  Object = Object->IgnoreParenImpCasts();
+  if (isNote(Object))
+    return liesInUnion(cast<CallExpr>(Object)->getArg(0));
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Object))
+    return Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType() &&
+           liesInUnion(Element->getBase());
+  const auto *Member = dyn_cast<MemberExpr>(Object);
+  const auto *Field = Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
+  return Field &&
+         (Field->getParent()->isUnion() || (!Member->isArrow() && liesInUnion(Member->getBase())));
+}
 
 std::string KnownArray::describe(const ASTContext &Context) const {
   const auto *Member = dyn_cast<MemberExpr>(Whole);

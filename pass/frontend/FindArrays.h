@@ -22,6 +22,9 @@ struct KnownArray {
   [[nodiscard]] std::string describe(const clang::ASTContext &Context) const;
 };
 
+// Returns whether the member is part of a union, at any depth that the expression shows.
+bool liesInUnion(const clang::Expr *Object);
+
 // `Slot` holds an element, a row, or a pointer that is computed from an array. Returns nothing for
 // an array that programs may run past on purpose: a trailing one, one in a union, or one that has
 // fewer than two elements and so only marks a place.

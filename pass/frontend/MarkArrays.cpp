@@ -25,7 +25,8 @@ public:
 
   void visitChildren(Stmt *S) {
     // A lambda's body is marked as a function of its own.
-    if (!S || isa<ConstantExpr, LambdaExpr, UnaryExprOrTypeTraitExpr>(S) || declaresConstant(S))
+    if (!S || isa<ConstantExpr, LambdaExpr, UnaryExprOrTypeTraitExpr>(S) || declaresConstant(S) ||
+        givesUpOnCalls(S))
       return;
     if (auto *Region = dyn_cast<CapturedStmt>(S)) // The body of an OpenMP directive is no child.
       visitChildren(Region->getCapturedStmt());

@@ -1,6 +1,7 @@
 // Notes.cpp: adds notes to the AST.
 #include "frontend/Notes.h"
 #include "frontend/DescribeClass.h"
+#include "clang/Basic/Builtins.h"
 
 using namespace clang;
 
@@ -32,8 +33,7 @@ FunctionDecl *declareNote(ASTContext &Context, QualType Type) {
   if (!Type->isReferenceType())
     Result =
         ImplicitCastExpr::Create(Context, Type, CK_LValueToRValue, Result, nullptr, VK_PRValue, {});
-  Stmt *Return = ReturnStmt::Create(Context, {}, Result, nullptr);
-  Function->setBody(CompoundStmt::Create(Context, Return, {}, {}, {}));
+  Function->setBody(ReturnStmt::Create(Context, {}, Result, nullptr));
   Function->setConstexprKind(ConstexprSpecKind::Constexpr);
   Function->setImplicit();
   Function->addAttr(AliasAttr::CreateImplicit(Context, symbolFor(Context, Type)));
@@ -42,6 +42,21 @@ FunctionDecl *declareNote(ASTContext &Context, QualType Type) {
 }
 
 } // namespace
+
+void allowForNotes(LangOptions &Options) {
+  constexpr unsigned StepsForEachStatement = 8;
+  Options.ConstexprStepLimit =
+      llvm::SaturatingMultiply<unsigned>(Options.ConstexprStepLimit, StepsForEachStatement);
+  Options.ConstexprCallDepth = llvm::SaturatingAdd<unsigned>(Options.ConstexprCallDepth, 1);
+}
+
+bool givesUpOnCalls(const Stmt *S) {
+  const auto *Call = dyn_cast<CallExpr>(S);
+  return Call && llvm::is_contained<unsigned>(
+                     {Builtin::BI__builtin_constant_p, Builtin::BI__builtin_object_size,
+                      Builtin::BI__builtin_dynamic_object_size, Builtin::BI__builtin_assume},
+                     Call->getBuiltinCallee());
+}
 
 bool isNoteFunction(const FunctionDecl *Function) {
   return Function && Function->getIdentifier() && Function->getName() == tag::NoteName;

@@ -13,6 +13,10 @@ struct Note {
   std::string Detail = "";
 };
 
+// Raises the limits on constant evaluation, in which each note is a call and a step.
+void allowForNotes(clang::LangOptions &Options);
+// Returns whether `S` calls a built-in function that gives up on an argument with a call in it.
+bool givesUpOnCalls(const clang::Stmt *S);
 bool isNoteFunction(const clang::FunctionDecl *Function);
 bool isNote(const clang::Stmt *S);
 // Returns whether `S` is a chain of notes, one of which has the role.

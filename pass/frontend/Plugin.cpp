@@ -216,6 +216,7 @@ class TagAction : public PluginASTAction {
     // blocks, and the checks add many blocks. It also loses the locals that move into a guarded
     // frame.
     CI.getCodeGenOpts().setAssignmentTrackingMode(CodeGenOptions::AssignmentTrackingOpts::Disabled);
+    allowForNotes(CI.getLangOpts());
     return std::make_unique<Tagger>(CI.getLangOpts().CPlusPlus ? Checks : OptionalChecks());
   }
   bool ParseArgs(const CompilerInstance & /*CI*/, const std::vector<std::string> &Args) override {

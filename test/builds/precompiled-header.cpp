@@ -6,6 +6,9 @@
 // RUN: %vptrsan_cxx %{flags} -DHEADER -x c++-header %s -o %t.pch
 // RUN: %vptrsan_cxx %{flags} -include-pch %t.pch -DOTHER -c %s -o %t.o
 // RUN: %vptrsan_cxx %{flags} -include-pch %t.pch %s %t.o -o %t && %t | FileCheck %s
+// RUN: %vptrsan_cxx -w -g -DHEADER -fpch-codegen -x c++-header %s -o %t.pch && %vptrsan_cxx -g -c %t.pch -o %t.pch.o
+// RUN: %vptrsan_cxx -w -g -include-pch %t.pch -DOTHER -c %s -o %t.o
+// RUN: %vptrsan_cxx -w -g -include-pch %t.pch %s %t.o %t.pch.o -o %t && %t | FileCheck %s
 // RUN: nm %t.o | not grep 'vptrsan_note\.'
 #if defined(HEADER)
 #undef HEADER

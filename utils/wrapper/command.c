@@ -29,7 +29,8 @@ static const char options_without_link[] =
 static const char probes[] = "--version -help --help --help-hidden -dumpmachine -dumpversion";
 
 static const char source_suffixes[] =
-    "c i C cc CC cp cpp CPP cxx CXX c++ C++ ii ccm cppm cxxm c++m iim pcm m M mi mm mii S ll bc";
+    "c i C cc CC cp cpp CPP cxx CXX c++ C++ ii ccm cppm cxxm c++m iim pcm pch gch ast "
+    "m M mi mm mii S ll bc";
 static const char header_suffixes[] = "h H hh hpp hxx iih";
 
 /* These libraries define malloc or operator new, so the runtime must be linked before them. */

@@ -59,6 +59,8 @@ void flags_for_compile(const struct toolchain *toolchain, const struct settings 
   add_plugins(toolchain->prefix, &inputs, out);
   list_add(out, "-fno-discard-value-names");
   list_add(out, "-fno-omit-frame-pointer");
+  /* The check of an index can keep a loop from being vectorized as its pragma asks. */
+  list_add(out, "-Wno-pass-failed");
   /* The size shows a delete through a base whose destructor is trivial. Later versions pass it
    * unasked. */
   if (toolchain->llvm < 19)

@@ -12,12 +12,12 @@
 
 #define PASS(option) "-Xclang=-mllvm -Xclang=" option
 #define QUIET(flags) "--start-no-unused-arguments " flags " --end-no-unused-arguments"
-#define COMPILE(mode)                                                                \
-  QUIET("-specs=/p/lib/vptrsan.specs -fplugin=/p/lib/VptrSanitizerVersion.so "       \
-        "-fplugin=/p/lib/VptrSanitizer.so -fplugin=/p/lib/VptrSanitizerFrontend.so " \
-        "-fpass-plugin=/p/lib/VptrSanitizer.so -fno-discard-value-names "            \
-        "-fno-omit-frame-pointer -D__SANITIZE_VPTR__ -idirafter/p/include " mode     \
-        " -Xclang=-fdepfile-entry=/p/lib/VptrSanitizer.so"                           \
+#define COMPILE(mode)                                                                             \
+  QUIET("-specs=/p/lib/vptrsan.specs -fplugin=/p/lib/VptrSanitizerVersion.so "                    \
+        "-fplugin=/p/lib/VptrSanitizer.so -fplugin=/p/lib/VptrSanitizerFrontend.so "              \
+        "-fpass-plugin=/p/lib/VptrSanitizer.so -fno-discard-value-names "                         \
+        "-fno-omit-frame-pointer -Wno-pass-failed -D__SANITIZE_VPTR__ -idirafter/p/include " mode \
+        " -Xclang=-fdepfile-entry=/p/lib/VptrSanitizer.so"                                        \
         " -Xclang=-fdepfile-entry=/p/lib/VptrSanitizerFrontend.so")
 #define FULL COMPILE("-Xclang=-fsanitize-address-use-after-scope")
 #define OBJECTS COMPILE(PASS("-vptrsan-mode=objects"))
