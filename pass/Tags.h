@@ -77,7 +77,10 @@ enum class Role : char {
   QuietDowncast = 'q',     // The same, without -fvptrsan-check=casts.
   MemberPointerCall = 'w', // The argument is the object, and the class that of the member pointer.
   CopyTarget = 't',
-  Placement = 'p',         // Its detail is the object's size.
+  // Its detail is the object's size, and 0. For an array whose length varies, it is the size of an
+  // element, and the detail of the PlacedCount note on that length.
+  Placement = 'p',
+  PlacedCount = 'N',
   RecordedPlacement = 'P', // The same, for a class whose constructions nothing else records.
   BitField = 'b', // Its detail is the hash and the size of the class that the argument points to.
   // These two have no class if the object is polymorphic.
@@ -112,7 +115,7 @@ enum StringUse : uint8_t { ReadsString, WritesString, PadsString };
 
 inline bool isNote(Role R) {
   return R != Role::None &&
-         llvm::StringRef("kqwtpPbeEnMuijsSagGRzrl").contains(static_cast<char>(R));
+         llvm::StringRef("kqwtpNPbeEnMuijsSagGRzrl").contains(static_cast<char>(R));
 }
 
 } // namespace vptrsan::tag

@@ -1,5 +1,6 @@
 // MarkExpressions.cpp: makes facts about expressions visible in the IR, which has no trace of them.
 #include "frontend/MarkExpressions.h"
+#include "frontend/FindArrays.h"
 #include "frontend/MarkArrays.h"
 #include "frontend/MarkGenerations.h"
 #include "frontend/TagContainers.h"
@@ -25,13 +26,23 @@ int64_t sizeOf(const CXXRecordDecl *Class) {
   return Class->getASTContext().getASTRecordLayout(Class).getSize().getQuantity();
 }
 
+// A base, a class with a constructor or a template's argument may be what a destroyed object had in
+// the same place, and an access to it would then be taken for a use of that object.
+bool holdsOnlyScalars(const CXXRecordDecl *Class) {
+  return !Class->getNumBases() && llvm::all_of(Class->fields(), [&](const FieldDecl *Field) {
+    const CXXRecordDecl *Held = Field->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    return (Class->isUnion() || !Field->getType()->getAs<SubstTemplateTypeParmType>()) &&
+           (!Held || (isMadeByStores(Held) && holdsOnlyScalars(Held)));
+  });
+}
+
 // A pool builds such a class over a destroyed object to hold its link, and leaves the other bytes.
 bool isSlot(const CXXRecordDecl *Class) {
-  return Class->isUnion() || llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
-           const Type *Element = Field->getType()->getBaseElementTypeUnsafe();
-           return Field->getType()->isArrayType() &&
-                  (Element->isCharType() || Element->isStdByteType());
-         });
+  const auto IsBytes = [](const FieldDecl *Field) {
+    const Type *Element = Field->getType()->getBaseElementTypeUnsafe();
+    return Field->getType()->isArrayType() && (Element->isCharType() || Element->isStdByteType());
+  };
+  return (Class->isUnion() || llvm::any_of(Class->fields(), IsBytes)) && holdsOnlyScalars(Class);
 }
 
 } // namespace
@@ -113,18 +124,24 @@ void ExpressionMarker::markNew(CXXNewExpr *New) {
                                          Construction->getConstructor()->isTrivial())))
     return;
   int64_t Size = Context.getTypeSizeInChars(New->getAllocatedType()).getQuantity();
-  if (const std::optional<Expr *> Count = New->getArraySize()) {
-    // An array of unknown length is taken to be as long as a mark can be.
-    const std::optional<llvm::APSInt> Known = (*Count)->getIntegerConstantExpr(Context);
-    Size = Known ? Size * Known->getExtValue() : std::max<int64_t>(Size, UINT16_MAX);
+  uint64_t Pairing = 0;
+  if (const std::optional<Expr *> Count = New->getArraySize(); Count && !isNote(*Count)) {
+    if (Expr::EvalResult Known; (*Count)->EvaluateAsInt(Known, Context)) {
+      Size *= Known.Val.getInt().getExtValue();
+    } else {
+      Pairing = New->getExprLoc().getRawEncoding();
+      *New->children().begin() =
+          passThroughNote(Context, *Count, {Role::PlacedCount, nullptr, std::to_string(Pairing)},
+                          New->getExprLoc());
+    }
   }
   const bool IsRecorded =
       MayBeMarked && !New->isArray() && !Class->isDynamicClass() && !isStandard(Class);
   Expr *&Place = New->getPlacementArgs()[0];
-  Place = passThroughNote(
-      Context, Place,
-      {IsRecorded ? Role::RecordedPlacement : Role::Placement, nullptr, std::to_string(Size)},
-      New->getExprLoc());
+  Place = passThroughNote(Context, Place,
+                          {IsRecorded ? Role::RecordedPlacement : Role::Placement, nullptr,
+                           llvm::formatv("{0} {1}", Size, Pairing)},
+                          New->getExprLoc());
 }
 
 void ExpressionMarker::markDelete(CXXDeleteExpr *Delete) {
@@ -149,10 +166,12 @@ void ExpressionMarker::markMember(MemberExpr *Member) {
   if (isa<FieldDecl>(Named) && Class->isDynamicClass() && !isStandard(Class) &&
       !isa<CXXThisExpr>(Object->IgnoreParenImpCasts()))
     UsedClasses.insert(Class);
-  // Clang reaches a bit-field at the start of a class with no step that would name the class.
+  // Clang reaches a bit-field at the start of a class with no step that would name the class. In a
+  // constant expression, a note would keep an assignment from switching a union's active member.
   if (const auto *Field = dyn_cast<FieldDecl>(Named);
       Field && Field->isBitField() && Context.getFieldOffset(Field) < 64 && IsInFunction &&
-      !Class->hasTrivialDestructor() && (Member->isArrow() || Object->isGLValue()))
+      !Class->hasTrivialDestructor() && (Member->isArrow() || Object->isGLValue()) &&
+      !(Class->hasConstexprDestructor() && liesInUnion(Object)))
     Member->setBase(
         passThroughNote(Context, Object,
                         {Role::BitField, nullptr,
@@ -188,7 +207,7 @@ void ExpressionMarker::tagCallee(ValueDecl *Named) {
 }
 
 void ExpressionMarker::markStatement(Stmt *S) {
-  if (!S || isa<ConstantExpr>(S))
+  if (!S || isa<ConstantExpr>(S) || givesUpOnCalls(S))
     return;
   if (auto *Lambda = dyn_cast<LambdaExpr>(S)) {
     for (Expr *Capture : Lambda->capture_inits())

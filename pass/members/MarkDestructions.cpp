@@ -164,8 +164,9 @@ void markDestructions(Module &M, ClassInfo &Info) {
         markMembers(F, Info);
   }
   for (Function &F : M)
-    Info.removeNotes(F, {Role::Placement, Role::RecordedPlacement, Role::BitField, Role::Destroyed,
-                         Role::DestructorEntry, Role::DestroyedMember, Role::UsedClass});
+    Info.removeNotes(F, {Role::Placement, Role::PlacedCount, Role::RecordedPlacement,
+                         Role::BitField, Role::Destroyed, Role::DestructorEntry,
+                         Role::DestroyedMember, Role::UsedClass});
 }
 
 void markDeletions(Function &F, ClassInfo &Info) {

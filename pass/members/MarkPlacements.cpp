@@ -4,6 +4,7 @@
 #include "members/MarkPlacements.h"
 #include "Options.h"
 #include "cxxabi/ClangShapes.h"
+#include "emit/Paths.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -30,8 +31,13 @@ void markOperatorNew(CallBase &New, const Function &Operator, ClassInfo &Info) {
 
 // The start of a local's scope rewrites its shadow. A local has no such start if it lacks lifetime
 // markers, lives in a coroutine's frame, or is in a function that calls setjmp. Nor has a
-// function's result, whose storage the caller chooses.
-bool mayKeepOldMarks(const Value *Storage, bool TrustsScopes) {
+// function's result, whose storage the caller chooses, or a static local, which is constructed
+// again if its constructor throws.
+bool mayKeepOldMarks(const Value *Storage, const Function &F, bool TrustsScopes) {
+  const auto *Access = dyn_cast<IntrinsicInst>(Storage);
+  if (isa<GlobalVariable>(Storage) ||
+      (Access && Access->getIntrinsicID() == Intrinsic::threadlocal_address))
+    return !isGlobalInitializer(F);
   if (const auto *Parameter = dyn_cast<Argument>(Storage))
     return Parameter->hasStructRetAttr();
   return isa<AllocaInst>(Storage) && (!TrustsScopes || none_of(Storage->users(), [](const User *U) {
@@ -40,7 +46,8 @@ bool mayKeepOldMarks(const Value *Storage, bool TrustsScopes) {
 }
 
 void markConstructionOfLocal(CallBase &Call, bool TrustsScopes) {
-  if (!mayKeepOldMarks(getUnderlyingObject(Call.getArgOperand(0)), TrustsScopes))
+  if (!mayKeepOldMarks(getUnderlyingObject(Call.getArgOperand(0)), *Call.getFunction(),
+                       TrustsScopes))
     return;
   Type *Result = Call.getParamStructRetType(0);
   const auto Named =
@@ -53,6 +60,20 @@ void markConstructionOfLocal(CallBase &Call, bool TrustsScopes) {
   emitMarker(B, Marker::Unmark, {Call.getArgOperand(0), B.getInt64(Size)});
 }
 
+// A copy or a fill of raw bytes removes the marks. The optimiser would drop the part of it that a
+// member's store overwrites next, and that store would then meet a mark. A marker counts as a read,
+// so an empty one prevents that. It is removed after the optimiser.
+void keepWhole(MemIntrinsic &Write) {
+  const Value *Storage = getUnderlyingObject(Write.getRawDest());
+  const auto *Length = dyn_cast<ConstantInt>(Write.getLength());
+  if (Write.getFunction()->hasOptNone() || isa<AllocaInst, Argument>(Storage) ||
+      Write.getDestAddressSpace() || !pathOf(Write, true).empty() ||
+      (Length && Length->getValue().ult(sizeof(void *))))
+    return;
+  IRBuilder<> B(Write.getNextNode());
+  emitMarker(B, Marker::Unmark, {Write.getRawDest(), B.getInt64(0)});
+}
+
 } // namespace
 
 void markPlacements(Function &F, ClassInfo &Info) {
@@ -60,16 +81,24 @@ void markPlacements(Function &F, ClassInfo &Info) {
     return;
   const bool TrustsScopes = !F.isPresplitCoroutine() && !F.callsFunctionThatReturnsTwice();
   const bool IsOperator = isCustomOperatorNew(F) || isGlobalOperatorNew(F);
+  SmallDenseMap<int64_t, Value *> Counts;
   for (Instruction &I : instructions(F)) {
+    if (auto *Write = dyn_cast<MemIntrinsic>(&I))
+      keepWhole(*Write);
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call || Call->arg_empty() || isa<IntrinsicInst>(Call) || markerOf(Call) != Marker::None)
       continue;
     const Method &Is = Info.methodOf(*Call);
     const Function *Callee = Call->getCalledFunction();
-    if (Is.Role == tag::Role::Placement || Is.Role == tag::Role::RecordedPlacement) {
+    if (Is.Role == tag::Role::PlacedCount) {
+      Counts[Is.number(0)] = Call->getArgOperand(0);
+    } else if (Is.Role == tag::Role::Placement || Is.Role == tag::Role::RecordedPlacement) {
       IRBuilder<> B(Call);
+      Value *Size = B.getInt64(Is.number(0));
+      if (Value *Count = Counts.lookup(Is.number(1)))
+        Size = B.CreateMul(Size, B.CreateZExtOrTrunc(Count, B.getInt64Ty()));
       emitMarker(B, Is.Role == tag::Role::Placement ? Marker::Unmark : Marker::Place,
-                 {Call->getArgOperand(0), B.getInt64(Is.number(0))});
+                 {Call->getArgOperand(0), Size});
     } else if (Callee && (isGlobalOperatorNew(*Callee) || isCustomOperatorNew(*Callee))) {
       if (!IsOperator)
         markOperatorNew(*Call, *Callee, Info);

@@ -37,6 +37,12 @@ uint64_t markedSizeOf(const CallInst &Mark) {
                 : UINT32_MAX;
 }
 
+// Such a marker only keeps the optimiser from shortening the copy before it.
+bool unmarksNothing(const Instruction &I) {
+  const auto *Size = markerOf(&I) == Marker::Unmark ? dyn_cast<Constant>(I.getOperand(1)) : nullptr;
+  return Size && Size->isNullValue();
+}
+
 // Returns whether some path leads from a mark to a use that it could stop, with no new object
 // between.
 bool mayBeMet(CallInst &Mark, const Offsets &Users) {
@@ -49,8 +55,8 @@ bool mayBeMet(CallInst &Mark, const Offsets &Users) {
       const auto User = Users.find(I);
       const Marker Kind = User == Users.end() ? Marker::None : markerOf(I);
       if (User != Users.end() &&
-          (I->isLifetimeStartOrEnd() ||
-           (is_contained({Marker::Place, Marker::Unmark}, Kind) && User->second <= Begin)))
+          (I->isLifetimeStartOrEnd() || (is_contained({Marker::Place, Marker::Unmark}, Kind) &&
+                                         User->second <= Begin && !unmarksNothing(*I))))
         break;
       if (User != Users.end() && static_cast<uint64_t>(User->second - Begin) < Size &&
           (Kind == Marker::CheckCall || !pathOf(*I, false).empty() || !pathOf(*I, true).empty()))
@@ -136,6 +142,9 @@ bool pruneLocalMarks(Function &F) {
 }
 
 void pruneShortMarks(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (unmarksNothing(I))
+      I.eraseFromParent();
   foldAmendments(F);
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     const Marker Kind = markerOf(&I);
