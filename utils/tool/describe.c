@@ -26,7 +26,7 @@ static const char usage[] =
     "The program and its libraries must be where they were. This runs code that the core file\n"
     "names, so use it only on core files that you trust.\n";
 
-enum { PATIENCE_SECONDS = 120, MAX_RESTARTS = 4, STATUS_ADDRESSES_TAKEN = 3 };
+enum { PATIENCE_SECONDS = 120, MAX_RESTARTS = 60, STATUS_ADDRESSES_TAKEN = 3 };
 #define RESTARTS_VARIABLE "VPTRSAN_DESCRIBE_RESTARTS"
 
 static uintptr_t page_bytes;
@@ -57,12 +57,15 @@ static _Noreturn void describe_in_child(const struct core_file *core, uintptr_t 
   exit(fflush(stdout) ? STATUS_ERROR : 0);
 }
 
-/* A new process has its own memory at other random addresses. */
+/* A new process has its own memory at other random addresses. On AArch64 those vary by only a
+ * gigabyte, so they often collide again. */
 static _Noreturn void start_again(char *core, char *address) {
   const char *given = getenv(RESTARTS_VARIABLE);
   const long restarts = given ? strtol(given, NULL, 10) : 0;
   if (restarts >= 0 && restarts < MAX_RESTARTS) {
-    setenv(RESTARTS_VARIABLE, (char[]){(char)('1' + restarts), 0}, 1);
+    char count[sizeof "9223372036854775807"];
+    snprintf(count, sizeof count, "%ld", restarts + 1);
+    setenv(RESTARTS_VARIABLE, count, 1);
     personality(PER_LINUX);
     execv("/proc/self/exe", (char *[]){"vptrsan", "describe", "--", core, address, NULL});
   }
