@@ -26,23 +26,35 @@ int64_t sizeOf(const CXXRecordDecl *Class) {
   return Class->getASTContext().getASTRecordLayout(Class).getSize().getQuantity();
 }
 
-// A base, a class with a constructor or a template's argument may be what a destroyed object had in
+bool isBytes(QualType Type) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  return Type->isArrayType() && (Element->isCharType() || Element->isStdByteType());
+}
+
+// A base, a member of a named class or a template's argument may be what a destroyed object had in
 // the same place, and an access to it would then be taken for a use of that object.
 bool holdsOnlyScalars(const CXXRecordDecl *Class) {
   return !Class->getNumBases() && llvm::all_of(Class->fields(), [&](const FieldDecl *Field) {
     const CXXRecordDecl *Held = Field->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    const auto IsBytes = [](const FieldDecl *Part) { return isBytes(Part->getType()); };
     return (Class->isUnion() || !Field->getType()->getAs<SubstTemplateTypeParmType>()) &&
-           (!Held || (isMadeByStores(Held) && holdsOnlyScalars(Held)));
+           (!Held || (holdsOnlyScalars(Held) && (!Held->getIdentifier() || isStandard(Held) ||
+                                                 llvm::all_of(Held->fields(), IsBytes))));
   });
 }
 
 // A pool builds such a class over a destroyed object to hold its link, and leaves the other bytes.
+// A struct with an initializer but no link is more likely a base of that object.
 bool isSlot(const CXXRecordDecl *Class) {
-  const auto IsBytes = [](const FieldDecl *Field) {
-    const Type *Element = Field->getType()->getBaseElementTypeUnsafe();
-    return Field->getType()->isArrayType() && (Element->isCharType() || Element->isStdByteType());
+  const auto HasField = [&](const auto &Test) {
+    return llvm::any_of(Class->fields(),
+                        [&](const FieldDecl *Field) { return Test(Field->getType()); });
   };
-  return (Class->isUnion() || llvm::any_of(Class->fields(), IsBytes)) && holdsOnlyScalars(Class);
+  const auto IsLink = [&](QualType Type) {
+    return declaresSameEntity(Type->getPointeeCXXRecordDecl(), Class);
+  };
+  return holdsOnlyScalars(Class) &&
+         (Class->isUnion() || (HasField(isBytes) && (isMadeByStores(Class) || HasField(IsLink))));
 }
 
 } // namespace
@@ -114,14 +126,13 @@ void ExpressionMarker::markMemberPointerCall(BinaryOperator *Selection) {
 void ExpressionMarker::markNew(CXXNewExpr *New) {
   const CXXRecordDecl *Class =
       New->getAllocatedType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!New->getOperatorNew() || !New->getOperatorNew()->isReservedGlobalPlacementOperator() ||
-      !Class || Class->isEmpty())
+  if (!New->getOperatorNew() || !New->getOperatorNew()->isReservedGlobalPlacementOperator())
     return;
-  // A trivial copy writes every byte, and that alone removes the marks.
-  const bool MayBeMarked = !Class->hasTrivialDestructor() || hasOwnOperatorDelete(Class);
-  const CXXConstructExpr *Construction = New->getConstructExpr();
-  if (!MayBeMarked && (isSlot(Class) || (Construction && Construction->getNumArgs() &&
-                                         Construction->getConstructor()->isTrivial())))
+  // An array of bytes provides storage for objects that need no constructor.
+  const bool IsStorage = New->isArray() && (New->getAllocatedType()->isCharType() ||
+                                            New->getAllocatedType()->isStdByteType());
+  const bool MayBeMarked = Class && (!Class->hasTrivialDestructor() || hasOwnOperatorDelete(Class));
+  if (Class ? Class->isEmpty() || (!MayBeMarked && isSlot(Class)) : !IsStorage)
     return;
   int64_t Size = Context.getTypeSizeInChars(New->getAllocatedType()).getQuantity();
   uint64_t Pairing = 0;
@@ -130,8 +141,11 @@ void ExpressionMarker::markNew(CXXNewExpr *New) {
       Size *= Known.Val.getInt().getExtValue();
     } else {
       Pairing = New->getExprLoc().getRawEncoding();
+      // Up to C++11, the length keeps its own type.
+      Expr *Length = ImplicitCastExpr::Create(Context, Context.getSizeType(), CK_IntegralCast,
+                                              *Count, nullptr, VK_PRValue, {});
       *New->children().begin() =
-          passThroughNote(Context, *Count, {Role::PlacedCount, nullptr, std::to_string(Pairing)},
+          passThroughNote(Context, Length, {Role::PlacedCount, nullptr, std::to_string(Pairing)},
                           New->getExprLoc());
     }
   }

@@ -45,19 +45,27 @@ bool mayKeepOldMarks(const Value *Storage, const Function &F, bool TrustsScopes)
          }));
 }
 
-void markConstructionOfLocal(CallBase &Call, bool TrustsScopes) {
-  if (!mayKeepOldMarks(getUnderlyingObject(Call.getArgOperand(0)), *Call.getFunction(),
-                       TrustsScopes))
+// Stores alone may build an aggregate, so the marks in one are also removed once it is destroyed.
+void markLifeOfLocal(CallBase &Call, bool TrustsScopes) {
+  SmallVector<const Value *, 2> Storage; // A loop over an array reaches it through a phi.
+  getUnderlyingObjects(Call.getArgOperand(0), Storage);
+  if (Storage.size() != 1 || !mayKeepOldMarks(Storage[0], *Call.getFunction(), TrustsScopes))
     return;
   Type *Result = Call.getParamStructRetType(0);
   const auto Named =
       Result ? std::nullopt : constructorOrDestructorNamed(Call.getCalledOperand()->getName());
   const uint64_t Size = Result ? dataLayoutOf(Call).getTypeAllocSize(Result).getFixedValue()
                                : Call.getParamDereferenceableBytes(0);
-  if (Size < sizeof(uint32_t) || (!Result && (!Named || Named->IsDestructor)))
+  if (Size < sizeof(uint32_t) || (!Result && !Named))
     return;
-  IRBuilder<> B(&Call);
-  emitMarker(B, Marker::Unmark, {Call.getArgOperand(0), B.getInt64(Size)});
+  const bool Ends = Named && Named->IsDestructor;
+  if (Ends && (!Call.getCalledFunction() || isStandardFunction(*Call.getCalledFunction())))
+    return;
+  if (Instruction *Position = Ends ? instructionAfter(Call) : &Call) {
+    IRBuilder<> B(Position);
+    B.SetCurrentDebugLocation(Call.getDebugLoc());
+    emitMarker(B, Marker::Unmark, {Call.getArgOperand(0), B.getInt64(Size)});
+  }
 }
 
 // A copy or a fill of raw bytes removes the marks. The optimiser would drop the part of it that a
@@ -96,14 +104,14 @@ void markPlacements(Function &F, ClassInfo &Info) {
       IRBuilder<> B(Call);
       Value *Size = B.getInt64(Is.number(0));
       if (Value *Count = Counts.lookup(Is.number(1)))
-        Size = B.CreateMul(Size, B.CreateZExtOrTrunc(Count, B.getInt64Ty()));
+        Size = B.CreateMul(Size, Count);
       emitMarker(B, Is.Role == tag::Role::Placement ? Marker::Unmark : Marker::Place,
                  {Call->getArgOperand(0), Size});
     } else if (Callee && (isGlobalOperatorNew(*Callee) || isCustomOperatorNew(*Callee))) {
       if (!IsOperator)
         markOperatorNew(*Call, *Callee, Info);
     } else if (Call->getArgOperand(0)->getType()->isPointerTy()) {
-      markConstructionOfLocal(*Call, TrustsScopes);
+      markLifeOfLocal(*Call, TrustsScopes);
     }
   }
 }

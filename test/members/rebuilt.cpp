@@ -3,10 +3,12 @@
 // RUN: %vptrsan_cxx -std=c++17 -O0 %s -o %t && %t
 // RUN: %vptrsan_cxx -std=c++17 -O2 %s -o %t && %t
 #include "../support/cases.h"
+#include <csetjmp>
 #include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 
 struct Event {
   long time = 0, serial = 0;
@@ -102,4 +104,86 @@ VALID(sorted_onto_a_dead_slot) {
   handles[0].~Handle();
   qsort(handles, 2, sizeof(Handle), [](const void *a, const void *b) { return memcmp(a, b, 1); });
   REQUIRE(unknown(handles)->key == 1);
+}
+
+struct Id {
+  int number = 0;
+};
+struct Unit : Id {
+  ~Unit() { sink = health; }
+  int health = 9;
+};
+__attribute__((noinline)) void retire(std::variant<Unit, Id> &either, const Id &last) {
+  either.emplace<Id>(last).number++;
+}
+
+VALID(small_copy) {
+  std::variant<Unit, Id> either;
+  retire(either, Id{1});
+  REQUIRE(std::get<Id>(either).number == 2);
+}
+
+struct Point {
+  int x, y;
+};
+struct Drawable {
+  virtual ~Drawable() = default;
+};
+struct Sprite : Drawable, Point {};
+struct Packet {
+  long tag;
+  Point at;
+  char data[16];
+};
+
+VALID(shares_a_class_with_the_old_object) {
+  release(new (free_slot) Sprite);
+  REQUIRE(unknown(new (free_slot) Packet{1, {ten, 3}, "abc"})->at.x == 10);
+  struct Name {
+    int length = 0;
+    char text[12];
+  };
+  struct Player : Name {
+    ~Player() { sink = health; }
+    int health = 9;
+  };
+  release(new (free_slot) Player);
+  REQUIRE(unknown(new (free_slot) Name{ten, "abc"})->length == 10);
+}
+
+VALID(placed_bytes) {
+  release(new (free_slot) Sprite);
+  auto *packet = std::launder(reinterpret_cast<Packet *>(new (free_slot) std::byte[sizeof(Packet)]));
+  unknown(packet)->at.x = 2;
+}
+
+struct Box {
+  ~Box() { release(&held.unit); }
+  union Held {
+    ~Held() {}
+    Unit unit;
+  } held;
+};
+__attribute__((noinline)) static void consume(Box box) { sink = box.held.unit.health; } // NOLINT(performance-*)
+
+VALID(argument_made_by_stores) {
+  for (int i = 0; i < ten; i++)
+    consume(Box{{{{i}, i}}});
+}
+
+VALID(array_beside_setjmp) {
+  static const std::string model = "abc";
+  struct Holder {
+    Holder() : text(model) {}
+    ~Holder() { text.~basic_string(); }
+    union {
+      std::string text;
+    };
+  };
+  std::jmp_buf point;
+  REQUIRE(!setjmp(point));
+  for (int i = 0; i < ten; i++) {
+    const Holder holders[3];
+    REQUIRE(unknown(holders)[1].text.size() == 3);
+  }
 }
