@@ -229,6 +229,8 @@ enum vptrsan_function_flag {
   VPTRSAN_FUNCTION_GUARDS_LOCALS = 1,
   /* The function never makes a standard container grow without telling the runtime first. */
   VPTRSAN_FUNCTION_ANNOUNCES_GROWTH = 2,
+  /* It is a constructor or a destructor, or it only runs those on an object that it is given. */
+  VPTRSAN_FUNCTION_ONLY_BUILDS = 4,
 };
 
 struct vptrsan_function {

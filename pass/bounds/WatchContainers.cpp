@@ -4,6 +4,7 @@
 // code may be in a prebuilt library, or the linker may keep an uninstrumented file's copy of it.
 #include "bounds/WatchContainers.h"
 #include "Options.h"
+#include "bounds/FindBuilders.h"
 #include "cxxabi/ClangShapes.h"
 #include "emit/RuntimeCalls.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -103,6 +104,8 @@ void watchContainers(Module &M, ClassInfo &Info) {
       dropAnnotations(*F);
   if (!isFullMode())
     return;
+  if (Info.IsCxx)
+    findBuilders(M);
   bool KnowsAll = true;
   for (Function *F : Definitions) {
     KnowsAll &= watchCallsIn(*F, Info);

@@ -2,6 +2,7 @@
 // that an earlier frame left at the same addresses.
 #include "stack/DescribeFrames.h"
 #include "Options.h"
+#include "bounds/FindBuilders.h"
 #include "bounds/WatchContainers.h"
 #include "cxxabi/Itanium.h"
 #include "emit/RuntimeCalls.h"
@@ -55,7 +56,8 @@ void listFunction(Function &F, const Locals &Variables) {
         return (Call && mayPassArgumentsInMemory(*Call)) || mayLendTemporary(I);
       });
   const unsigned Flags = (LendsUnguardedMemory ? 0 : VPTRSAN_FUNCTION_GUARDS_LOCALS) |
-                         (announcesGrowth(F) ? VPTRSAN_FUNCTION_ANNOUNCES_GROWTH : 0);
+                         (announcesGrowth(F) ? VPTRSAN_FUNCTION_ANNOUNCES_GROWTH : 0) |
+                         (onlyBuildsObjects(F) ? VPTRSAN_FUNCTION_ONLY_BUILDS : 0);
   if (!Flags || !hasShortOffsets(*F.getParent()) || F.hasMetadata(LLVMContext::MD_pcsections))
     return;
   // This metadata makes the code generator emit a struct vptrsan_function for the function.

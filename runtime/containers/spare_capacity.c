@@ -36,15 +36,26 @@ static bool may_be_grower(const struct frame_record *frame, struct owner owner) 
 }
 
 /* Code that makes a container grow builds the new elements before it stores the new size. It may
- * call instrumented constructors and templates to do so, and it calls those directly. A callback or
- * a virtual function, as from an event loop, is no part of that. */
-static bool may_be_in_unannounced_growth(const struct frame_record *frame) {
+ * call instrumented constructors and templates to do so. It calls those directly, unless the
+ * element has a pointer to them, as a std::function and a polymorphic object do. A callback, as
+ * from an event loop, is no part of that. */
+static bool may_be_called_for_growth(uintptr_t inner, uintptr_t outer, struct owner owner) {
+  const uintptr_t callee = instructions_callee(outer, pages_are_readable, modules_hold);
+  const bool may_be_elements = view_element_size(owner.type) % sizeof(void *) == 0 &&
+                               instrumented_function_flags(inner) & VPTRSAN_FUNCTION_ONLY_BUILDS;
+  if (!announces_growth(outer))
+    return callee || may_be_elements;
+  /* The call of an element's destructor may have been a tail call, which leaves no frame. */
+  return may_be_elements && callee && !announces_growth(callee + 1);
+}
+
+static bool may_be_in_unannounced_growth(const struct frame_record *frame, struct owner owner) {
   uintptr_t frames[GROWTH_DEPTH];
   size_t depth = 0;
   unwind_by_tables(frame->return_address, frames, COUNT_OF(frames), &depth);
   for (size_t i = 1; i < depth; i++)
-    if (announces_growth(frames[i - 1]) && !announces_growth(frames[i]) &&
-        instructions_callee(frames[i], pages_are_readable, modules_hold))
+    if (announces_growth(frames[i - 1]) &&
+        may_be_called_for_growth(frames[i - 1], frames[i], owner))
       return true;
   return false;
 }
@@ -128,7 +139,8 @@ bool spare_capacity_confirm(uintptr_t address, const struct frame_record *frame)
     end = block.begin + block.size;
   else if (!owner.is_open && is_within(address, view.begin, view.end - view.begin))
     end = view.end;
-  else if (!owner.is_open && !may_be_grower(frame, owner) && !may_be_in_unannounced_growth(frame))
+  else if (!owner.is_open && !may_be_grower(frame, owner) &&
+           !may_be_in_unannounced_growth(frame, owner))
     return true;
   lift_through(&block, address, end);
   return false;

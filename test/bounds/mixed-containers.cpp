@@ -5,7 +5,9 @@
 // RUN: %plain_cxx -O0 -DPLAIN -c %s -o %t.o && %vptrsan_cxx -g -O0 %t.o %s -o %t && %t | FileCheck %s
 // RUN: %plain_cxx -O0 -DPLAIN -stdlib=libc++ -fPIC -shared %s -o %t.so
 // RUN: %vptrsan_cxx -g -O2 -stdlib=libc++ %s %t.so -o %t && %t | FileCheck %s
+#include <any>
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,7 +19,14 @@ struct Body {
 struct Shape {
   virtual int corners() const { return 4; }
 };
+struct Label {
+  virtual ~Label();
+  long id = 1;
+};
 struct World {
+  std::vector<std::function<int()>> handlers;
+  std::vector<std::any> values;
+  std::vector<Label> labels;
   std::vector<Body> bodies;
   std::vector<Shape> shapes;
   std::vector<char> bytes;
@@ -26,10 +35,18 @@ struct World {
   std::string log;
 };
 void populate(World &world);
+void subscribe(World &world, const std::function<int()> &handler, const std::any &value);
 std::vector<long> takeAndGrow(std::vector<long> &from);
 void runLoop(void (*callback)(int), int argument);
+void runHandler(const std::function<int()> &handler);
 
 #ifdef PLAIN
+void subscribe(World &world, const std::function<int()> &handler, const std::any &value) {
+  world.handlers.push_back(handler);
+  world.values.push_back(value);
+  world.labels.emplace_back();
+  world.labels.pop_back();
+}
 void populate(World &world) {
   for (int i = 0; i < 300; i++) {
     world.bodies.emplace_back();
@@ -51,6 +68,9 @@ void runLoop(void (*callback)(int), int argument) {
   callback(argument);
   callback(0);
 }
+void runHandler(const std::function<int()> &handler) {
+  [[maybe_unused]] const volatile int result = handler();
+}
 #else
 #include "../support/cases.h"
 
@@ -64,6 +84,21 @@ VALID(populated) {
   for (int i = 299; i >= 0; i--)
     REQUIRE(world.shapes[i].corners() == 4 && world.bodies[i].charge == 1 && world.queue[i] == 299 - i);
   REQUIRE(world.bytes[1499] == 'y' && strlen(world.log.c_str()) == 1500);
+}
+
+Label::~Label() { sink = id != 0; }
+
+VALID(built_through_pointers) {
+  for (const bool is_large : {false, true}) {
+    World world;
+    world.handlers.reserve(8), world.values.reserve(8), world.labels.reserve(8);
+    const std::vector<int> captured(3);
+    if (is_large)
+      subscribe(world, [captured] { return captured[2] + 10; }, captured);
+    else
+      subscribe(world, [number = ten] { return number; }, 5);
+    REQUIRE(world.handlers[0]() == 10 && world.values[0].has_value());
+  }
 }
 
 VALID(removed_unseen) {
@@ -101,5 +136,13 @@ CASE(in_callback) {
           wrong);
 }
 // CHECK-LABEL: case in_callback:
+// CHECK: ERROR: VptrSanitizer: container-overflow
+
+CASE(in_function_object) {
+  std::vector<long> v(4);
+  v.pop_back();
+  runHandler([&] { return static_cast<int>(v[2 + wrong]); });
+}
+// CHECK-LABEL: case in_function_object:
 // CHECK: ERROR: VptrSanitizer: container-overflow
 #endif
