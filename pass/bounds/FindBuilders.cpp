@@ -10,10 +10,10 @@ namespace {
 
 constexpr StringLiteral BuildsAttribute = "vptrsan.only_builds";
 
-using Functions = SmallPtrSet<const Function *, 32>;
+using FunctionSet = SmallPtrSet<const Function *, 32>;
 
 // A constructor or destructor that works on the caller's own local is a call like any other.
-bool isPartOfBuilding(const CallBase &Call, const Functions &Lifetimes) {
+bool isPartOfBuilding(const CallBase &Call, const FunctionSet &Lifetimes) {
   const Function *Callee = Call.getCalledFunction();
   return Callee &&
          (Callee->isIntrinsic() || isRuntimeFunction(*Callee) || isGlobalOperatorNew(*Callee) ||
@@ -23,7 +23,7 @@ bool isPartOfBuilding(const CallBase &Call, const Functions &Lifetimes) {
 }
 
 // Returns the functions that do more, themselves or through their callees.
-SetVector<const Function *> findOthers(const Module &M, const Functions &Lifetimes) {
+SetVector<const Function *> findOthers(const Module &M, const FunctionSet &Lifetimes) {
   SetVector<const Function *> Others;
   DenseMap<const Function *, SmallVector<const Function *, 2>> Callers;
   for (const Function &F : M)
@@ -46,7 +46,7 @@ SetVector<const Function *> findOthers(const Module &M, const Functions &Lifetim
 } // namespace
 
 void findBuilders(Module &M) {
-  Functions Lifetimes;
+  FunctionSet Lifetimes;
   for (const Function &F : M)
     if (!F.arg_empty() && constructorOrDestructorNamed(F.getName()))
       Lifetimes.insert(&F);
