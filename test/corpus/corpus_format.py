@@ -51,6 +51,8 @@ class Attempt:
     def compiler(self, cxx: bool, plain: bool) -> list[str]:
         name = "clang++" if cxx else "clang"
         common = ["-g", f"-O{self.level}", "-w", *shlex.split(self.params.get("target", ""))]
+        # From version 15, libstdc++ would stop some cases at -O0 with an assertion of its own.
+        common.append("-D_GLIBCXX_NO_ASSERTIONS")
         if cxx and "stdlib" in self.params:
             common.append(f"-stdlib={self.params['stdlib']}")
         if plain:
