@@ -5,7 +5,7 @@
 // RUN: env USE=harmless %t.0 && env USE=harmless %t.2
 // RUN: env USE=map %status 1 %t.0 2>&1 | FileCheck %s -DNAME=registry
 // RUN: env USE=map %status 1 %t.2 2>&1 | FileCheck %s -DNAME=registry
-// RUN: env USE=stream %status 1 %t.0 2>&1 | FileCheck %s -DNAME=journal
+// RUN: env USE=stream %status 1 %t.0 2>&1 | FileCheck %s --check-prefix=CALL
 // RUN: env USE=constant %status 1 %t.2 2>&1 | FileCheck %s -DNAME=gravity
 // RUN: env USE=same_file %status 1 %t.0 2>&1 | FileCheck %s -DNAME=later
 // RUN: env USE=harmless ASAN_OPTIONS=check_initialization_order=true %status 1 %t.2 2>&1 | FileCheck %s -DNAME=isReady
@@ -16,8 +16,11 @@
 // RUN: %vptrsan_cxx -g %s %t.o -o %t.other && env USE=constant %t.other
 // RUN: env USE=constant ASAN_OPTIONS=strict_init_order=1 %status 1 %t.other 2>&1 | FileCheck %s -DNAME=gravity
 // CHECK: ERROR: VptrSanitizer: initialization-order-fiasco
-// CHECK: a global variable whose initializer has not run yet.
+// CHECK: to a global variable whose initializer has not run yet.
 // CHECK: global variable '[[NAME]]', defined in {{.*}}initialization.cpp:{{[0-9]+}}.
+// CALL: ERROR: VptrSanitizer: initialization-order-fiasco
+// CALL: open() on a global variable whose initializer has not run yet.
+// CALL: global variable 'journal', defined in {{.*}}initialization.cpp:{{[0-9]+}}.
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
